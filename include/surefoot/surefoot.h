@@ -1,0 +1,149 @@
+/* Surefoot's native API: the Java and C stack of any thread of a HotSpot JVM, at any instruction.
+ *
+ *   start-up    surefoot_init_native(vm)
+ *   in a signal surefoot_walk(&stack, ucontext, options), then surefoot_describe() for each frame
+ *   handler     that the client has not seen before
+ *   later       surefoot_symbols_*() to turn a library and an offset into a C function's name
+ *
+ * A frame is a 16-byte value: frames with equal bytes are the same place in the same code, so a
+ * client can hash and compare them with no lookup. The library keeps no names; the client copies
+ * the ones it wants. "Signal-safe" below means: no lock, no allocation, no code of the JVM, and
+ * errno and the signal mask as they were. */
+#ifndef SUREFOOT_SUREFOOT_H
+#define SUREFOOT_SUREFOOT_H
+
+#include <jni.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Prepares surefoot_walk(), and makes no jmethodIDs. Call it from Agent_OnLoad, Agent_OnAttach or
+ * JNI_OnLoad; further calls are harmless. Returns 0, or -1 if this JVM is refused: the reason is
+ * then on stderr and in surefoot_refusal(). Walks end with SUREFOOT_END_NOT_READY until the JVM has
+ * started and a walk of a known stack has come out right. Not signal-safe. */
+int surefoot_init_native(JavaVM *vm);
+
+/* Why this JVM was refused, or NULL. The text lasts as long as the process. Signal-safe. */
+const char *surefoot_refusal(void);
+
+enum surefoot_frame_type {
+    SUREFOOT_FRAME_JAVA = 1,          /* interpreted, or the outermost method of compiled code */
+    SUREFOOT_FRAME_INLINED = 2,       /* inlined into the frame that follows it */
+    SUREFOOT_FRAME_NATIVE_METHOD = 3, /* a Java method declared `native` */
+    SUREFOOT_FRAME_C = 4,             /* code of a library or of the program */
+    SUREFOOT_FRAME_STUB = 5,          /* code that the JVM generated and that is no Java method */
+    SUREFOOT_FRAME_GAP = 6,           /* C frames that could not be unwound are missing here */
+};
+
+enum { SUREFOOT_NO_BCI = 65535 };
+
+typedef struct surefoot_frame {
+    uint8_t type; /* enum surefoot_frame_type */
+    int8_t level; /* 0 interpreter, 1 to 3 C1, 4 C2; -1 for every other frame */
+    union {
+        uint16_t bci;               /* types 1 to 3: a bytecode index, or SUREFOOT_NO_BCI */
+        uint16_t is_return_address; /* types 4 and 5: 0 if `address` itself was interrupted */
+    };
+    uint32_t stamp;    /* tells apart the methods or libraries that take turns at one address */
+    uintptr_t address; /* types 1 to 3: identifies the method, with `stamp`; 4 and 5: the pc */
+} surefoot_frame;
+
+/* Why a walk ended. Only the first is a whole stack. */
+typedef enum surefoot_end {
+    SUREFOOT_END_ROOT,           /* the outermost frame was reached */
+    SUREFOOT_END_DEPTH,          /* the buffer is full, and more frames follow */
+    SUREFOOT_END_NOT_READY,      /* no init call, a JVM that is still starting, or a refused one */
+    SUREFOOT_END_FILTERED,       /* the thread's kind or state is not among those asked for */
+    SUREFOOT_END_NO_THREAD,      /* the context belongs to no Java thread */
+    SUREFOOT_END_BAD_CONTEXT,    /* the context's sp is no stack address */
+    SUREFOOT_END_UNKNOWN_CODE,   /* a pc in no library and in none of the JVM's code */
+    SUREFOOT_END_NO_UNWIND_RULE, /* known code whose caller cannot be found */
+    SUREFOOT_END_BAD_FRAME,      /* a frame failed a consistency check */
+    SUREFOOT_END_FAULT,          /* memory that the walk needed could not be read */
+    SUREFOOT_END_CONTINUATION,   /* the rest of a virtual thread's frames are in the heap */
+} surefoot_end;
+
+/* A few lower-case words for `end`, such as "depth limit". Never NULL. Signal-safe. */
+const char *surefoot_end_name(surefoot_end end);
+
+enum surefoot_thread_kind {
+    SUREFOOT_THREAD_JAVA = 1,
+    SUREFOOT_THREAD_NON_JAVA = 2, /* a GC or compiler thread, or one that the JVM does not know */
+    SUREFOOT_THREAD_NEW = 16,     /* a Java thread that is still starting */
+};
+
+enum surefoot_option {
+    SUREFOOT_C_FRAMES = 1 << 0,          /* report C frames, stubs and gaps too */
+    SUREFOOT_STOP_AT_JAVA_ROOT = 1 << 1, /* leave out the C frames that started a Java thread */
+    SUREFOOT_THREAD_STATE = 1 << 2,      /* fill in `state` */
+    SUREFOOT_OTHER_THREAD = 1 << 3,      /* the context is that of a Java thread that is halted */
+    SUREFOOT_UNCACHED = 1 << 4,          /* work everything out afresh: slow, for cross-checks */
+};
+
+typedef struct surefoot_stack {
+    /* Set by the caller. A filter of 0 accepts all; any other needs one bit in common. */
+    surefoot_frame *frames; /* receives the frames, innermost first */
+    uint32_t capacity;
+    uint32_t kind_filter;  /* of enum surefoot_thread_kind */
+    uint32_t state_filter; /* of JVMTI_THREAD_STATE_*; applies to Java threads only */
+
+    /* Set by the walk. */
+    uint32_t count;         /* these frames are true however the walk ended */
+    uint32_t kind;          /* enum surefoot_thread_kind, or 0 if no thread was found */
+    int32_t state;          /* JVMTI_THREAD_STATE_*; -1 if not asked for, or no Java thread */
+    bool java_frames_whole; /* no Java frame is missing, even if C frames below them are */
+} surefoot_stack;
+
+/* Walks the calling thread from `ucontext`, the third argument of a signal handler or the result of
+ * getcontext(). NULL starts at the last Java frame that the JVM recorded, as in a JNI method.
+ * `options` is a set of enum surefoot_option. Signal-safe, and calls may nest. */
+surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options);
+
+/* The names of one frame. Each string ends in NUL and is "" where it does not apply. Java names are
+ * as the JVM has them: modified UTF-8, with '/' between packages. */
+typedef struct surefoot_names {
+    const char *class_name;  /* "java/lang/String" */
+    const char *name;        /* of the method or the stub; C functions need surefoot_symbols */
+    const char *signature;   /* "(I)C" */
+    const char *source_file; /* "String.java" */
+    int32_t line;            /* -1 if unknown */
+    const char *library;     /* C frames: a path, or SUREFOOT_VDSO */
+    uintptr_t offset;        /* C frames: an ELF address in `library`, inside the instruction */
+    bool truncated;          /* the buffer was too small, and a string is cut */
+} surefoot_names;
+
+#define SUREFOOT_VDSO "[vdso]"
+
+/* Copies the names of `frame` into `buffer` and points `names` at them. Call it before the thread
+ * leaves the frame: in the same handler. Later calls are safe too, but return false once the class
+ * or library is unloaded. Gaps and pcs in no known code give false as well. Signal-safe. */
+bool surefoot_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
+                       size_t size);
+
+/* The function symbols of one library. None of these three functions is signal-safe. */
+typedef struct surefoot_symbols surefoot_symbols;
+
+/* Reads the symbols of the `library` that surefoot_describe() named. NULL with errno set if it
+ * cannot be read or is no ELF file. */
+surefoot_symbols *surefoot_symbols_open(const char *library);
+
+/* The name, still mangled, of the function that holds `offset`, or NULL if no symbol covers it. It
+ * lasts until `symbols` is closed. */
+const char *surefoot_symbols_find(const surefoot_symbols *symbols, uintptr_t offset);
+
+/* Accepts NULL. */
+void surefoot_symbols_close(surefoot_symbols *symbols);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
