@@ -1,7 +1,8 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.20)
 project(surefoot VERSION 0.1.0 LANGUAGES C)
 
 option(SUREFOOT_WERROR "Treat warnings as errors" OFF)
+option(SUREFOOT_DEV "Build the C parts of the tests and the benchmark too" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -18,9 +19,18 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SUREFOOT_WERROR}>:-Werror>)
 
 # Only the headers are used. Nothing links against a JVM, so one binary serves every JDK.
-find_path(JNI_INCLUDE_DIR jvmti.h HINTS $ENV{JAVA_HOME}/include /usr/lib/jvm/default-java/include
-          REQUIRED)
+find_program(JAVAC javac)
+get_filename_component(javac_file ${JAVAC} REALPATH)
+get_filename_component(javac_folder ${javac_file} DIRECTORY)
+find_path(JNI_INCLUDE_DIR jvmti.h REQUIRED
+          HINTS $ENV{JAVA_HOME}/include ${javac_folder}/../include
+                $ENV{SUREFOOT_CACHE}/jdk21/lib/jvm/include)
 add_library(jni_headers INTERFACE)
 target_include_directories(jni_headers SYSTEM INTERFACE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
 
 add_subdirectory(src)
+
+if(SUREFOOT_DEV)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,12 @@
+# Each NAME_test.c is one cmocka program, the target NAME_test. It may use internal symbols.
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB unit_tests CONFIGURE_DEPENDS *_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE surefoot_static ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
