@@ -11,10 +11,10 @@ extern "C" {
 
 /* The values of `num_frames` that are no count. */
 enum ASGST_Error {
-    ASGST_NO_JAVA_FRAME = 0,          /* nothing to report */
-    ASGST_NO_CLASS_LOAD = -1,         /* no surefoot_init() yet, or the JVM is starting or refused */
-    ASGST_GC_ACTIVE = -2,             /* not returned: a collection does not stop a walk */
-    ASGST_UNKNOWN_NOT_JAVA = -3,      /* outside Java code, and no first frame was found */
+    ASGST_NO_JAVA_FRAME = 0,     /* nothing to report */
+    ASGST_NO_CLASS_LOAD = -1,    /* no surefoot_init() yet, or the JVM is starting or refused */
+    ASGST_GC_ACTIVE = -2,        /* not returned: a collection does not stop a walk */
+    ASGST_UNKNOWN_NOT_JAVA = -3, /* outside Java code, and no first frame was found */
     ASGST_NOT_WALKABLE_NOT_JAVA = -4, /* outside Java code, and the walk broke part-way */
     ASGST_UNKNOWN_JAVA = -5,          /* in Java code, and no first frame was found */
     ASGST_NOT_WALKABLE_JAVA = -6,     /* in Java code, and the walk broke part-way */

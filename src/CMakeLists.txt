@@ -1,0 +1,26 @@
+if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
+  message(FATAL_ERROR "Surefoot has no port for ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+set(arch ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
+
+# Code outside src/arch includes "machine.h" and "frames.h", and gets those of this CPU.
+add_library(walker_internals INTERFACE)
+target_include_directories(walker_internals INTERFACE . ${arch})
+
+file(GLOB walker_sources CONFIGURE_DEPENDS
+     safe/*.c hotspot/*.c native/*.c ${arch}/*.c walk/*.c api/*.c)
+add_library(walker OBJECT ${walker_sources})
+target_include_directories(walker PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(walker PUBLIC jni_headers PRIVATE walker_internals)
+# Symbols are bound at load time, never by the dynamic linker inside a signal handler.
+target_compile_options(walker PRIVATE -fno-plt)
+
+add_library(surefoot SHARED)
+add_library(surefoot_static STATIC)
+set_target_properties(surefoot_static PROPERTIES OUTPUT_NAME surefoot)
+foreach(library surefoot surefoot_static)
+  target_link_libraries(${library} PUBLIC walker ${CMAKE_DL_LIBS} pthread)
+  # The fault handler and the JVMTI callbacks stay installed, so their code must stay loaded.
+  target_link_options(${library} PUBLIC -Wl,-z,now -Wl,-z,nodelete)
+endforeach()
+target_link_options(surefoot PRIVATE -Wl,--as-needed -Wl,--no-undefined)

@@ -1,0 +1,190 @@
+/* Set-up has two stages. The JVM's tables can be checked at once. Its code and threads can be found
+ * only when it runs Java: at VMInit, or at once in a JVM that has started. */
+#include "api/setup.h"
+
+#include "api/self_check.h"
+#include "hotspot/code_cache.h"
+#include "hotspot/flags.h"
+#include "hotspot/thread_state.h"
+#include "native/module.h"
+#include "safe/fault.h"
+#include "walk/source.h"
+#include "walk/walk.h"
+
+#include <dlfcn.h>
+#include <jvmti.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+_Atomic sf_readiness sf_setup_state;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static jvmtiEnv *jvmti; /* set once the first stage has passed */
+static int jdk;
+static atomic_bool wants_ids;
+static _Atomic(const char *) refusal;
+
+const char *surefoot_refusal(void)
+{
+    return refusal;
+}
+
+__attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...)
+{
+    static char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "surefoot: this JVM is not supported: %s\n", text);
+    refusal = text;
+    return false;
+}
+
+static void make_method_ids(jvmtiEnv *env, jclass class)
+{
+    jint count;
+    jmethodID *ids;
+    if ((*env)->GetClassMethods(env, class, &count, &ids) == JVMTI_ERROR_NONE)
+        (*env)->Deallocate(env, (unsigned char *)ids);
+}
+
+static void make_all_method_ids(JNIEnv *jni)
+{
+    jint count;
+    jclass *classes;
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE)
+        return;
+    for (jint i = 0; i < count; i++) {
+        make_method_ids(jvmti, classes[i]);
+        (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
+}
+
+static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)jni, (void)thread;
+    if (wants_ids)
+        make_method_ids(env, class);
+    sf_class_epoch++;
+}
+
+static bool locate_and_check(JNIEnv *jni)
+{
+    if (!sf_code_cache_locate())
+        return refuse("its code cache has an unknown layout");
+    if (!sf_threads_locate(jni))
+        return refuse("it keeps its current thread in an unknown place");
+    if (!sf_thread_state_locate(jni, jdk))
+        return refuse("its java.lang.Thread has unknown fields");
+    const char *problem = sf_self_check(jni);
+    return !problem || refuse("%s", problem);
+}
+
+static bool finish(JNIEnv *jni)
+{
+    enum { LOCAL_REFERENCES = 16 };
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK)
+        return refuse("it is out of memory");
+    bool ready = sf_is_ready(SF_READY) || locate_and_check(jni);
+    if (ready && wants_ids && !sf_is_ready(SF_READY_WITH_IDS))
+        make_all_method_ids(jni);
+    (*jni)->PopLocalFrame(jni, NULL);
+    if (ready)
+        sf_setup_state = wants_ids ? SF_READY_WITH_IDS : SF_READY;
+    return ready;
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    (void)env, (void)thread;
+    pthread_mutex_lock(&lock);
+    if (!refusal)
+        finish(jni);
+    pthread_mutex_unlock(&lock);
+}
+
+static bool open_tables(const void *in_libjvm, sf_vmstructs *tables)
+{
+    Dl_info library;
+    void *handle =
+        dladdr(in_libjvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    const char *missing = handle ? sf_vmstructs_open(tables, handle) : "gHotSpotVMStructs";
+    return !missing || refuse("it is not HotSpot (it does not export %s)", missing);
+}
+
+/* JVMTI's major version is the JDK's since JDK 9. */
+static int jdk_version(jvmtiEnv *env)
+{
+    jint version = 0;
+    (*env)->GetVersionNumber(env, &version);
+    int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    return major == 1 ? SF_OLDEST_JDK : major;
+}
+
+static bool listen(jvmtiEnv *env)
+{
+    jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .ClassPrepare = on_class_prepare};
+    jvmtiError error = (*env)->SetEventCallbacks(env, &callbacks, sizeof callbacks);
+    if (!error)
+        error = (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    if (!error)
+        error =
+            (*env)->SetEventNotificationMode(env, JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
+    return !error || refuse("it does not report class loading (JVMTI error %d)", (int)error);
+}
+
+static bool begin(JavaVM *vm)
+{
+    const void *in_libjvm = (const void *)(*vm)->GetEnv;
+    sf_vmstructs tables;
+    jvmtiEnv *env;
+    if (!open_tables(in_libjvm, &tables))
+        return false;
+    const char *missing = sf_layout_load(&tables);
+    if (missing)
+        return refuse("its VMStructs tables lack %s", missing);
+    if ((*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_2) != JNI_OK)
+        return refuse("it has no JVMTI");
+    jdk = jdk_version(env);
+    if (jdk > SF_NEWEST_JDK)
+        return refuse("it is JDK %d, and Surefoot knows %d to %d", jdk, SF_OLDEST_JDK,
+                      SF_NEWEST_JDK);
+    sf_layout_assume(jdk);
+    if (!sf_walk_prepare())
+        return refuse("there is no memory for the frame cache");
+    if (!listen(env))
+        return false;
+    sf_modules_init(in_libjvm);
+    sf_flag_turn_on_by_default("DebugNonSafepoints");
+    /* Under -Xcheck:jni the JVM complains of any handler but its own. */
+    if (!sf_flag_is_on("CheckJNICalls", false))
+        sf_fault_install();
+    jvmti = env;
+    return true;
+}
+
+static bool set_up(JavaVM *vm)
+{
+    if (refusal || (!jvmti && !begin(vm)))
+        return false;
+    jvmtiPhase phase;
+    if ((*jvmti)->GetPhase(jvmti, &phase) != JVMTI_ERROR_NONE || phase != JVMTI_PHASE_LIVE)
+        return true;
+    JNIEnv *jni;
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
+        return refuse("Surefoot was initialised from a thread that is not attached to it");
+    return finish(jni);
+}
+
+int sf_setup(JavaVM *vm, sf_readiness wanted)
+{
+    pthread_mutex_lock(&lock);
+    if (wanted == SF_READY_WITH_IDS)
+        wants_ids = true;
+    bool accepted = set_up(vm);
+    pthread_mutex_unlock(&lock);
+    return accepted ? 0 : -1;
+}

@@ -1,0 +1,22 @@
+/* Takes the library from loaded to ready. */
+#ifndef SF_API_SETUP_H
+#define SF_API_SETUP_H
+
+#include <jni.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* What walks may do so far. It only ever rises. */
+typedef enum { SF_NOT_READY, SF_READY, SF_READY_WITH_IDS } sf_readiness;
+
+extern __attribute__((visibility("hidden"))) _Atomic sf_readiness sf_setup_state;
+
+static inline bool sf_is_ready(sf_readiness needed)
+{
+    return atomic_load_explicit(&sf_setup_state, memory_order_acquire) >= needed;
+}
+
+/* Returns 0, or -1 if the JVM is refused. Not signal-safe. */
+int sf_setup(JavaVM *vm, sf_readiness wanted);
+
+#endif

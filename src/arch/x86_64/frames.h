@@ -1,0 +1,51 @@
+/* HotSpot's frames and register conventions on x86-64. VMStructs exports almost none of this; the
+ * self-check at start-up and the stepping test hold it to the truth. */
+#ifndef SF_ARCH_FRAMES_H
+#define SF_ARCH_FRAMES_H
+
+#include "arch/rule.h"
+
+/* Bytes from the caller's sp, for any frame of full size. */
+enum { SF_RETURN_PC_SLOT = -1 * SF_WORD, SF_SAVED_FP_SLOT = -2 * SF_WORD };
+
+static inline sf_rule sf_full_frame_rule(uint32_t frame_size)
+{
+    sf_place sp = sf_place_plus(sf_place_of(SF_SP), frame_size);
+    return (sf_rule){.pc = sf_place_load(sf_place_plus(sp, SF_RETURN_PC_SLOT)),
+                     .sp = sp,
+                     .fp = sf_place_load(sf_place_plus(sp, SF_SAVED_FP_SLOT))};
+}
+
+/* Bytes from fp, in an interpreter frame. Slots are pushed in the order of falling address. */
+enum {
+    SF_INTERPRETER_RETURN_PC = 1 * SF_WORD,
+    SF_INTERPRETER_CALLER_FP = 0,
+    SF_INTERPRETER_CALLER_SP = -1 * SF_WORD,
+    SF_INTERPRETER_METHOD = -3 * SF_WORD,
+};
+
+/* JDK 9 added a slot for the class mirror. */
+static inline int sf_interpreter_bcp_slot(int jdk)
+{
+    return (jdk < 9 ? -7 : -8) * SF_WORD;
+}
+
+/* Bytes from fp to the JavaCallWrapper pointer, in the frame of the stub that calls Java from C. */
+enum { SF_ENTRY_CALL_WRAPPER = -6 * SF_WORD };
+
+enum {
+    SF_THREAD_REGISTER = SF_R15,
+    SF_BCP_REGISTER = SF_R13,
+    SF_METHOD_REGISTER = SF_RBX,    /* on entry to the interpreter */
+    SF_CALLER_SP_REGISTER = SF_R13, /* likewise */
+};
+
+/* Generational ZGC keeps a colour in a reference's low 16 bits. One of bits 12 to 15 is set, and
+ * the address begins just above that bit. */
+static inline uintptr_t sf_zgc_address(uintptr_t reference)
+{
+    unsigned remapped = reference >> 12 & 0xf;
+    return remapped ? reference >> (13 + __builtin_ctz(remapped)) : 0;
+}
+
+#endif

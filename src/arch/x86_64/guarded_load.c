@@ -1,0 +1,17 @@
+/* The one instruction that is allowed to fault. See machine.h. */
+__asm__(".pushsection .text.hot, \"ax\", @progbits\n"
+        ".globl sf_guarded_load, sf_guarded_recovery\n"
+        ".hidden sf_guarded_load, sf_guarded_recovery\n"
+        ".type sf_guarded_load, @function\n"
+        "sf_guarded_load:\n"
+        "    .cfi_startproc\n"
+        "    mov (%rdi), %rax\n"
+        "    mov $1, %edx\n"
+        "    ret\n"
+        "sf_guarded_recovery:\n"
+        "    xor %eax, %eax\n"
+        "    xor %edx, %edx\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".size sf_guarded_load, . - sf_guarded_load\n"
+        ".popsection\n");

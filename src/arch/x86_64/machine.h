@@ -1,0 +1,88 @@
+/* The CPU as the kernel presents it: registers, signal contexts and system calls. This header
+ * depends on nothing, so every layer may use it. */
+#ifndef SF_ARCH_MACHINE_H
+#define SF_ARCH_MACHINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* In the order of the instruction encoding. */
+enum {
+    SF_RAX,
+    SF_RCX,
+    SF_RDX,
+    SF_RBX,
+    SF_RSP,
+    SF_RBP,
+    SF_RSI,
+    SF_RDI,
+    SF_R8,
+    SF_R9,
+    SF_R10,
+    SF_R11,
+    SF_R12,
+    SF_R13,
+    SF_R14,
+    SF_R15,
+    SF_REGISTERS,
+    SF_SP = SF_RSP,
+    SF_FP = SF_RBP,
+};
+
+enum { SF_WORD = 8, SF_ADDRESS_BITS = 48 };
+
+enum { SF_DWARF_FP = 6, SF_DWARF_PC = 16 };
+
+/* Returns SF_REGISTERS for any but the general registers. */
+static inline unsigned sf_register_from_dwarf(uint64_t number)
+{
+    static const uint8_t first_eight[] = {SF_RAX, SF_RDX, SF_RCX, SF_RBX,
+                                          SF_RSI, SF_RDI, SF_RBP, SF_RSP};
+    return number < 8 ? first_eight[number] : number < 16 ? (unsigned)number : SF_REGISTERS;
+}
+
+/* Offsets within a ucontext_t. */
+#define SF_CONTEXT_SLOT(name) (offsetof(ucontext_t, uc_mcontext.gregs) + (size_t)(name)*SF_WORD)
+#define SF_CONTEXT_PC SF_CONTEXT_SLOT(REG_RIP)
+#define SF_CONTEXT_SP SF_CONTEXT_SLOT(REG_RSP)
+#define SF_CONTEXT_FP SF_CONTEXT_SLOT(REG_RBP)
+
+static inline size_t sf_context_offset(unsigned reg)
+{
+    static const uint8_t slots[SF_REGISTERS] = {
+        REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+        REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    return SF_CONTEXT_SLOT(slots[reg]);
+}
+
+/* The context that the kernel saved, given sp in the trampoline that a handler returns to. */
+static inline uintptr_t sf_signal_context(uintptr_t sp)
+{
+    return sp;
+}
+
+/* Returns -errno on failure. Unlike libc's wrapper it leaves errno alone. */
+static inline long sf_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+typedef struct {
+    uint64_t value;
+    uint64_t loaded; /* 0 after a fault */
+} sf_loaded_word;
+
+/* The exception table has one row: a fault at the first instruction of sf_guarded_load resumes at
+ * sf_guarded_recovery. */
+__attribute__((visibility("hidden"))) sf_loaded_word sf_guarded_load(uintptr_t address);
+__attribute__((visibility("hidden"))) void sf_guarded_recovery(void);
+
+#endif

@@ -1,0 +1,129 @@
+#include "hotspot/code_cache.h"
+
+sf_code_cache sf_code_cache_of_vm;
+
+static void add_heap(sf_code_cache *cache, uintptr_t heap)
+{
+    uintptr_t memory = heap + sf_vm.code_cache.memory;
+    uintptr_t map = heap + sf_vm.code_cache.segment_map;
+    uintptr_t low = sf_word_at(memory + sf_vm.code_cache.low);
+    uintptr_t end = sf_word_at(memory + sf_vm.code_cache.high_boundary);
+    cache->heaps[cache->heap_count++] =
+        (sf_code_heap){.reserved = {low, end - low},
+                       .high = memory + sf_vm.code_cache.high,
+                       .segment_map = sf_word_at(map + sf_vm.code_cache.low),
+                       .map_high = map + sf_vm.code_cache.high,
+                       .segment_shift = (unsigned)sf_int_at(heap + sf_vm.code_cache.segment_shift)};
+    uintptr_t all_end = cache->all.begin + cache->all.size;
+    if (cache->heap_count == 1 || low < cache->all.begin)
+        cache->all.begin = low;
+    cache->all.size = (end > all_end ? end : all_end) - cache->all.begin;
+}
+
+bool sf_code_cache_locate(void)
+{
+    sf_code_cache *cache = &sf_code_cache_of_vm;
+    if (sf_vm.code_cache.only_heap) {
+        add_heap(cache, sf_word_at(sf_vm.code_cache.only_heap));
+    } else {
+        uintptr_t heaps = sf_word_at(sf_vm.code_cache.heaps);
+        int32_t count = sf_int_at(heaps + sf_vm.code_cache.array_length);
+        const uintptr_t *array = (const uintptr_t *)sf_word_at(heaps + sf_vm.code_cache.array_data);
+        if (count > SF_MAX_CODE_HEAPS)
+            return false;
+        for (int32_t i = 0; i < count; i++)
+            add_heap(cache, array[i]);
+    }
+    uintptr_t queue = sf_word_at(sf_vm.interpreter.code);
+    cache->interpreter = (sf_range){sf_word_at(queue + sf_vm.interpreter.buffer),
+                                    (uintptr_t)sf_int_at(queue + sf_vm.interpreter.buffer_size)};
+    cache->call_stub_return = sf_word_at(sf_vm.interpreter.call_stub_return);
+    return sf_is_generated(cache->interpreter.begin) && sf_is_generated(cache->call_stub_return);
+}
+
+/* A heap is cut into segments. The map has a byte for each: how many segments to go back towards
+ * the start of its block. Every step goes down, so the loop ends even while the map changes. */
+static uintptr_t find_block(const sf_code_heap *heap, uintptr_t pc)
+{
+    enum { FREE = 0xff };
+    const volatile uint8_t *map = (const uint8_t *)heap->segment_map;
+    size_t segment = (pc - heap->reserved.begin) >> heap->segment_shift;
+    if (heap->segment_map + segment >= sf_word_at(heap->map_high))
+        return 0;
+    for (uint8_t back; (back = map[segment]) != 0; segment -= back)
+        if (back == FREE || back > segment)
+            return 0;
+    return heap->reserved.begin + (segment << heap->segment_shift);
+}
+
+uintptr_t sf_blob_pointer(sf_reader *reader, uintptr_t blob, sf_field field, uintptr_t base)
+{
+    return sf_read(reader, blob + field.offset, field.width) + (field.width == SF_WORD ? 0 : base);
+}
+
+static bool read_blob(sf_reader *reader, uintptr_t address, sf_blob *blob)
+{
+    enum { MAX_FRAME_WORDS = 1 << 24 };
+    if (!sf_range_has_all(reader->window, address, (size_t)sf_vm.nmethod.size) ||
+        !sf_blob_is_in_use(address))
+        return false;
+    sf_range whole = {address, (uint32_t)sf_read_int(reader, address + sf_vm.blob.size)};
+    uintptr_t code = sf_blob_pointer(reader, address, sf_vm.blob.code, address);
+    int32_t frame_words = sf_read_int(reader, address + sf_vm.blob.frame_size);
+    *blob = (sf_blob){.address = address,
+                      .code = {code, whole.begin + whole.size - code},
+                      .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
+                      .is_nmethod = sf_read_field(reader, address, sf_vm.blob.header_size) ==
+                                    sf_vm.nmethod.size};
+    return sf_range_has_all(reader->window, whole.begin, whole.size) && sf_range_has(whole, code) &&
+           frame_words < MAX_FRAME_WORDS;
+}
+
+bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
+{
+    const sf_code_heap *heap = sf_code_cache_of_vm.heaps;
+    const sf_code_heap *end = heap + sf_code_cache_of_vm.heap_count;
+    while (heap < end && !sf_range_has(heap->reserved, pc))
+        heap++;
+    if (heap == end)
+        return false;
+    reader->window =
+        (sf_range){heap->reserved.begin, sf_word_at(heap->high) - heap->reserved.begin};
+    uintptr_t block = find_block(heap, pc);
+    return block && read_blob(reader, block + sf_vm.heap_block.size, blob) &&
+           sf_range_has(blob->code, pc);
+}
+
+uintptr_t sf_blob_name(sf_reader *reader, const sf_blob *blob)
+{
+    return sf_read_word(reader, blob->address + sf_vm.blob.name);
+}
+
+sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
+{
+    static const struct {
+        char name_prefix[28];
+        sf_stub_kind kind;
+    } kinds[] = {
+        {"I2C/C2I", SF_STUB_ADAPTERS},
+        {"DeoptimizationBlob", SF_STUB_DEOPTIMIZATION},
+        {"UncommonTrapBlob", SF_STUB_DEOPTIMIZATION},
+        {"StubRoutines (continuation", SF_STUB_CONTINUATION},
+        {"upcall_stub", SF_STUB_UPCALL},
+        {"nep_invoker_blob", SF_STUB_DOWNCALL},
+    };
+    uintptr_t name = sf_blob_name(reader, blob);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (sf_read_starts_with(reader, name, kinds[i].name_prefix))
+            return kinds[i].kind;
+    return SF_STUB_OTHER;
+}
+
+uint32_t sf_upcall_anchor_offset(sf_reader *reader, const sf_blob *blob)
+{
+    /* Where it is not exported, the field is the last word of the header. */
+    int64_t field = sf_vm.blob.upcall_frame_data;
+    if (field == SF_ABSENT)
+        field = sf_read_field(reader, blob->address, sf_vm.blob.header_size) - SF_WORD;
+    return (uint32_t)sf_read_int(reader, blob->address + (uintptr_t)field);
+}

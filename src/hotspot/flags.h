@@ -1,0 +1,13 @@
+/* The JVM's boolean -XX flags. Start-up only. */
+#ifndef SF_HOTSPOT_FLAGS_H
+#define SF_HOTSPOT_FLAGS_H
+
+#include <stdbool.h>
+
+/* `if_absent` is the answer for a JVM that has no such flag. */
+bool sf_flag_is_on(const char *name, bool if_absent);
+
+/* Leaves alone a flag that the user has set. */
+void sf_flag_turn_on_by_default(const char *name);
+
+#endif

@@ -1,0 +1,130 @@
+/* Where this JVM keeps what a walk reads. It is filled in before the first walk and never changes.
+ * Numbers are byte offsets unless their name says otherwise, and SF_ABSENT where the JVM has no
+ * such field. Members of type uintptr_t are the addresses of static fields, or 0. */
+#ifndef SF_HOTSPOT_LAYOUT_H
+#define SF_HOTSPOT_LAYOUT_H
+
+#include "hotspot/vmstructs.h"
+#include "safe/reader.h"
+
+enum { SF_ABSENT = -1, SF_OLDEST_JDK = 8, SF_NEWEST_JDK = 25 };
+
+/* A field whose type differs between JDKs. */
+typedef struct {
+    int16_t offset;
+    uint16_t width;
+} sf_field;
+
+typedef struct {
+    /* What every walk needs comes first, to share cache lines. */
+    struct {
+        int16_t state, anchor, stack_base, stack_size, deoptimization, object;
+        int16_t os_thread, terminated, next, size;
+        bool object_is_handle;
+    } thread;
+    struct {
+        int16_t sp, pc, fp, in_call_wrapper;
+    } anchor;
+    struct {
+        int16_t size, used;
+    } heap_block;
+    struct {
+        int16_t size, name, frame_size, upcall_frame_data;
+        sf_field header_size, code, frame_complete;
+    } blob;
+    struct {
+        int16_t size, method, compile_id, original_pc, exception_handler;
+        int16_t records, records_end, immutable_data, mutable_data, relocation_size, data;
+        sf_field level, state, deopt_handler, scopes, metadata;
+    } nmethod;
+    struct {
+        int16_t size, pc, scope;
+    } record;
+    struct {
+        int16_t constant_part;
+        sf_field access_flags;
+    } method;
+    struct {
+        int16_t size, pool, code_size, name, signature, number;
+        sf_field flags;
+    } const_method;
+    struct {
+        int16_t size, holder, source_file;
+    } pool;
+    struct {
+        int16_t name, method_ids, source_file;
+    } klass;
+    struct {
+        int16_t length, body;
+    } symbol;
+
+    /* No table exports these. */
+    struct {
+        int16_t bcp_slot;
+        uint8_t number_bias; /* added to each byte of a compressed number */
+    } assumed;
+
+    struct {
+        uintptr_t only_heap, heaps;
+        int16_t array_length, array_data;
+        int16_t memory, segment_map, segment_shift, low, high, high_boundary;
+    } code_cache;
+    struct {
+        uintptr_t code, call_stub_return;
+        int16_t buffer, buffer_size;
+    } interpreter;
+    struct {
+        uintptr_t linked, snapshot;
+        int16_t length, array;
+    } thread_list;
+    struct {
+        int16_t size, caller, count, frame_size, element_size, method, bci;
+    } deoptimization;
+    struct {
+        uintptr_t base, shift;
+    } narrow_oop;
+    struct {
+        uintptr_t table, count;
+        int16_t size, name, address, origin;
+    } flag;
+    struct {
+        int32_t is_new, in_native, in_java, blocked, not_terminated, exiting;
+    } state;
+    int16_t os_thread_interrupted;
+} sf_layout;
+
+extern __attribute__((visibility("hidden"))) sf_layout sf_vm;
+
+/* Fills sf_vm. Returns the name of something needed that the tables lack, or NULL. */
+const char *sf_layout_load(const sf_vmstructs *tables);
+
+/* Fills sf_vm.assumed, by the JDK's feature version. */
+void sf_layout_assume(int jdk);
+
+static inline int64_t sf_read_field(sf_reader *reader, uintptr_t object, sf_field field)
+{
+    return sf_sign_extend(sf_read(reader, object + field.offset, field.width), field.width);
+}
+
+static inline int32_t sf_read_int(sf_reader *reader, uintptr_t address)
+{
+    return (int32_t)sf_read(reader, address, sizeof(int32_t));
+}
+
+static inline uint16_t sf_read_u2(sf_reader *reader, uintptr_t address)
+{
+    return (uint16_t)sf_read(reader, address, sizeof(uint16_t));
+}
+
+/* For memory that is always there: static fields, and what lives as long as the JVM. */
+static inline uintptr_t sf_word_at(uintptr_t address)
+{
+    return *(const volatile uintptr_t *)address;
+}
+
+static inline int32_t sf_int_at(uintptr_t address)
+{
+    return *(const volatile int32_t *)address;
+}
+
+#endif

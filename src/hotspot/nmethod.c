@@ -1,0 +1,83 @@
+#include "hotspot/nmethod.h"
+
+#include "hotspot/numbers.h"
+
+static uintptr_t find_metadata(sf_reader *reader, uintptr_t blob)
+{
+    if (sf_vm.nmethod.mutable_data != SF_ABSENT)
+        return sf_read_word(reader, blob + sf_vm.nmethod.mutable_data) +
+               (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.relocation_size);
+    /* The offset counts from the data section in JDKs that keep the records elsewhere. */
+    uintptr_t base = blob;
+    if (sf_vm.nmethod.immutable_data != SF_ABSENT)
+        base += (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.data);
+    return sf_blob_pointer(reader, blob, sf_vm.nmethod.metadata, base);
+}
+
+static void find_debug_information(sf_reader *reader, uintptr_t blob, sf_nmethod *nmethod)
+{
+    uintptr_t base = sf_vm.nmethod.immutable_data == SF_ABSENT
+                         ? blob
+                         : sf_read_word(reader, blob + sf_vm.nmethod.immutable_data);
+    uint32_t begin = (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.records);
+    uint32_t end = (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.records_end);
+    nmethod->records = base + begin;
+    nmethod->record_count = end > begin ? (end - begin) / (uint32_t)sf_vm.record.size : 0;
+    nmethod->scopes = sf_blob_pointer(reader, blob, sf_vm.nmethod.scopes, base);
+    nmethod->metadata = find_metadata(reader, blob);
+}
+
+bool sf_nmethod_open(sf_reader *reader, const sf_blob *blob, sf_nmethod *nmethod)
+{
+    uintptr_t at = blob->address;
+    int64_t frame_complete = sf_read_field(reader, at, sf_vm.blob.frame_complete);
+    nmethod->blob = *blob;
+    nmethod->compile_id = sf_nmethod_stamp(at);
+    nmethod->method = sf_read_word(reader, at + sf_vm.nmethod.method);
+    nmethod->level = (int8_t)sf_read_field(reader, at, sf_vm.nmethod.level);
+    nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
+    nmethod->exception_handler =
+        at + (uint32_t)sf_read_int(reader, at + sf_vm.nmethod.exception_handler);
+    nmethod->deopt_handler = sf_blob_pointer(reader, at, sf_vm.nmethod.deopt_handler, at);
+    nmethod->original_pc_slot = sf_read_int(reader, at + sf_vm.nmethod.original_pc);
+    find_debug_information(reader, at, nmethod);
+    bool installed = sf_read_field(reader, at, sf_vm.nmethod.state) >= 0;
+    return installed && nmethod->method != 0;
+}
+
+sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc)
+{
+    sf_range code = nmethod->blob.code;
+    const uintptr_t stride = (uintptr_t)sf_vm.record.size;
+    const uintptr_t pcs = nmethod->records + sf_vm.record.pc;
+    uint32_t low = 0;
+    for (uint32_t high = nmethod->record_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (sf_read_int(reader, pcs + middle * stride) < (int32_t)(pc - code.begin))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == nmethod->record_count)
+        return (sf_record){0};
+    uintptr_t record = nmethod->records + low * stride;
+    sf_record found = {code.begin + (uint32_t)sf_read_int(reader, record + sf_vm.record.pc),
+                       (uint32_t)sf_read_int(reader, record + sf_vm.record.scope)};
+    return found.scope ? found : (sf_record){0}; /* the array ends with records of no scope */
+}
+
+bool sf_nmethod_scope(sf_reader *reader, const sf_nmethod *nmethod, uint32_t number,
+                      sf_scope *scope)
+{
+    enum { THREE_NUMBERS = 15 };
+    uintptr_t at = nmethod->scopes + number;
+    sf_cursor cursor = {reader, at, at + THREE_NUMBERS, false};
+    scope->caller = sf_take_number(&cursor);
+    uint32_t method_index = sf_take_number(&cursor); /* counts from 1 */
+    scope->bci = (int32_t)(sf_take_number(&cursor) - 1);
+    if (cursor.failed || method_index == 0 || scope->caller >= number)
+        return false;
+    scope->method =
+        sf_read_word(reader, nmethod->metadata + (uintptr_t)(method_index - 1) * SF_WORD);
+    return scope->method != 0;
+}

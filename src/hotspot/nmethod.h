@@ -1,0 +1,43 @@
+/* Compiled Java methods and their debug information.
+ *
+ * An nmethod has a sorted array of debug records. Each marks the end of a stretch of code, and
+ * names a scope: a method, a bci, and the scope that this method was inlined into. */
+#ifndef SF_HOTSPOT_NMETHOD_H
+#define SF_HOTSPOT_NMETHOD_H
+
+#include "hotspot/code_cache.h"
+
+typedef struct {
+    sf_blob blob;
+    uintptr_t method;
+    uintptr_t frame_complete; /* where the prologue ends, or 0 */
+    /* The code ends with the exception handler and then the deoptimization handlers. */
+    uintptr_t exception_handler, deopt_handler;
+    uintptr_t records, scopes, metadata;
+    uint32_t record_count; /* 0 in the wrapper of a native method */
+    uint32_t compile_id;
+    int32_t original_pc_slot; /* bytes from sp to where a deoptimized frame keeps its true pc */
+    int8_t level;
+} sf_nmethod;
+
+/* Returns false while the nmethod is being built, and after its death. */
+bool sf_nmethod_open(sf_reader *reader, const sf_blob *blob, sf_nmethod *nmethod);
+
+typedef struct {
+    uintptr_t pc;   /* 0 if there is no such record */
+    uint32_t scope; /* 0 for none */
+} sf_record;
+
+/* The first record whose pc is `pc` or higher. */
+sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc);
+
+typedef struct {
+    uintptr_t method;
+    int32_t bci;     /* negative on entry to the method */
+    uint32_t caller; /* 0 for the outermost; always less than this scope's own number */
+} sf_scope;
+
+bool sf_nmethod_scope(sf_reader *reader, const sf_nmethod *nmethod, uint32_t number,
+                      sf_scope *scope);
+
+#endif

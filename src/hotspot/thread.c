@@ -1,0 +1,157 @@
+#include "hotspot/thread.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+enum { MAX_THREADS = 1 << 20 };
+
+static struct {
+    pthread_key_t key;
+    uint32_t env_offset;    /* each JavaThread contains its JNIEnv */
+    uintptr_t jni_table;    /* the first word of every JNIEnv */
+    uintptr_t plain_vtable; /* that of the threads that run a program's own code */
+} threads;
+
+static sf_range read_stack(sf_reader *reader, uintptr_t thread)
+{
+    uintptr_t size = sf_read_word(reader, thread + sf_vm.thread.stack_size);
+    uintptr_t base = sf_read_word(reader, thread + sf_vm.thread.stack_base);
+    return base ? (sf_range){base - size, size} : (sf_range){0};
+}
+
+bool sf_threads_locate(JNIEnv *env)
+{
+    for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
+        sf_range thread = {(uintptr_t)pthread_getspecific(key), (uintptr_t)sf_vm.thread.size};
+        /* A library may keep the JNIEnv itself under a key. */
+        if (!sf_range_has(thread, (uintptr_t)env) || thread.begin == (uintptr_t)env)
+            continue;
+        threads.key = key;
+        threads.env_offset = (uint32_t)((uintptr_t)env - thread.begin);
+        threads.jni_table = (uintptr_t)*env;
+        threads.plain_vtable = sf_word_at(thread.begin);
+        sf_reader reader = {.window = thread};
+        return sf_range_has(read_stack(&reader, thread.begin), (uintptr_t)&reader);
+    }
+    return false;
+}
+
+sf_anchor sf_anchor_read(sf_reader *reader, uintptr_t address)
+{
+    return (sf_anchor){.sp = sf_read_word(reader, address + sf_vm.anchor.sp),
+                       .pc = sf_read_word(reader, address + sf_vm.anchor.pc),
+                       .fp = sf_read_word(reader, address + sf_vm.anchor.fp)};
+}
+
+static void read_java_thread(sf_reader *reader, sf_thread *thread)
+{
+    uintptr_t at = thread->address;
+    thread->is_java = true;
+    thread->state = sf_read_int(reader, at + sf_vm.thread.state);
+    thread->anchor = sf_anchor_read(reader, at + sf_vm.thread.anchor);
+    thread->deoptimization = sf_read_word(reader, at + sf_vm.thread.deoptimization);
+    if (sf_vm.thread.terminated != SF_ABSENT) {
+        int32_t stage = sf_read_int(reader, at + sf_vm.thread.terminated);
+        /* Daemon threads in native code are marked as the JVM ends, and keep their frames. */
+        thread->has_exited = stage != sf_vm.state.not_terminated && stage != sf_vm.state.exiting &&
+                             !thread->anchor.sp;
+    }
+}
+
+/* Compiler and service threads are JavaThreads of other classes, and no table tells them from GC
+ * threads. They count as Java threads just while they have Java frames. */
+static void read_special_thread(sf_reader *reader, sf_thread *thread)
+{
+    if (sf_read_word(reader, thread->address + threads.env_offset) != threads.jni_table)
+        return;
+    sf_thread as_java = *thread;
+    read_java_thread(reader, &as_java);
+    if (sf_range_has(as_java.stack, as_java.anchor.sp) || as_java.state == sf_vm.state.in_java)
+        *thread = as_java;
+}
+
+static void read_thread(sf_reader *reader, uintptr_t address, bool is_plain, sf_thread *thread)
+{
+    *thread = (sf_thread){.address = address, .stack = read_stack(reader, address)};
+    if (is_plain)
+        read_java_thread(reader, thread);
+    else
+        read_special_thread(reader, thread);
+}
+
+void sf_thread_current(sf_reader *reader, sf_thread *thread)
+{
+    uintptr_t address = (uintptr_t)pthread_getspecific(threads.key);
+    if (!address) {
+        *thread = (sf_thread){0};
+        return;
+    }
+    /* A thread frees its own Thread, and clears the key first. */
+    bool is_plain = sf_word_at(address) == threads.plain_vtable;
+    reader->window = (sf_range){address, is_plain ? (uintptr_t)sf_vm.thread.size : 0};
+    read_thread(reader, address, is_plain, thread);
+}
+
+static uintptr_t search_linked_list(sf_reader *reader, uintptr_t sp)
+{
+    uintptr_t thread = sf_word_at(sf_vm.thread_list.linked);
+    for (int i = 0; thread && i < MAX_THREADS; i++) {
+        if (sf_range_has(read_stack(reader, thread), sp))
+            return thread;
+        thread = sf_read_word(reader, thread + sf_vm.thread.next);
+    }
+    return 0;
+}
+
+static uintptr_t search_snapshot(sf_reader *reader, uintptr_t sp)
+{
+    uintptr_t list = sf_word_at(sf_vm.thread_list.snapshot);
+    int32_t count = sf_read_int(reader, list + sf_vm.thread_list.length);
+    uintptr_t array = sf_read_word(reader, list + sf_vm.thread_list.array);
+    uint32_t faults = reader->faults;
+    for (intptr_t i = 0; i < count && i < MAX_THREADS && reader->faults == faults; i++) {
+        uintptr_t thread = sf_read_word(reader, array + (uintptr_t)i * SF_WORD);
+        if (sf_range_has(read_stack(reader, thread), sp))
+            return thread;
+    }
+    return 0;
+}
+
+bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *thread)
+{
+    /* The list can be replaced or cut while it is read, and then misses threads. */
+    enum { TRIES = 3 };
+    for (int i = 0; i < TRIES; i++) {
+        uintptr_t address =
+            sf_vm.thread_list.linked ? search_linked_list(reader, sp) : search_snapshot(reader, sp);
+        if (!address)
+            continue;
+        read_thread(reader, address, sf_read_word(reader, address) == threads.plain_vtable, thread);
+        if (!thread->has_exited) /* else its stack has passed to a newer thread */
+            return true;
+    }
+    return false;
+}
+
+sf_deoptimization sf_deoptimization_read(sf_reader *reader, uintptr_t address)
+{
+    /* The array of elements is the last member. A `frame` has its pc in the second word, and ends
+     * with its fp and its sp as it was before any callee extended the frame. */
+    uintptr_t caller = address + sf_vm.deoptimization.caller;
+    uintptr_t caller_end = caller + sf_vm.deoptimization.frame_size;
+    return (sf_deoptimization){
+        .elements = address + sf_vm.deoptimization.size - sf_vm.deoptimization.element_size,
+        .count = sf_read_int(reader, address + sf_vm.deoptimization.count),
+        .caller = {.pc = sf_read_word(reader, caller + SF_WORD),
+                   .sp = sf_read_word(reader, caller_end - SF_WORD),
+                   .fp = sf_read_word(reader, caller_end - SF_WORD - SF_WORD)}};
+}
+
+uintptr_t sf_deoptimization_method(sf_reader *reader, const sf_deoptimization *deoptimization,
+                                   int32_t index, int32_t *bci)
+{
+    uintptr_t element =
+        deoptimization->elements + (uintptr_t)index * (uintptr_t)sf_vm.deoptimization.element_size;
+    *bci = sf_read_int(reader, element + sf_vm.deoptimization.bci);
+    return sf_read_word(reader, element + sf_vm.deoptimization.method);
+}

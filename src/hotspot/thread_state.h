@@ -1,0 +1,14 @@
+/* A Java thread's state as JVMTI reports it. Most of it is kept in the java.lang.Thread object, so
+ * this is the one place that reads the Java heap. */
+#ifndef SF_HOTSPOT_THREAD_STATE_H
+#define SF_HOTSPOT_THREAD_STATE_H
+
+#include "hotspot/thread.h"
+
+/* Finds the fields of java.lang.Thread. Not signal-safe. */
+bool sf_thread_state_locate(JNIEnv *env, int jdk);
+
+/* A set of JVMTI_THREAD_STATE_*. `is_current` says that the thread is the caller. */
+int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool is_current);
+
+#endif

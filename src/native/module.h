@@ -1,0 +1,32 @@
+/* The loaded library that holds an address.
+ *
+ * No table is kept. The dynamic loader's own list and the library's mapped headers are read when a
+ * pc is first met, through the reader, so a library is known from the moment it is loaded and one
+ * that is being unloaded can only fail the lookup. */
+#ifndef SF_NATIVE_MODULE_H
+#define SF_NATIVE_MODULE_H
+
+#include "safe/reader.h"
+
+typedef struct {
+    uintptr_t bias; /* address = ELF address + bias */
+    uintptr_t path; /* a C string */
+    sf_range code;  /* the executable segment with the address */
+    sf_range eh_frame_hdr;
+    sf_range identity; /* its build id, or else the loader's copy of its path */
+    uint32_t stamp;    /* sf_module_stamp of the identity */
+    bool permanent;    /* it cannot be unloaded */
+} sf_module;
+
+/* `libjvm` is any address in that library. Not signal-safe. */
+void sf_modules_init(const void *libjvm);
+
+bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module);
+
+/* Changes when the library is unloaded: its identity is then unmapped or freed. */
+static inline uint32_t sf_module_stamp(sf_reader *reader, sf_range identity)
+{
+    return (uint32_t)sf_read_hash(reader, identity.begin, identity.size, 0);
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* A fixed table of 64-byte lines that any thread or nested handler may read and write.
+ *
+ * Each key has two possible lines, and a new entry may evict any other. A line's version is odd
+ * while it is written. Nobody waits: a reader that sees the version odd or changed has a miss, and
+ * a writer that finds it odd skips its write. The stamp is for the user, to tell whether the thing
+ * that the key names is still the same thing. */
+#ifndef SF_SAFE_CACHE_H
+#define SF_SAFE_CACHE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { SF_CACHE_BITS = 15, SF_CACHE_LINES = 1 << SF_CACHE_BITS, SF_PAYLOAD_WORDS = 6 };
+
+typedef struct {
+    _Atomic uint32_t version;
+    _Atomic uint32_t stamp;
+    _Atomic uint64_t key; /* 0 in a line never written */
+    _Atomic uint64_t payload[SF_PAYLOAD_WORDS];
+} sf_cache;
+
+/* Returns NULL if there is no memory. A cache is never freed. Not signal-safe. */
+sf_cache *sf_cache_create(void);
+
+/* Keys that differ only in their top byte get neighbouring lines, which the CPU fetches ahead. */
+enum { SF_KEY_PART_SHIFT = 56 };
+
+static inline size_t sf_cache_index(uint64_t key)
+{
+    uint64_t hash = (key << (64 - SF_KEY_PART_SHIFT)) * 0x9e3779b97f4a7c15U;
+    return ((hash >> (64 - SF_CACHE_BITS)) + 2 * (key >> SF_KEY_PART_SHIFT)) % SF_CACHE_LINES;
+}
+
+/* On a hit, fills `stamp` and SF_PAYLOAD_WORDS words of `payload`. A miss may spoil both. */
+static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, void *payload)
+{
+    size_t index = sf_cache_index(key);
+    if (atomic_load_explicit(&cache[index].key, memory_order_relaxed) != key)
+        index ^= 1;
+    sf_cache *line = &cache[index];
+    uint32_t version = atomic_load_explicit(&line->version, memory_order_acquire);
+    if (version % 2 || atomic_load_explicit(&line->key, memory_order_relaxed) != key)
+        return false;
+    *stamp = atomic_load_explicit(&line->stamp, memory_order_relaxed);
+#pragma GCC unroll 6
+    for (size_t i = 0; i < SF_PAYLOAD_WORDS; i++) {
+        uint64_t word = atomic_load_explicit(&line->payload[i], memory_order_relaxed);
+        memcpy((char *)payload + i * sizeof word, &word, sizeof word);
+    }
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(&line->version, memory_order_relaxed) == version;
+}
+
+void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload);
+
+#endif

@@ -1,0 +1,86 @@
+#include "safe/reader.h"
+
+#include "safe/fault.h"
+
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+static sf_loaded_word load_through_kernel(uintptr_t address)
+{
+    sf_loaded_word word = {0};
+    struct iovec to = {&word.value, SF_WORD};
+    struct iovec from = {(void *)address, SF_WORD};
+    long self = sf_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
+    long copied = sf_syscall(SYS_process_vm_readv, self, (long)&to, 1, (long)&from, 1, 0);
+    word.loaded = copied == SF_WORD;
+    return word;
+}
+
+/* An aligned word never spans two pages, so it is readable if any of its bytes is. */
+static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
+{
+    if (reader->method == SF_UNARMED)
+        reader->method = sf_fault_arm(&reader->unblocked) ? SF_GUARDED : SF_KERNEL_CHECKED;
+    sf_loaded_word word =
+        reader->method == SF_GUARDED ? sf_guarded_load(address) : load_through_kernel(address);
+    reader->faults += !word.loaded;
+    return word.value;
+}
+
+uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width)
+{
+    enum { NULL_PAGE = 4096 }; /* a null pointer plus an offset is not worth a signal */
+    if (address < NULL_PAGE) {
+        reader->faults++;
+        return 0;
+    }
+    unsigned skipped = address % SF_WORD;
+    uint32_t faults = reader->faults;
+    uint64_t value = load_aligned(reader, address - skipped) >> (8 * skipped);
+    if (skipped + width > SF_WORD)
+        value |= load_aligned(reader, address - skipped + SF_WORD) << (64 - 8 * skipped);
+    return reader->faults == faults ? value & (UINT64_MAX >> (64 - 8 * width)) : 0;
+}
+
+bool sf_read_starts_with(sf_reader *reader, uintptr_t string, const char *prefix)
+{
+    for (; *prefix; prefix++, string++)
+        if (sf_read(reader, string, 1) != (unsigned char)*prefix)
+            return false;
+    return true;
+}
+
+size_t sf_read_length(sf_reader *reader, uintptr_t string, size_t limit)
+{
+    size_t length = 0;
+    while (length < limit && sf_read(reader, string + length, 1) != 0)
+        length++;
+    return length;
+}
+
+void sf_read_bytes(sf_reader *reader, uintptr_t address, void *to, size_t size)
+{
+    unsigned char *bytes = to;
+    uint32_t faults = reader->faults;
+    for (size_t done = 0; done < size; done += SF_WORD) {
+        unsigned width = size - done < SF_WORD ? (unsigned)(size - done) : SF_WORD;
+        uint64_t word = reader->faults == faults ? sf_read(reader, address + done, width) : 0;
+        for (unsigned i = 0; i < width; i++, word >>= 8)
+            bytes[done + i] = (unsigned char)word;
+    }
+}
+
+uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_t hash)
+{
+    uint32_t faults = reader->faults;
+    for (size_t done = 0; done < size && reader->faults == faults; done += SF_WORD) {
+        unsigned width = size - done < SF_WORD ? (unsigned)(size - done) : SF_WORD;
+        hash = sf_mix(hash, sf_read(reader, address + done, width));
+    }
+    return sf_mix(hash, size);
+}
+
+void sf_reader_close(sf_reader *reader)
+{
+    sf_fault_disarm(reader->unblocked);
+}

@@ -1,0 +1,79 @@
+/* Reads memory that may not be there.
+ *
+ * A reader lives for one walk, starts zeroed and ends with sf_reader_close. A read that fails
+ * gives 0 and counts a fault, so a chain of reads needs one check at its end. Reads inside the
+ * window, which the owner knows to be mapped, are plain loads. The first read outside it pays the
+ * system calls that find out whether a fault can be caught; if not, the kernel does the reading. */
+#ifndef SF_SAFE_READER_H
+#define SF_SAFE_READER_H
+
+#include "machine.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct {
+    uintptr_t begin, size;
+} sf_range;
+
+static inline bool sf_range_has(sf_range range, uintptr_t address)
+{
+    return address - range.begin < range.size;
+}
+
+static inline bool sf_range_has_all(sf_range range, uintptr_t address, size_t size)
+{
+    return sf_range_has(range, address) && size <= range.size - (address - range.begin);
+}
+
+typedef struct {
+    sf_range window;
+    uint64_t unblocked;
+    uint32_t faults;
+    enum { SF_UNARMED, SF_GUARDED, SF_KERNEL_CHECKED } method;
+} sf_reader;
+
+uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width);
+
+/* Reads an unsigned little-endian number of 1 to 8 bytes, at any alignment. */
+static inline uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
+{
+    if (!sf_range_has_all(reader->window, address, SF_WORD))
+        return sf_read_outside_window(reader, address, width);
+    uint64_t word;
+    memcpy(&word, (const void *)address, sizeof word);
+    return word & (UINT64_MAX >> (64 - 8 * width));
+}
+
+static inline uintptr_t sf_read_word(sf_reader *reader, uintptr_t address)
+{
+    return sf_read(reader, address, SF_WORD);
+}
+
+static inline int64_t sf_sign_extend(uint64_t value, unsigned width)
+{
+    unsigned unused = 64 - 8 * width;
+    return (int64_t)(value << unused) >> unused;
+}
+
+/* Compares a C string with one of ours. */
+bool sf_read_starts_with(sf_reader *reader, uintptr_t string, const char *prefix);
+
+/* The length of a C string, or `limit` if it is longer. */
+size_t sf_read_length(sf_reader *reader, uintptr_t string, size_t limit);
+
+void sf_read_bytes(sf_reader *reader, uintptr_t address, void *to, size_t size);
+
+static inline uint64_t sf_mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+/* Mixes `size` bytes into `hash`. */
+uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_t hash);
+
+/* Restores the signal mask. */
+void sf_reader_close(sf_reader *reader);
+
+#endif

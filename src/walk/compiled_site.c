@@ -1,0 +1,184 @@
+/* Learns the sites of compiled Java code. */
+#include "arch/lookahead.h"
+#include "frames.h"
+#include "hotspot/nmethod.h"
+#include "walk/methods.h"
+#include "walk/site.h"
+
+/* Part numbers have one byte, which allows 767. HotSpot's default limit is 115. */
+enum { MAX_INLINE_DEPTH = 750 };
+
+typedef struct {
+    sf_nmethod nmethod;
+    uintptr_t pc;
+    sf_record record; /* the one that describes the pc */
+} position;
+
+static bool locate(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+                   position *at)
+{
+    if (!sf_nmethod_open(reader, blob, &at->nmethod))
+        return false;
+    /* A record marks the end of its code: the instruction at an interrupted pc is the next one's.
+     */
+    at->pc = pc;
+    at->record = sf_nmethod_record_from(reader, &at->nmethod, pc + (arrival == SF_INTERRUPTED));
+    return true;
+}
+
+/* Compilers put records between their own operations, each of which leaves sp as it found it. */
+static uintptr_t next_full_frame(const sf_code *code, sf_reader *reader, uintptr_t pc)
+{
+    const position *at = code->owner;
+    if (pc < at->nmethod.frame_complete)
+        return at->nmethod.frame_complete;
+    if (pc >= at->pc && pc < at->record.pc)
+        return at->record.pc;
+    return sf_nmethod_record_from(reader, &at->nmethod, pc + 1).pc;
+}
+
+static bool look_ahead(sf_reader *reader, const position *at, sf_rule *rule)
+{
+    sf_code code = {.range = at->nmethod.blob.code,
+                    .kind = SF_CODE_COMPILED,
+                    .frame_size = at->nmethod.blob.frame_size,
+                    .next_full_frame = next_full_frame,
+                    .owner = at};
+    return sf_look_ahead(reader, &code, at->pc, rule) == SF_AHEAD_CALLER;
+}
+
+static bool make_frame(sf_source *source, const sf_nmethod *nmethod, const sf_scope *scope,
+                       surefoot_frame *frame)
+{
+    sf_known_method method;
+    if (!sf_method_find(source, scope->method, &method))
+        return false;
+    *frame = method.frame;
+    if (frame->type == SUREFOOT_FRAME_NATIVE_METHOD)
+        return true;
+    frame->type = scope->caller ? SUREFOOT_FRAME_INLINED : SUREFOOT_FRAME_JAVA;
+    frame->level = nmethod->level;
+    return sf_frame_set_bci(frame, &method, scope->bci);
+}
+
+typedef struct {
+    surefoot_frame *frames;
+    unsigned first, room; /* which frames of the chain to keep */
+    unsigned chain_length;
+    bool lacks_an_id;
+} excerpt;
+
+/* Scope 0 stands for the compiled method alone. */
+static bool read_chain(sf_source *source, const sf_nmethod *nmethod, uint32_t number, excerpt *out)
+{
+    sf_scope scope = {.method = nmethod->method, .bci = -1};
+    do {
+        if (number && !sf_nmethod_scope(&source->reader, nmethod, number, &scope))
+            return false;
+        unsigned slot = out->chain_length++ - out->first;
+        if (slot < out->room) {
+            if (!make_frame(source, nmethod, &scope, &out->frames[slot]))
+                return false;
+            out->lacks_an_id |= out->frames[slot].address == 0;
+        }
+        number = scope.caller;
+    } while (number && out->chain_length < MAX_INLINE_DEPTH);
+    return number == 0;
+}
+
+static int add_frames(sf_source *source, const position *at, uint32_t scope, sf_site *site)
+{
+    excerpt kept = {.frames = &site->frame, .room = SF_FRAMES_BESIDE_RULE};
+    if (site->kind == SF_SITE_COMPILED)
+        kept = (excerpt){.frames = site->frames, .room = SF_FRAMES_BESIDE_SIZE};
+    if (!read_chain(source, &at->nmethod, scope, &kept))
+        return SUREFOOT_END_BAD_FRAME;
+    site->java_frame_count = (uint16_t)kept.chain_length;
+    if (kept.lacks_an_id)
+        site->validity = SF_VALID_ONCE;
+    return SF_GO_ON;
+}
+
+static int site_of_full_frame(sf_source *source, const position *at, uint32_t scope, sf_site *site)
+{
+    site->kind = SF_SITE_COMPILED;
+    site->frame_size = at->nmethod.blob.frame_size;
+    return site->frame_size ? add_frames(source, at, scope, site) : SUREFOOT_END_BAD_FRAME;
+}
+
+/* The JVM makes a deoptimized frame return to a handler, and keeps the true pc in the frame. The
+ * handler pushes its own address and leaves, so within it the rule of a return finds the frame. */
+static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_arrival arrival,
+                                 sf_site *site)
+{
+    sf_rule *rule = &site->rule;
+    *rule = (sf_rule){.sp = sf_place_of(SF_SP), .fp = sf_place_of(SF_FP)};
+    if (arrival == SF_INTERRUPTED && !look_ahead(reader, at, rule))
+        return SUREFOOT_END_NO_UNWIND_RULE;
+    rule->pc = sf_place_load(sf_place_plus(rule->sp, at->nmethod.original_pc_slot));
+    site->kind = SF_SITE_DEOPTIMIZED;
+    return SF_GO_ON;
+}
+
+static int site_by_lookahead(sf_source *source, const position *at, sf_site *site)
+{
+    sf_rule rule;
+    if (!look_ahead(&source->reader, at, &rule))
+        return SUREFOOT_END_NO_UNWIND_RULE;
+    uint32_t frame_size = at->nmethod.blob.frame_size;
+    sf_rule full = sf_full_frame_rule(frame_size);
+    if (frame_size && memcmp(&rule, &full, sizeof rule) == 0)
+        return site_of_full_frame(source, at, at->record.scope, site);
+    site->rule = rule;
+    if (frame_size == 0) { /* a method handle intrinsic, which only passes a call on */
+        site->kind = SF_SITE_STUB;
+        return SF_GO_ON;
+    }
+    /* No record describes a prologue or an epilogue. */
+    bool is_partial = rule.sp.reg == SF_SP && !rule.sp.loads && rule.sp.offset <= (int)frame_size;
+    site->kind = SF_SITE_COMPILED_BY_RULE;
+    return add_frames(source, at, is_partial ? 0 : at->record.scope, site);
+}
+
+int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+                       sf_site *site)
+{
+    position at;
+    if (!locate(&source->reader, blob, pc, arrival, &at))
+        return SUREFOOT_END_BAD_FRAME;
+    site->validity = SF_VALID_WITH_NMETHOD;
+    site->stamp = at.nmethod.compile_id;
+    bool is_wrapper = at.nmethod.record_count == 0;
+    if (is_wrapper && arrival == SF_FULL_FRAME)
+        return site_of_full_frame(source, &at, 0, site);
+    if (at.record.pc == pc)
+        return site_of_full_frame(source, &at, at.record.scope, site);
+    if (!is_wrapper && pc >= at.nmethod.deopt_handler)
+        return site_in_deopt_handler(&source->reader, &at, arrival, site);
+    if (!is_wrapper && pc >= at.nmethod.exception_handler)
+        return site_of_full_frame(source, &at, 0, site);
+    if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
+        return SUREFOOT_END_BAD_FRAME;
+    return site_by_lookahead(source, &at, site);
+}
+
+bool sf_site_find_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
+                       unsigned part, unsigned first, surefoot_frame frames[SF_FRAMES_IN_PART])
+{
+    uint64_t key = sf_key(source, (sf_key_kind)arrival, pc) | (uint64_t)part << SF_KEY_PART_SHIFT;
+    uint32_t stamp = 0;
+    if (source->cache && sf_cache_get(source->cache, key, &stamp, frames) && stamp == site->stamp)
+        return true;
+    sf_blob blob;
+    position at;
+    excerpt kept = {.frames = frames, .first = first, .room = SF_FRAMES_IN_PART};
+    memset(frames, 0, sizeof(surefoot_frame[SF_FRAMES_IN_PART]));
+    if (!sf_blob_find(&source->reader, pc, &blob) || !blob.is_nmethod ||
+        !locate(&source->reader, &blob, pc, arrival, &at) || at.nmethod.compile_id != site->stamp ||
+        !read_chain(source, &at.nmethod, at.record.scope, &kept) ||
+        kept.chain_length != site->java_frame_count)
+        return false;
+    if (source->cache && !kept.lacks_an_id)
+        sf_cache_put(source->cache, key, site->stamp, frames);
+    return true;
+}

@@ -1,0 +1,102 @@
+/* Whatever stands at the frame's address now is read, and counts only if it has the frame's stamp.
+ * So a frame that has outlived its class or library gets no names, never those of another. */
+#include "walk/describe.h"
+
+#include "hotspot/code_cache.h"
+#include "hotspot/method.h"
+#include "native/module.h"
+
+#include <limits.h>
+
+typedef struct {
+    sf_reader reader;
+    surefoot_names *names;
+    char *next;
+    size_t room;
+} describer;
+
+static const char *copy(describer *d, sf_range text)
+{
+    d->names->truncated |= text.size > 0 && text.size >= d->room;
+    if (text.size == 0 || d->room == 0)
+        return "";
+    size_t size = text.size < d->room ? text.size : d->room - 1;
+    char *start = d->next;
+    sf_read_bytes(&d->reader, text.begin, start, size);
+    start[size] = '\0';
+    d->next += size + 1;
+    d->room -= size + 1;
+    return start;
+}
+
+static const char *copy_string(describer *d, uintptr_t string)
+{
+    return copy(d, (sf_range){string, sf_read_length(&d->reader, string, PATH_MAX)});
+}
+
+static bool describe_method(describer *d, const surefoot_frame *frame)
+{
+    sf_method method;
+    sf_method_names found;
+    if (!sf_method_open(&d->reader, frame->address, &method) ||
+        !sf_method_find_names(&d->reader, &method, &found))
+        return false;
+    d->names->name = copy(d, found.name);
+    d->names->class_name = copy(d, found.class_name);
+    d->names->signature = copy(d, found.signature);
+    d->names->source_file = copy(d, sf_method_source_file(&d->reader, &method));
+    if (frame->bci != SUREFOOT_NO_BCI)
+        d->names->line = sf_method_line(&d->reader, &method, frame->bci);
+    return sf_method_stamp(&d->reader, &method, &found) == frame->stamp;
+}
+
+static bool describe_c(describer *d, const surefoot_frame *frame)
+{
+    uintptr_t inside = frame->address - (frame->is_return_address != 0);
+    sf_module module;
+    if (!sf_module_find(&d->reader, inside, &module))
+        return false;
+    d->names->library = copy_string(d, module.path);
+    d->names->offset = inside - module.bias;
+    return sf_module_stamp(&d->reader, module.identity) == frame->stamp;
+}
+
+static bool describe_stub(describer *d, const surefoot_frame *frame)
+{
+    sf_blob blob;
+    if (!sf_blob_find(&d->reader, frame->address, &blob))
+        return false;
+    if (blob.is_nmethod) {
+        d->names->name = "method handle intrinsic";
+        return sf_nmethod_stamp(blob.address) == frame->stamp;
+    }
+    d->names->name = copy_string(d, sf_blob_name(&d->reader, &blob));
+    return sf_stub_stamp(blob.address) == frame->stamp;
+}
+
+static bool describe_by_type(describer *d, const surefoot_frame *frame)
+{
+    switch (frame->type) {
+    case SUREFOOT_FRAME_JAVA:
+    case SUREFOOT_FRAME_INLINED:
+    case SUREFOOT_FRAME_NATIVE_METHOD:
+        return describe_method(d, frame);
+    case SUREFOOT_FRAME_C:
+        return describe_c(d, frame);
+    case SUREFOOT_FRAME_STUB:
+        return describe_stub(d, frame);
+    default:
+        return false;
+    }
+}
+
+bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer, size_t size)
+{
+    describer d = {.names = names, .next = buffer, .room = size};
+    *names = sf_no_names();
+    bool described = describe_by_type(&d, frame) && d.reader.faults == 0;
+    sf_reader_close(&d.reader);
+    if (!described)
+        *names = sf_no_names();
+    return described;
+}

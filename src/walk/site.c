@@ -1,0 +1,120 @@
+/* Learns the sites of C code, stubs and the interpreter. */
+#include "walk/site.h"
+
+#include "arch/lookahead.h"
+#include "frames.h"
+#include "native/eh_frame.h"
+#include "native/module.h"
+
+/* Catches a library without a build id that was rebuilt and loaded again in the same place. */
+static uint32_t code_before(sf_reader *reader, uintptr_t pc)
+{
+    return (uint32_t)sf_read(reader, pc - sizeof(uint32_t), sizeof(uint32_t));
+}
+
+bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *site)
+{
+    sf_range identity = {site->identity, site->identity_size};
+    return sf_module_stamp(&source->reader, identity) == site->stamp &&
+           code_before(&source->reader, pc) == site->code;
+}
+
+static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    static const uint8_t kinds[] = {[SF_UNWIND_NOTHING] = SF_SITE_C_WITHOUT_RULE,
+                                    [SF_UNWIND_CALLER] = SF_SITE_C,
+                                    [SF_UNWIND_OUTERMOST] = SF_SITE_C_OUTERMOST,
+                                    [SF_UNWIND_SIGNAL] = SF_SITE_SIGNAL};
+    if (arrival == SF_FULL_FRAME) /* only generated code calls Java */
+        return SUREFOOT_END_BAD_FRAME;
+    uintptr_t inside = arrival == SF_RETURN ? pc - 1 : pc;
+    sf_module module;
+    if (!sf_module_find(reader, inside, &module))
+        return SUREFOOT_END_UNKNOWN_CODE;
+    site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &site->rule)];
+    site->stamp = module.stamp;
+    if (!module.permanent) {
+        site->validity = SF_VALID_WITH_MODULE;
+        site->identity = module.identity.begin;
+        site->identity_size = (uint32_t)module.identity.size;
+        site->code = code_before(reader, pc);
+    }
+    return SF_GO_ON;
+}
+
+static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_site *site)
+{
+    /* Some methods, such as Math.sin, are entered with no frame: that code is a stub. */
+    static const uint8_t kinds[] = {[SF_AHEAD_CALLER] = SF_SITE_STUB,
+                                    [SF_AHEAD_METHOD_ENTRY] = SF_SITE_METHOD_ENTRY,
+                                    [SF_AHEAD_INTERPRETER_FRAME] = SF_SITE_INTERPRETED};
+    sf_code code = {.range = sf_code_cache_of_vm.interpreter, .kind = SF_CODE_INTERPRETER};
+    sf_ahead ahead = sf_look_ahead(reader, &code, pc, &site->rule);
+    site->kind = kinds[ahead];
+    return ahead == SF_AHEAD_NOTHING ? SUREFOOT_END_NO_UNWIND_RULE : SF_GO_ON;
+}
+
+static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind kind, uintptr_t pc,
+                          sf_arrival arrival, sf_rule *rule)
+{
+    bool is_deoptimization = kind == SF_STUB_DEOPTIMIZATION;
+    if (blob->frame_size &&
+        (arrival == SF_FULL_FRAME || (arrival == SF_RETURN && is_deoptimization))) {
+        *rule = sf_full_frame_rule(blob->frame_size);
+        return SF_GO_ON;
+    }
+    /* This code swaps stacks, and a return address in it stands for frames in the heap. */
+    if (kind == SF_STUB_CONTINUATION)
+        return SUREFOOT_END_CONTINUATION;
+    if (arrival != SF_INTERRUPTED && !sf_follows_call(reader, pc))
+        return SUREFOOT_END_BAD_FRAME;
+    sf_code code = {.range = blob->code, .frame_size = blob->frame_size};
+    code.kind = is_deoptimization          ? SF_CODE_DEOPTIMIZATION
+                : kind == SF_STUB_ADAPTERS ? SF_CODE_ADAPTERS
+                                           : SF_CODE_STUB;
+    bool found = sf_look_ahead(reader, &code, pc, rule) == SF_AHEAD_CALLER;
+    return found ? SF_GO_ON : SUREFOOT_END_NO_UNWIND_RULE;
+}
+
+static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+                        sf_site *site)
+{
+    sf_stub_kind kind = sf_stub_kind_of(reader, blob);
+    /* These two are freed, and others with the same name and size take their place. */
+    bool is_foreign = kind == SF_STUB_UPCALL || kind == SF_STUB_DOWNCALL;
+    site->validity = is_foreign ? SF_VALID_ONCE : SF_VALID_WITH_STUB;
+    site->kind = pc == sf_code_cache_of_vm.call_stub_return ? SF_SITE_CALL_STUB : SF_SITE_STUB;
+    if (kind == SF_STUB_UPCALL && arrival == SF_FULL_FRAME) {
+        site->kind = SF_SITE_UPCALL_STUB;
+        site->anchor_offset = sf_upcall_anchor_offset(reader, blob);
+    }
+    return find_stub_rule(reader, blob, kind, pc, arrival, &site->rule);
+}
+
+static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    sf_reader *reader = &source->reader;
+    if (!sf_is_generated(pc))
+        return site_in_library(reader, pc, arrival, site);
+    sf_blob blob;
+    if (!sf_blob_find(reader, pc, &blob))
+        return SUREFOOT_END_UNKNOWN_CODE;
+    site->owner = (uint32_t)(pc - blob.address);
+    if (blob.is_nmethod)
+        return sf_site_in_nmethod(source, &blob, pc, arrival, site);
+    site->stamp = sf_stub_stamp(blob.address);
+    return sf_is_interpreter(pc) ? site_in_interpreter(reader, pc, site)
+                                 : site_in_stub(reader, &blob, pc, arrival, site);
+}
+
+int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    uint32_t faults = source->reader.faults;
+    *site = (sf_site){0};
+    int result = work_out(source, pc, arrival, site);
+    if (source->reader.faults != faults)
+        return SUREFOOT_END_FAULT;
+    if (result == SF_GO_ON && source->cache && site->validity != SF_VALID_ONCE)
+        sf_cache_put(source->cache, sf_key(source, (sf_key_kind)arrival, pc), site->stamp, site);
+    return result;
+}

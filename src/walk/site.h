@@ -1,0 +1,110 @@
+/* A site is all that a walk needs to know about one pc: which frames it stands for, and the rule
+ * that leads to its caller. Finding a site is slow and reads much of the JVM; applying one is fast
+ * and reads only the stack. A site depends on nothing but the code, so it is cached, and a walk
+ * from a wrong context cannot leave a wrong site behind. */
+#ifndef SF_WALK_SITE_H
+#define SF_WALK_SITE_H
+
+#include "arch/rule.h"
+#include "hotspot/code_cache.h"
+#include "walk/source.h"
+
+#include <surefoot/surefoot.h>
+
+/* The result of a step that does not end the walk. Other results are of type surefoot_end. */
+enum { SF_GO_ON = -1 };
+
+/* How the walk came to a pc, which says how much is known about the frame. */
+typedef enum {
+    SF_INTERRUPTED = SF_KEY_INTERRUPTED, /* any instruction; all registers are known */
+    SF_RETURN = SF_KEY_RETURN,           /* C code or a stub returns here; sp may be anywhere */
+    SF_FULL_FRAME = SF_KEY_FULL_FRAME,   /* Java code returns here, or an anchor points here */
+} sf_arrival;
+
+typedef enum {
+    SF_SITE_COMPILED,         /* Java frames; the caller is `frame_size` bytes up */
+    SF_SITE_COMPILED_BY_RULE, /* Java frames; the frame is partly built, or sp is moved */
+    SF_SITE_DEOPTIMIZED,      /* no frames; the rule gives the same frame with its true pc */
+    SF_SITE_INTERPRETED,      /* rule.fp gives an interpreter frame */
+    SF_SITE_METHOD_ENTRY,     /* the interpreter is entered; the method is in a register */
+    SF_SITE_STUB,
+    SF_SITE_CALL_STUB,   /* C called Java; the older Java frames' anchor is in a wrapper */
+    SF_SITE_UPCALL_STUB, /* likewise, and it is `anchor_offset` bytes above sp */
+    SF_SITE_C,
+    SF_SITE_C_WITHOUT_RULE,
+    SF_SITE_C_OUTERMOST,
+    SF_SITE_SIGNAL, /* the caller is the context that a signal interrupted */
+} sf_site_kind;
+
+/* What shows that a cached site is still about the same code. */
+typedef enum {
+    SF_VALID_FOR_EVER,
+    SF_VALID_WITH_NMETHOD, /* `owner` bytes below the pc is a blob with the same stamp */
+    SF_VALID_WITH_STUB,    /* likewise */
+    SF_VALID_WITH_MODULE,  /* `identity` has the same stamp, and the code is as it was */
+    SF_VALID_ONCE,
+} sf_validity;
+
+/* A site holds its first frames. The rest follow in further cache lines, called parts. */
+enum { SF_FRAMES_BESIDE_SIZE = 2, SF_FRAMES_BESIDE_RULE = 1, SF_FRAMES_IN_PART = 3 };
+
+typedef struct {
+    uint8_t kind;     /* sf_site_kind */
+    uint8_t validity; /* sf_validity */
+    uint16_t java_frame_count;
+    uint32_t owner;
+    union {
+        struct {
+            uint64_t frame_size;
+            surefoot_frame frames[SF_FRAMES_BESIDE_SIZE];
+        };
+        struct {
+            sf_rule rule;
+            union {
+                surefoot_frame frame;
+                uint32_t anchor_offset;
+                struct {
+                    uintptr_t identity;
+                    uint32_t identity_size, code;
+                };
+            };
+        };
+    };
+    uint32_t stamp; /* kept in the cache line's header */
+} sf_site;
+
+_Static_assert(offsetof(sf_site, stamp) == sizeof(uint64_t[SF_PAYLOAD_WORDS]), "one cache line");
+
+/* Each of these returns SF_GO_ON, or why there is no site. */
+int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+                       sf_site *site);
+int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
+
+bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *site);
+
+static inline bool sf_site_is_valid(sf_source *source, uintptr_t pc, const sf_site *site)
+{
+    uintptr_t blob = pc - site->owner;
+    if (site->validity == SF_VALID_WITH_NMETHOD)
+        return sf_nmethod_stamp(blob) == site->stamp && sf_blob_is_in_use(blob);
+    if (site->validity == SF_VALID_WITH_STUB)
+        return sf_stub_stamp(blob) == site->stamp && sf_blob_is_in_use(blob);
+    return site->validity == SF_VALID_FOR_EVER || sf_site_module_is_loaded(source, pc, site);
+}
+
+static inline int sf_site_find(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    if (pc >> SF_ADDRESS_BITS)
+        return SUREFOOT_END_UNKNOWN_CODE;
+    uint64_t key = sf_key(source, (sf_key_kind)arrival, pc);
+    if (source->cache && sf_cache_get(source->cache, key, &site->stamp, site) &&
+        sf_site_is_valid(source, pc, site))
+        return SF_GO_ON;
+    return sf_site_learn(source, pc, arrival, site);
+}
+
+/* The site's Java frames from number `first` on, which make up its part number `part`. */
+bool sf_site_find_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
+                       unsigned part, unsigned first, surefoot_frame frames[SF_FRAMES_IN_PART]);
+
+#endif

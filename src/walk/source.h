@@ -1,0 +1,33 @@
+/* What one walk gets its knowledge from, and how it names methods. */
+#ifndef SF_WALK_SOURCE_H
+#define SF_WALK_SOURCE_H
+
+#include "safe/cache.h"
+#include "safe/reader.h"
+
+typedef struct {
+    sf_reader reader;
+    sf_cache *cache;      /* NULL to work everything out afresh */
+    bool wants_ids;       /* frames hold jmethodIDs, not Method pointers and stamps */
+    uint32_t class_epoch; /* sf_class_epoch, as read before any method */
+} sf_source;
+
+/* Counts the classes that the JVM has prepared. An address can pass to a method of another class
+ * only when that class is loaded, and no method runs before its class is prepared. So what was
+ * learnt of a method holds for as long as this number stays, redefinition apart. */
+extern __attribute__((visibility("hidden"))) _Atomic uint32_t sf_class_epoch;
+
+/* A key is an address, and above it what is kept about that address. */
+typedef enum {
+    SF_KEY_INTERRUPTED,
+    SF_KEY_RETURN,
+    SF_KEY_FULL_FRAME,
+    SF_KEY_METHOD,
+} sf_key_kind;
+
+static inline uint64_t sf_key(const sf_source *source, sf_key_kind kind, uintptr_t address)
+{
+    return address | (uint64_t)(2 * kind + source->wants_ids + 1) << SF_ADDRESS_BITS;
+}
+
+#endif

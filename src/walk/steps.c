@@ -1,0 +1,285 @@
+/* The step loop: finds each pc's site and applies it. */
+#include "arch/lookahead.h"
+#include "frames.h"
+#include "walk/walker.h"
+
+enum { MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
+
+static bool register_value(sf_walker *w, unsigned reg, uintptr_t *value)
+{
+    if (reg == SF_SP || reg == SF_FP)
+        *value = reg == SF_SP ? w->sp : w->fp;
+    else if (reg < SF_REGISTERS && w->arrival == SF_INTERRUPTED)
+        *value = sf_saved_register(w, reg);
+    else if (reg == SF_THREAD_REGISTER && sf_is_generated(w->pc))
+        *value = w->thread.address;
+    else
+        return false;
+    return true;
+}
+
+/* 0 if the place is unknown, or its register is. */
+static uintptr_t evaluate(sf_walker *w, sf_place place)
+{
+    uintptr_t value;
+    if (!register_value(w, place.reg, &value))
+        return 0;
+    value += (uintptr_t)(intptr_t)place.offset;
+    for (unsigned i = 0; i < place.loads; i++) {
+        intptr_t words = i < SF_MAX_LOADS - 1 ? place.after[i] : 0;
+        value = sf_stack_word(w, value) + (uintptr_t)(words * SF_WORD);
+    }
+    return value;
+}
+
+static sf_anchor caller_by_rule(sf_walker *w, const sf_rule *rule)
+{
+    return (sf_anchor){evaluate(w, rule->pc), evaluate(w, rule->sp), evaluate(w, rule->fp)};
+}
+
+static int apply_rule(sf_walker *w, const sf_rule *rule, sf_arrival arrival)
+{
+    sf_anchor caller = caller_by_rule(w, rule);
+    /* These two find their frames by fp, so for them it is enough that sp rises. */
+    bool needs_no_sp =
+        sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
+    if (needs_no_sp && caller.sp <= w->sp)
+        caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
+    if (!caller.sp)
+        return SUREFOOT_END_NO_UNWIND_RULE;
+    if (w->arrival != SF_INTERRUPTED && caller.sp <= w->sp)
+        return SUREFOOT_END_BAD_FRAME;
+    return sf_move_to(w, caller, arrival);
+}
+
+static int report_code(sf_walker *w, enum surefoot_frame_type type, uint32_t stamp)
+{
+    if (!(w->options & SUREFOOT_C_FRAMES))
+        return SF_GO_ON;
+    /* JEP 435 has one type for C frames and stubs, and none for gaps. */
+    if (w->source.wants_ids && type == SUREFOOT_FRAME_GAP)
+        return SF_GO_ON;
+    surefoot_frame frame = {.type = w->source.wants_ids ? SUREFOOT_FRAME_C : type, .level = -1};
+    if (type != SUREFOOT_FRAME_GAP) {
+        frame.is_return_address = w->arrival != SF_INTERRUPTED;
+        frame.stamp = stamp;
+        frame.address = w->pc;
+    }
+    return sf_report(w, frame);
+}
+
+static int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned count)
+{
+    int result = SF_GO_ON;
+    for (unsigned i = 0; i < count && result == SF_GO_ON; i++)
+        result = sf_report(w, frames[i]);
+    return result;
+}
+
+static unsigned at_most(unsigned count, unsigned limit)
+{
+    return count < limit ? count : limit;
+}
+
+static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_frame *first_frames,
+                              unsigned first_count)
+{
+    unsigned count = site->java_frame_count;
+    int result = report_frames(w, first_frames, at_most(count, first_count));
+    for (unsigned done = first_count, part = 1; done < count && result == SF_GO_ON; part++) {
+        surefoot_frame frames[SF_FRAMES_IN_PART];
+        if (!sf_site_find_part(&w->source, w->pc, w->arrival, site, part, done, frames))
+            return SUREFOOT_END_BAD_FRAME;
+        result = report_frames(w, frames, at_most(count - done, SF_FRAMES_IN_PART));
+        done += SF_FRAMES_IN_PART;
+    }
+    return result;
+}
+
+static int step_compiled(sf_walker *w, const sf_site *site)
+{
+    uintptr_t sp = w->sp + site->frame_size;
+    if (!sf_range_has(w->stack, w->sp) || !sf_range_has(w->stack, sp) || sp % SF_WORD)
+        return SUREFOOT_END_BAD_FRAME;
+    sf_anchor caller = {.pc = *(const uintptr_t *)(sp + SF_RETURN_PC_SLOT),
+                        .sp = sp,
+                        .fp = *(const uintptr_t *)(sp + SF_SAVED_FP_SLOT)};
+    int result = report_java_frames(w, site, site->frames, SF_FRAMES_BESIDE_SIZE);
+    sf_move_to(w, caller, SF_FULL_FRAME);
+    return result;
+}
+
+/* The frame that the JVM is replacing is described by the JVM's own notes on it. */
+static int step_deoptimization(sf_walker *w)
+{
+    sf_reader *reader = &w->source.reader;
+    sf_deoptimization notes = sf_deoptimization_read(reader, w->thread.deoptimization);
+    w->thread.deoptimization = 0;
+    w->anchor.sp = 0;
+    if (notes.count <= 0 || notes.count > MAX_DEOPTIMIZED_METHODS)
+        return SUREFOOT_END_BAD_FRAME;
+    int result = SF_GO_ON;
+    for (int32_t i = 0; i < notes.count && result == SF_GO_ON; i++) {
+        int32_t bci;
+        uintptr_t method = sf_deoptimization_method(reader, &notes, i, &bci);
+        result = sf_report_method(w, method, bci);
+    }
+    sf_move_to(w, notes.caller, SF_FULL_FRAME);
+    return result;
+}
+
+int sf_step_to_anchor(sf_walker *w)
+{
+    if (w->thread.deoptimization)
+        return step_deoptimization(w);
+    sf_anchor anchor = w->anchor;
+    w->anchor.sp = 0;
+    if (!anchor.pc)
+        anchor.pc = sf_stack_word(w, anchor.sp + SF_RETURN_PC_SLOT);
+    return sf_move_to(w, anchor, SF_FULL_FRAME);
+}
+
+static bool has_anchor(const sf_walker *w)
+{
+    return w->anchor.sp || w->thread.deoptimization;
+}
+
+/* The C frames cannot be followed. The Java frames below them may still be known. */
+static int cross_gap(sf_walker *w, surefoot_end reason)
+{
+    if (!has_anchor(w))
+        return (int)reason;
+    int result = report_code(w, SUREFOOT_FRAME_GAP, 0);
+    return result == SF_GO_ON ? sf_step_to_anchor(w) : result;
+}
+
+static int step_c(sf_walker *w, const sf_site *site)
+{
+    int result = apply_rule(w, &site->rule, SF_RETURN);
+    if (result != SF_GO_ON)
+        return cross_gap(w, (surefoot_end)result);
+    /* The caller may have moved sp for the call, but its anchor has the frame as the JVM sees it.
+     */
+    return has_anchor(w) && sf_is_generated(w->pc) ? sf_step_to_anchor(w) : SF_GO_ON;
+}
+
+static int step_signal(sf_walker *w)
+{
+    if (++w->signal_frames > MAX_SIGNAL_FRAMES)
+        return SUREFOOT_END_BAD_FRAME;
+    w->context = sf_signal_context(w->sp);
+    sf_anchor interrupted = {.pc = sf_stack_word(w, w->context + SF_CONTEXT_PC),
+                             .sp = sf_stack_word(w, w->context + SF_CONTEXT_SP),
+                             .fp = sf_stack_word(w, w->context + SF_CONTEXT_FP)};
+    return sf_move_to(w, interrupted, SF_INTERRUPTED);
+}
+
+/* Here C called Java, having put aside the anchor of the Java frames that had called the C. */
+static int step_entry(sf_walker *w, const sf_site *site)
+{
+    uintptr_t saved = w->sp + site->anchor_offset;
+    if (site->kind == SF_SITE_CALL_STUB)
+        saved = sf_stack_word(w, w->fp + SF_ENTRY_CALL_WRAPPER) + sf_vm.anchor.in_call_wrapper;
+    sf_reader on_stack = {.window = w->stack};
+    if (saved <= w->sp || !sf_range_has_all(w->stack, saved, sizeof(sf_anchor)))
+        return SUREFOOT_END_BAD_FRAME;
+    w->anchor = sf_anchor_read(&on_stack, saved);
+    if (w->anchor.sp && (w->anchor.sp <= saved || !sf_range_has(w->stack, w->anchor.sp)))
+        return SUREFOOT_END_BAD_FRAME;
+    w->passed_java_root = !w->anchor.sp;
+    bool wants_c = w->options & SUREFOOT_C_FRAMES;
+    if (w->passed_java_root && (!wants_c || w->options & SUREFOOT_STOP_AT_JAVA_ROOT))
+        return SUREFOOT_END_ROOT;
+    if (!wants_c)
+        return sf_step_to_anchor(w);
+    int result = report_code(w, SUREFOOT_FRAME_STUB, site->stamp);
+    return result == SF_GO_ON ? step_c(w, site) : result;
+}
+
+static int step_in_library(sf_walker *w, const sf_site *site)
+{
+    int result = report_code(w, SUREFOOT_FRAME_C, site->stamp);
+    if (result != SF_GO_ON)
+        return result;
+    switch (site->kind) {
+    case SF_SITE_C:
+        return step_c(w, site);
+    case SF_SITE_SIGNAL:
+        return step_signal(w);
+    case SF_SITE_C_OUTERMOST: /* with an anchor above it, this is a coroutine's own stack */
+        return cross_gap(w, SUREFOOT_END_ROOT);
+    default:
+        return cross_gap(w, SUREFOOT_END_NO_UNWIND_RULE);
+    }
+}
+
+/* For generated code whose frames are reported and whose caller is found by a rule. */
+static int step_by_rule(sf_walker *w, const sf_site *site)
+{
+    int result;
+    if (site->kind == SF_SITE_COMPILED_BY_RULE)
+        result = report_java_frames(w, site, &site->frame, SF_FRAMES_BESIDE_RULE);
+    else if (site->kind == SF_SITE_STUB)
+        result = report_code(w, SUREFOOT_FRAME_STUB, site->stamp);
+    else if (w->arrival == SF_INTERRUPTED)
+        result = sf_report_method(w, sf_saved_register(w, SF_METHOD_REGISTER), -1);
+    else
+        result = SUREFOOT_END_BAD_FRAME;
+    if (result != SF_GO_ON)
+        return result;
+    return apply_rule(w, &site->rule, site->kind == SF_SITE_STUB ? SF_RETURN : SF_FULL_FRAME);
+}
+
+static int restore_original_pc(sf_walker *w, sf_site *site)
+{
+    uintptr_t nmethod = w->pc - site->owner;
+    sf_move_to(w, caller_by_rule(w, &site->rule), SF_FULL_FRAME);
+    int result = sf_site_find(&w->source, w->pc, w->arrival, site);
+    if (result != SF_GO_ON)
+        return result;
+    bool same_frame = site->kind == SF_SITE_COMPILED && w->pc - site->owner == nmethod;
+    return same_frame ? step_compiled(w, site) : SUREFOOT_END_BAD_FRAME;
+}
+
+static int step_unusual(sf_walker *w, sf_site *site)
+{
+    switch (site->kind) {
+    case SF_SITE_DEOPTIMIZED:
+        return restore_original_pc(w, site);
+    case SF_SITE_INTERPRETED:
+        return sf_step_interpreted(w, evaluate(w, site->rule.fp));
+    case SF_SITE_CALL_STUB:
+    case SF_SITE_UPCALL_STUB:
+        return step_entry(w, site);
+    case SF_SITE_COMPILED_BY_RULE:
+    case SF_SITE_METHOD_ENTRY:
+    case SF_SITE_STUB:
+        return step_by_rule(w, site);
+    default:
+        return step_in_library(w, site);
+    }
+}
+
+static int step(sf_walker *w)
+{
+    if (w->arrival == SF_FULL_FRAME && sf_is_interpreter(w->pc))
+        return sf_step_interpreted(w, w->fp);
+    if (w->thread.deoptimization && sf_is_generated(w->pc))
+        return step_deoptimization(w);
+    sf_site site;
+    int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
+    if (result != SF_GO_ON) {
+        bool in_c = w->arrival != SF_FULL_FRAME && !sf_is_generated(w->pc);
+        return in_c ? cross_gap(w, (surefoot_end)result) : result;
+    }
+    return site.kind == SF_SITE_COMPILED ? step_compiled(w, &site) : step_unusual(w, &site);
+}
+
+surefoot_end sf_walker_run(sf_walker *walker)
+{
+    int result;
+    do
+        result = step(walker);
+    while (result == SF_GO_ON);
+    return (surefoot_end)result;
+}

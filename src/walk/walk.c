@@ -1,0 +1,132 @@
+/* Starts a walk: finds the thread, applies the filters and chooses the first frame. */
+#include "walk/walk.h"
+
+#include "hotspot/thread_state.h"
+#include "walk/walker.h"
+
+static sf_cache *cache;
+
+bool sf_walk_prepare(void)
+{
+    cache = sf_cache_create();
+    return cache != NULL;
+}
+
+static uintptr_t context_word(const void *ucontext, size_t offset)
+{
+    return *(const uintptr_t *)((const char *)ucontext + offset);
+}
+
+/* Returns false if the context is of no thread that can be found. */
+static bool find_thread(sf_walker *w, const void *ucontext, bool *is_current)
+{
+    sf_reader *reader = &w->source.reader;
+    sf_thread_current(reader, &w->thread);
+    *is_current = true;
+    if (!ucontext || !(w->options & (SUREFOOT_OTHER_THREAD | SF_EITHER_THREAD)))
+        return true;
+    uintptr_t sp = context_word(ucontext, SF_CONTEXT_SP);
+    if (sf_range_has(w->thread.stack, sp))
+        return true;
+    sf_thread other;
+    if (sf_thread_with_stack(reader, sp, &other)) {
+        w->thread = other;
+        *is_current = false;
+        return true;
+    }
+    /* A thread that the JVM does not know has no bounds. Its own context is just above this call.
+     */
+    enum { NEARBY = 256 << 10 };
+    return w->options & SF_EITHER_THREAD && sp - (uintptr_t)w < NEARBY;
+}
+
+/* A stack has guard pages at its low end, so it is mapped from any readable address upwards. */
+static sf_range mapped_stack(sf_walker *w)
+{
+    sf_range whole = w->thread.stack;
+    uintptr_t low = (uintptr_t)w;
+    if (!sf_range_has(whole, low)) {
+        sf_reader *reader = &w->source.reader;
+        uint32_t faults = reader->faults;
+        low = whole.begin;
+        const uintptr_t page = 4096;
+        uintptr_t known = sf_range_has(whole, w->sp) ? w->sp : w->anchor.sp;
+        if (sf_range_has(whole, known))
+            low = known - known % page;
+        sf_read_word(reader, low);
+        if (reader->faults != faults)
+            return (sf_range){0};
+    }
+    return (sf_range){low, whole.begin + whole.size - low};
+}
+
+static bool passes_filters(sf_walker *w, bool is_current, surefoot_stack *stack)
+{
+    const sf_thread *thread = &w->thread;
+    bool is_new = thread->state < sf_vm.state.in_native;
+    stack->kind = !thread->is_java ? SUREFOOT_THREAD_NON_JAVA
+                  : is_new         ? SUREFOOT_THREAD_NEW
+                                   : SUREFOOT_THREAD_JAVA;
+    if (stack->kind_filter && !(stack->kind_filter & stack->kind))
+        return false;
+    if (stack->kind != SUREFOOT_THREAD_JAVA ||
+        !(stack->state_filter || w->options & SUREFOOT_THREAD_STATE))
+        return true;
+    stack->state = sf_thread_jvmti_state(&w->source.reader, thread, is_current);
+    return !stack->state_filter || stack->state_filter & (uint32_t)stack->state;
+}
+
+static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
+{
+    w->anchor = w->thread.anchor;
+    w->context = (uintptr_t)ucontext;
+    sf_anchor interrupted = {0};
+    if (ucontext)
+        interrupted = (sf_anchor){.pc = context_word(ucontext, SF_CONTEXT_PC),
+                                  .sp = context_word(ucontext, SF_CONTEXT_SP),
+                                  .fp = context_word(ucontext, SF_CONTEXT_FP)};
+    sf_move_to(w, interrupted, SF_INTERRUPTED);
+    w->stack = mapped_stack(w);
+    bool in_java = w->thread.state == sf_vm.state.in_java;
+    /* In Java code an anchor is half set up, and the context is the better guide. */
+    bool can_skip_c = w->anchor.sp && !in_java && !(w->options & SUREFOOT_C_FRAMES);
+    if (ucontext && !can_skip_c)
+        return sf_walker_run(w);
+    if (!w->anchor.sp)
+        return in_java ? SUREFOOT_END_BAD_CONTEXT : SUREFOOT_END_ROOT;
+    int result = sf_step_to_anchor(w);
+    return result == SF_GO_ON ? sf_walker_run(w) : (surefoot_end)result;
+}
+
+static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *ucontext,
+                         sf_walk_facts *facts)
+{
+    bool is_current;
+    if (!find_thread(w, ucontext, &is_current))
+        return SUREFOOT_END_NO_THREAD;
+    *facts = (sf_walk_facts){.in_java = w->thread.state == sf_vm.state.in_java,
+                             .has_exited = w->thread.has_exited};
+    if (!passes_filters(w, is_current, stack))
+        return SUREFOOT_END_FILTERED;
+    surefoot_end end = walk_thread(w, ucontext);
+    bool has_no_java_frames = !facts->in_java && !w->thread.anchor.sp;
+    stack->java_frames_whole =
+        end == SUREFOOT_END_ROOT || w->passed_java_root || has_no_java_frames;
+    return end;
+}
+
+surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
+                     sf_walk_facts *facts)
+{
+    sf_walker w = {
+        .next = stack->frames,
+        .end = stack->frames + stack->capacity,
+        .options = options,
+        .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : cache,
+                   .wants_ids = options & SF_METHOD_IDS,
+                   .class_epoch = atomic_load_explicit(&sf_class_epoch, memory_order_acquire)}};
+    surefoot_end end = walk(&w, stack, ucontext, facts);
+    stack->count = (uint32_t)(w.next - stack->frames);
+    sf_reader_close(&w.source.reader);
+    return end;
+}

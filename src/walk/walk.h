@@ -1,0 +1,26 @@
+/* The one walker behind every public interface. */
+#ifndef SF_WALK_WALK_H
+#define SF_WALK_WALK_H
+
+#include <surefoot/surefoot.h>
+
+/* Options beside those of enum surefoot_option. */
+enum {
+    SF_PUBLIC_OPTIONS = 0xffff,
+    SF_METHOD_IDS = 1 << 16,    /* frames as JEP 435 has them */
+    SF_EITHER_THREAD = 1 << 17, /* the caller if the context is its own, else another thread */
+};
+
+/* What the older interfaces need to choose an error code. */
+typedef struct {
+    bool in_java, has_exited;
+} sf_walk_facts;
+
+/* Call it once, before the first walk. Not signal-safe. */
+bool sf_walk_prepare(void);
+
+/* As surefoot_walk, for a JVM whose layout, code and threads have been located. */
+surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
+                     sf_walk_facts *facts);
+
+#endif

@@ -1,0 +1,72 @@
+/* The state of one walk, shared by the files that take its steps.
+ *
+ * The walker stands at one frame: a pc, an sp and an fp. A step reports that frame and moves to its
+ * caller. Except just after an interruption, every step raises sp, so a walk ends. */
+#ifndef SF_WALK_WALKER_H
+#define SF_WALK_WALKER_H
+
+#include "hotspot/thread.h"
+#include "walk/site.h"
+
+typedef struct {
+    uintptr_t pc, sp, fp;
+    sf_arrival arrival;
+    uintptr_t context; /* while the arrival is SF_INTERRUPTED: a ucontext_t with every register */
+
+    surefoot_frame *next, *end; /* the room that is left for frames */
+    unsigned options;
+
+    sf_range stack; /* the part of the thread's stack that is known to be mapped */
+    /* Where the Java frames go on below the C frames that the walk is in. */
+    sf_anchor anchor;
+    bool passed_java_root;
+    unsigned signal_frames;
+
+    sf_source source;
+    sf_thread thread;
+} sf_walker;
+
+/* Steps until the walk ends. */
+surefoot_end sf_walker_run(sf_walker *walker);
+
+/* Moves to the pending anchor. Like every step, returns SF_GO_ON or why the walk ends. */
+int sf_step_to_anchor(sf_walker *walker);
+
+/* For the interpreter frame at `fp`. */
+int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
+
+/* Reports a method with no frame of its own on the stack. */
+int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci);
+
+/* A signal handler may run on another stack, and a foreign thread's bounds are unknown. */
+static inline uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
+{
+    if (address % SF_WORD == 0 && sf_range_has(walker->stack, address))
+        return *(const uintptr_t *)address;
+    return sf_read_word(&walker->source.reader, address);
+}
+
+/* Only while the arrival is SF_INTERRUPTED. */
+static inline uintptr_t sf_saved_register(sf_walker *walker, unsigned reg)
+{
+    return sf_stack_word(walker, walker->context + sf_context_offset(reg));
+}
+
+static inline int sf_report(sf_walker *walker, surefoot_frame frame)
+{
+    if (walker->next == walker->end)
+        return SUREFOOT_END_DEPTH;
+    *walker->next++ = frame;
+    return SF_GO_ON;
+}
+
+static inline int sf_move_to(sf_walker *walker, sf_anchor frame, sf_arrival arrival)
+{
+    walker->pc = frame.pc;
+    walker->sp = frame.sp;
+    walker->fp = frame.fp;
+    walker->arrival = arrival;
+    return SF_GO_ON;
+}
+
+#endif
