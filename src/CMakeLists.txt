@@ -24,3 +24,8 @@ foreach(library surefoot surefoot_static)
   target_link_options(${library} PUBLIC -Wl,-z,now -Wl,-z,nodelete)
 endforeach()
 target_link_options(surefoot PRIVATE -Wl,--as-needed -Wl,--no-undefined)
+
+add_subdirectory(common)
+add_subdirectory(report)
+add_subdirectory(agent)
+add_subdirectory(cli)

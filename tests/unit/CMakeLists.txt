@@ -9,3 +9,7 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE surefoot_static walker_internals ${CMOCKA_LIBRARY})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
+target_link_libraries(report_names_test PRIVATE surefoot_report)
+target_link_libraries(report_test PRIVATE surefoot_report)

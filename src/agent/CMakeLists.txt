@@ -1,0 +1,11 @@
+add_library(surefoot_sampling STATIC
+            export.c handler.c perf_source.c recorder.c table.c threads.c timer_source.c)
+target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_static pthread)
+set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(surefoot-agent MODULE agent.c)
+target_link_libraries(surefoot-agent PRIVATE surefoot_sampling)
+# now: lazy binding is not signal-safe. nodelete: the signal handler stays installed.
+target_link_options(surefoot-agent PRIVATE LINKER:-z,now,-z,nodelete,-z,defs
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(surefoot-agent PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,44 @@
+/* Times as nanoseconds, and the CPU clocks of other threads. All of it is signal-safe. */
+#ifndef SUREFOOT_AGENT_CLOCKS_H
+#define SUREFOOT_AGENT_CLOCKS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+#include <time.h>
+
+enum { NS_PER_SECOND = 1000000000 };
+
+static inline uint64_t to_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec from_ns(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+}
+
+/* 0 for the clock of a thread that has ended. */
+static inline uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return to_ns(now);
+}
+
+/* The period of the kernel's tick, which is what moves the coarse clocks. */
+static inline uint64_t tick_ns(void)
+{
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return to_ns(tick);
+}
+
+/* Linux's encoding. pthread_getcpuclockid() needs a pthread_t, which a thread id does not give. */
+static inline clockid_t thread_cpu_clock(pid_t tid)
+{
+    enum { SCHEDULER_TIME = 2, PER_THREAD = 4 };
+    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* The handler is never removed: a signal may still be on its way, and a handler installed later may
+ * pass signals to it. It announces itself in `running` before it looks at `is_recording`, and
+ * handler_stop() does the two in the other order, so one of them always sees the other. */
+#include "agent/handler.h"
+
+#include <errno.h>
+#include <sched.h>
+
+#include "agent/recorder.h"
+#include "agent/source.h"
+
+static struct recording *current;
+static atomic_bool is_recording;
+static atomic_uint running;
+static struct sigaction previous;
+
+static void take(void *ucontext, uint64_t samples)
+{
+    recorder_sample(current, ucontext, samples);
+}
+
+/* The default action would end the JVM, so a signal that nobody wants is dropped. */
+static void pass_on(int signal, siginfo_t *info, void *ucontext)
+{
+    if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN)
+        return;
+    if (previous.sa_flags & SA_SIGINFO)
+        previous.sa_sigaction(signal, info, ucontext);
+    else
+        previous.sa_handler(signal);
+}
+
+static void on_signal(int signal, siginfo_t *info, void *ucontext)
+{
+    const struct source *source = perf_source.sent(info) ? &perf_source : &timer_source;
+    if (!source->sent(info)) {
+        pass_on(signal, info, ucontext);
+        return;
+    }
+    int saved_errno = errno;
+    running++;
+    if (is_recording)
+        source->deliver(info, ucontext, take);
+    running--;
+    errno = saved_errno;
+}
+
+void handler_start(struct recording *recording)
+{
+    current = recording;
+    is_recording = true;
+    /* SA_ONSTACK is for runtimes with tiny stacks, such as Go's, which demand it. */
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigaction(SAMPLE_SIGNAL, &action, &previous);
+}
+
+void handler_stop(void)
+{
+    is_recording = false;
+    while (running > 0)
+        sched_yield();
+}

@@ -1,0 +1,93 @@
+/* `java` gets the agent as its first argument, which leaves its output and the JVMs that it starts
+ * as they were. Any other command gets it through JAVA_TOOL_OPTIONS, which every JVM obeys. */
+#include "cli/inject.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/message.h"
+
+#define AGENT_FROM_BIN "../lib/libsurefoot-agent.so"
+
+static bool find_agent(char agent[PATH_MAX])
+{
+    char expected[PATH_MAX + sizeof AGENT_FROM_BIN];
+    if (!realpath("/proc/self/exe", expected))
+        return complain("cannot read /proc/self/exe: %s", strerror(errno));
+    memcpy(basename(expected), AGENT_FROM_BIN, sizeof AGENT_FROM_BIN);
+    if (!realpath(expected, agent))
+        return complain("cannot find the agent at '%s': %s", expected, strerror(errno));
+    if (strchr(agent, '='))
+        return complain("a JVM cannot load '%s': move it to a path without '='", agent);
+    return true;
+}
+
+static char *make_flag(const char *agent, const struct options *options, const char *parts)
+{
+    char *flag = NULL;
+    size_t size;
+    FILE *out = open_memstream(&flag, &size);
+    if (!out)
+        return NULL;
+    fprintf(out, "-agentpath:%s=", agent);
+    options_write_agent(options, parts, out);
+    fclose(out);
+    return flag;
+}
+
+/* A JVM splits the variable at spaces, except between quotes. It knows no escapes, but it joins
+ * quoted pieces that touch, as a shell does. */
+static bool add_to_environment(const char *flag)
+{
+    char *value = NULL;
+    size_t size;
+    FILE *out = open_memstream(&value, &size);
+    if (!out)
+        return false;
+    const char *present = getenv("JAVA_TOOL_OPTIONS");
+    fprintf(out, "%s%s'", present ? present : "", present ? " " : "");
+    for (; *flag; flag++)
+        fprintf(out, *flag == '\'' ? "'\"%c\"'" : "%c", *flag);
+    fputc('\'', out);
+    bool ok = fclose(out) == 0 && setenv("JAVA_TOOL_OPTIONS", value, true) == 0;
+    free(value);
+    return ok;
+}
+
+/* A copy of `command`, with `first_argument` after its name unless that is NULL. */
+static char **copy_command(char **command, char *first_argument)
+{
+    size_t count = 1;
+    while (command[count])
+        count++;
+    char **copy = calloc(count + 2, sizeof *copy);
+    if (copy) {
+        copy[0] = command[0];
+        copy[1] = first_argument;
+        memcpy(copy + (first_argument ? 2 : 1), command + 1, (count - 1) * sizeof *copy);
+    }
+    return copy;
+}
+
+bool inject_agent(struct injection *injection, char **command, const struct options *options,
+                  const char *parts)
+{
+    *injection = (struct injection){0};
+    char agent[PATH_MAX];
+    if (!find_agent(agent))
+        return false;
+    bool is_java = strcmp(basename(command[0]), "java") == 0;
+    injection->flag = make_flag(agent, options, parts);
+    injection->command = copy_command(command, is_java ? injection->flag : NULL);
+    return (injection->flag && injection->command &&
+            (is_java || add_to_environment(injection->flag))) ||
+           complain("out of memory");
+}
+
+void injection_free(struct injection *injection)
+{
+    free(injection->command);
+    free(injection->flag);
+}

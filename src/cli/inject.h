@@ -1,0 +1,19 @@
+/* Makes a command's JVMs load the agent. */
+#ifndef SUREFOOT_CLI_INJECT_H
+#define SUREFOOT_CLI_INJECT_H
+
+#include "common/options.h"
+
+struct injection {
+    char **command; /* to run in place of the one given */
+    char *flag;     /* -agentpath:... */
+};
+
+/* May change this process's environment. If it returns false, it has told the user why. Call
+ * injection_free() in either case. */
+bool inject_agent(struct injection *injection, char **command, const struct options *options,
+                  const char *parts);
+
+void injection_free(struct injection *injection);
+
+#endif

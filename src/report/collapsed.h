@@ -1,0 +1,15 @@
+/* The collapsed format: one line for each stack, "outermost;...;innermost SAMPLES". A function that
+ * returns false has set errno. Write errors are left in the stream, for whoever closes it. */
+#ifndef SUREFOOT_REPORT_COLLAPSED_H
+#define SUREFOOT_REPORT_COLLAPSED_H
+
+#include <stdio.h>
+
+#include "report/profile.h"
+
+bool collapsed_write(const struct profile *profile, FILE *out);
+
+/* Adds the rest of `in` to `profile`. A line of another form gives EBADMSG. */
+bool collapsed_read(struct profile *profile, FILE *in);
+
+#endif

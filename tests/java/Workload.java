@@ -1,0 +1,198 @@
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+
+/**
+ * Programs for the profiler's tests; the first argument picks one. Work is measured in CPU time, so
+ * the expected profile does not depend on the speed or the load of the machine.
+ */
+public final class Workload {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    private static volatile long sink;
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "shares": shares(); break;
+            case "exit": burn(100); System.exit(Integer.parseInt(args[1])); break;
+            case "halt": burn(100); Runtime.getRuntime().halt(0); break;
+            case "idle": burn(100); System.out.println("ready"); System.in.read(); break;
+            case "brief-threads": briefThreads(); break;
+            case "many-threads": manyThreads(); break;
+            case "kernel": readRandomBytes(); break;
+            case "gc": collectGarbage(); break;
+            case "deep": descend(Integer.parseInt(args[1])); break;
+            case "maze": maze(); break;
+            case "names": oddNames(); break;
+            case "child": startChild(); break;
+            default: runNative(args[0]);
+        }
+    }
+
+    private static long cpuDeadline(int millis) {
+        return THREADS.getCurrentThreadCpuTime() + millis * 1_000_000L;
+    }
+
+    private static boolean before(long deadline) {
+        return THREADS.getCurrentThreadCpuTime() < deadline;
+    }
+
+    static void burn(int millis) {
+        for (long deadline = cpuDeadline(millis); before(deadline); ) {
+            long state = sink;
+            for (int i = 0; i < 100_000; i++) {
+                state = state * 6364136223846793005L + (state >>> 33);
+            }
+            sink = state;
+        }
+    }
+
+    private static void shares() throws InterruptedException {
+        Thread other = new Thread(() -> burn(200));
+        other.start();
+        other.join();
+        major();
+    }
+
+    private static void major() {
+        burn(600);
+    }
+
+    private static void briefThreads() throws InterruptedException {
+        for (int i = 0; i < 500; i++) {
+            Thread thread = new Thread(Workload::brief);
+            thread.start();
+            thread.join();
+        }
+    }
+
+    private static void brief() {
+        burn(2);
+    }
+
+    /** Opens files while 300 threads wait, and then has each of the threads work. */
+    private static void manyThreads() throws Exception {
+        CountDownLatch go = new CountDownLatch(1);
+        for (int i = 0; i < 300; i++) {
+            new Thread(() -> crowd(go)).start();
+        }
+        List<InputStream> files = new ArrayList<>();
+        try {
+            while (files.size() < 180) {
+                files.add(new FileInputStream("/dev/null"));
+            }
+        } finally {
+            go.countDown();
+        }
+    }
+
+    private static void crowd(CountDownLatch go) {
+        try {
+            go.await();
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+        burn(3);
+    }
+
+    private static void readRandomBytes() throws IOException {
+        byte[] buffer = new byte[8192];
+        try (InputStream random = new FileInputStream("/dev/urandom")) {
+            for (long deadline = cpuDeadline(500); before(deadline); ) {
+                for (int i = 0; i < 100; i++) {
+                    sink += random.read(buffer);
+                }
+            }
+        }
+    }
+
+    private static void collectGarbage() {
+        List<int[]> live = new ArrayList<>();
+        for (int i = 0; i < 500_000; i++) {
+            live.add(new int[2]);
+        }
+        for (int i = 0; i < 5; i++) {
+            System.gc();
+        }
+        sink = live.size();
+    }
+
+    private static void descend(int depth) {
+        if (depth > 1) {
+            descend(depth - 1);
+        } else {
+            burn(100);
+        }
+    }
+
+    /** Hardly any stack comes twice. */
+    private static void maze() {
+        for (long deadline = cpuDeadline(500), path = 1; before(deadline); path += 0x9e3779b9L) {
+            left(path, 400);
+        }
+    }
+
+    private static void left(long path, int depth) {
+        if (depth > 0 && (path >> depth % 32 & 1) == 0) {
+            left(path, depth - 1);
+        } else if (depth > 0) {
+            right(path, depth - 1);
+        }
+        sink++;
+    }
+
+    private static void right(long path, int depth) {
+        left(path, depth);
+    }
+
+    /** No Java source can hold such a name, so it is put into the class file. */
+    private static void oddNames() throws Exception {
+        String folder = System.getProperty("java.class.path");
+        byte[] original = Files.readAllBytes(Paths.get(folder, "Workload$Odd.class"));
+        byte[] patched = new String(original, "ISO-8859-1")
+                .replace("XXXXXXXXXXXXXX", "a\n\033 \300\200\303\251\355\240\275\355\270\200")
+                .getBytes("ISO-8859-1");
+        Class<?> odd = new ClassLoader() {
+            Class<?> define() {
+                return defineClass(null, patched, 0, patched.length);
+            }
+        }.define();
+        ((Runnable) odd.getConstructor().newInstance()).run();
+    }
+
+    public static final class Odd implements Runnable {
+        @Override
+        public void run() {
+            oddXXXXXXXXXXXXXX();
+        }
+
+        private void oddXXXXXXXXXXXXXX() {
+            for (long i = 0; i < 20_000_000; i++) {
+                count++;
+            }
+        }
+
+        private volatile long count;
+    }
+
+    /** A second JVM runs and ends before this one works. */
+    private static void startChild() throws Exception {
+        new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "-cp",
+                System.getProperty("java.class.path"), "Workload", "deep", "1")
+                .inheritIO().start().waitFor();
+        major();
+    }
+
+    private static void runNative(String mode) {
+        System.load(System.getProperty("workload.library"));
+        System.out.println(runInC(mode));
+    }
+
+    private static native int runInC(String mode);
+}

@@ -1,0 +1,171 @@
+"""The agent on its own: what it samples, how it counts, and that it leaves the JVM alone.
+
+Workloads use fixed amounts of CPU time, so at 1 ms a test expects a sample for each millisecond.
+"""
+
+import re
+
+import pytest
+from pytest import approx
+
+from jdks import run
+from profiles import AGENT, ANY_JDK, WORKLOAD_LIBRARY, Profile, workload
+
+both_events = pytest.mark.parametrize("event", ["cpu", "ctimer"])
+
+
+@pytest.fixture
+def profile_of(classes, tmp_path):
+    """Runs a workload under the agent, and returns its profile and the process's result."""
+
+    def launch(*arguments, jdk=ANY_JDK, flags=(), prefix=(), status=0, **options):
+        output = tmp_path / "out.collapsed"
+        options = {"interval": "1ms", "file": output, **options}
+        agent = f"-agentpath:{AGENT}=" + ",".join(f"{k}={v}" for k, v in options.items())
+        command = [*prefix, jdk.java, *flags, agent, *workload(classes, *arguments)]
+        result = run(command, status=status)
+        return Profile.read(output), result
+
+    return launch
+
+
+@both_events
+def test_samples_follow_cpu_time(profile_of, jdk, event):
+    profile, _ = profile_of("shares", jdk=jdk, event=event)
+    major = r"^Workload\.main;Workload\.shares;Workload\.major;Workload\.burn"
+    minor = r"^java\.lang\.Thread\.run;.*Workload\$\$Lambda\.run;Workload\.lambda\$shares\$\d;"
+    assert profile.matching(major) == approx(600, rel=0.25)
+    assert profile.matching(minor) == approx(200, rel=0.35)
+    assert profile.incomplete < 0.03 * profile.total
+    assert profile.matching("not ready") == 0
+
+
+def test_gc_and_compiler_threads_have_demangled_stacks(profile_of, jdk):
+    profile, _ = profile_of("gc", jdk=jdk, flags=["-XX:+UseSerialGC"])
+    assert profile.matching(r";VMThread::run;.*;VM_Operation::evaluate;") > 0
+    assert profile.matching(r";CompileBroker::compiler_thread_loop;") > 0
+    assert profile.matching(r"(^|;)_Z") == 0
+
+
+@both_events
+def test_thread_that_the_jvm_does_not_know(profile_of, event):
+    profile, _ = profile_of("foreign-thread", event=event)
+    # The watcher finds such a thread only after it has run for a while.
+    assert 100 < profile.matching(r"^(?!\[incomplete).*;burn_in_c") < 400
+
+
+@both_events
+def test_threads_that_live_for_less_than_an_interval(profile_of, event):
+    profile, _ = profile_of("brief-threads", event=event, interval="5ms")
+    # 1,000 ms in all. On a busy machine, timers miss many of the threads that run between ticks.
+    assert 200 < 5 * profile.matching(r"Workload\.brief;") < 1400
+
+
+@both_events
+def test_kernel_time_is_charged_to_the_system_call(profile_of, event):
+    profile, _ = profile_of("kernel", event=event)
+    in_read = profile.matching(r"Workload\.readRandomBytes;.*FileInputStream\.readBytes;.*read$")
+    assert in_read == approx(500, rel=0.35)
+
+
+def test_timers_take_over_where_perf_is_denied(profile_of):
+    profile, result = profile_of("shares", flags=[f"-agentpath:{WORKLOAD_LIBRARY}=deny-perf"])
+    assert re.search(r"Threads: +\d+ by CPU timers", result.stderr)
+    assert profile.matching(r"Workload\.major") == approx(600, rel=0.25)
+
+
+def test_program_keeps_its_file_descriptors(profile_of):
+    profile, _ = profile_of("many-threads", prefix=["prlimit", "--nofile=256"])
+    # 32 descriptors may go to perf, which is too few for this many samples.
+    assert profile.matching(r"Workload\.crowd") > 32 * 3 * 2
+
+
+def test_child_process_inherits_no_descriptor(profile_of):
+    _, result = profile_of("descriptors")
+    assert "/dev/null" in result.stdout
+    assert "perf_event" not in result.stdout
+    assert "/task" not in result.stdout
+
+
+@both_events
+def test_other_handler_gets_its_own_signals_and_no_others(profile_of, event):
+    flags = [f"-agentpath:{WORKLOAD_LIBRARY}=own-sigprof"]
+    profile, result = profile_of("own-signals", event=event, flags=flags)
+    assert result.stdout == "3\n"
+    assert profile.matching(r"^Workload\.main;.*;Java_Workload_runInC;.*burn_in_c") > 100
+
+
+def test_timers_never_interrupt_a_sleep(profile_of):
+    profile, result = profile_of("sleep", event="ctimer")
+    assert result.stdout == "0\n"
+    assert profile.matching("burn_in_c") > 0
+
+
+def test_deep_stack_is_whole(profile_of):
+    profile, _ = profile_of("deep", "5000", flags=["-Xss16m"])
+    assert profile.matching(r"^Workload\.main(;Workload\.descend){5000};Workload\.burn") > 0
+
+
+def test_deeper_stack_is_marked_and_the_program_advances(profile_of):
+    profile, result = profile_of("deep", "9000", flags=["-Xss16m"], interval="100us")
+    cut = [frames for frames in profile.stacks if frames[0] == "[incomplete: depth limit]"]
+    assert {len(frames) for frames in cut} == {1 + 8192}
+    assert "% [incomplete: depth limit]" in result.stderr
+
+
+def test_samples_over_the_memory_limit_are_counted(profile_of):
+    profile, result = profile_of("maze", memlimit="64k")
+    dropped = profile.stacks[("[incomplete: memory limit]",)]
+    assert f"the stacks of {dropped} samples did not fit" in result.stderr
+    assert dropped < profile.total
+    assert profile.total > 350
+
+
+def test_odd_method_name_stays_text(profile_of):
+    profile, result = profile_of("names")
+    name = "Workload$Odd.odda\\u000a\\u001b \\u0000é😀"
+    assert profile.matching(re.escape(name)) > 0
+    assert name in result.stderr
+
+
+@pytest.mark.parametrize(("arguments", "status"), [(["exit", "7"], 7), (["halt"], 0)])
+def test_profile_is_written_however_the_program_ends(profile_of, jdk, arguments, status):
+    profile, _ = profile_of(*arguments, jdk=jdk, status=status)
+    assert profile.matching(r"Workload\.burn") > 0
+
+
+def test_doubled_comma_is_part_of_a_path(classes, tmp_path):
+    agent = f"-agentpath:{AGENT}=file=a,,b c.txt,interval=1ms"
+    run([ANY_JDK.java, agent, *workload(classes, "exit", "0")], cwd=tmp_path)
+    assert "Workload.burn" in (tmp_path / "a,b c.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("colour=red", "unknown option 'colour': the options are event, interval, file, memlimit"),
+        ("interval", "option 'interval' needs a value"),
+        ("event=wall", "unknown event 'wall'"),
+        ("file=missing/out.txt", "its folder does not exist"),
+    ],
+)
+def test_mistake_stops_the_jvm_before_the_program_runs(classes, options, message):
+    agent = f"-agentpath:{AGENT}={options}"
+    result = run([ANY_JDK.java, agent, *workload(classes, "idle")], status=1)
+    assert message in result.stderr
+    assert "ready" not in result.stdout
+
+
+def test_agent_given_twice_is_refused():
+    result = run([ANY_JDK.java, f"-agentpath:{AGENT}", f"-agentpath:{AGENT}", "-version"], status=1)
+    assert "the agent is given twice" in result.stderr
+
+
+def test_agent_is_self_contained():
+    exported = run(["nm", "--dynamic", "--defined-only", "--just-symbols", AGENT]).stdout
+    assert exported.split() == ["Agent_OnLoad"]
+    dynamic = run(["readelf", "--dynamic", AGENT]).stdout
+    assert "BIND_NOW" in dynamic
+    needed = re.findall(r"\(NEEDED\).*\[(.+?)\.so", dynamic)
+    assert "libc" in needed
+    assert set(needed) <= {"libc", "libpthread", "libdl", "ld-linux-x86-64"}

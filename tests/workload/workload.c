@@ -1,0 +1,113 @@
+/* The C side of Workload.java. Loaded as an agent ahead of the profiler, it also sets the scene:
+ * `=deny-perf` refuses perf events as a container does, and `=own-sigprof` handles SIGPROF. */
+#include <errno.h>
+#include <jvmti.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+static atomic_int own_signals;
+
+static void count_signal(int signal)
+{
+    own_signals += signal == SIGPROF;
+}
+
+static bool deny_perf(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), /* the number of the system call */
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog program = {sizeof filter / sizeof *filter, filter};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *scene, void *reserved)
+{
+    (void)vm, (void)reserved;
+    bool ok =
+        strcmp(scene, "deny-perf") == 0 ? deny_perf() : signal(SIGPROF, count_signal) != SIG_ERR;
+    return ok ? JNI_OK : JNI_ERR;
+}
+
+static long cpu_millis(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static __attribute__((noinline)) void *burn_in_c(void *unused)
+{
+    for (long deadline = cpu_millis() + 300; cpu_millis() < deadline;)
+        for (volatile int i = 0; i < 100000; i++)
+            ;
+    return unused;
+}
+
+static int run_foreign_thread(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, burn_in_c, NULL) || pthread_join(thread, NULL);
+}
+
+/* Returns the number of signals that the program's own handler saw. */
+static int raise_own_signals(void)
+{
+    for (int i = 0; i < 3; i++)
+        raise(SIGPROF);
+    burn_in_c(NULL);
+    return own_signals;
+}
+
+/* Returns the number of sleeps that were cut short while another thread was being sampled. */
+static int sleep_beside_work(void)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, burn_in_c, NULL) != 0)
+        return -1;
+    int interrupted = 0;
+    for (int i = 0; i < 3; i++)
+        interrupted += nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL) != 0;
+    pthread_join(thread, NULL);
+    return interrupted;
+}
+
+/* Unlike Java's ProcessBuilder, system() closes nothing for the child. */
+static int list_inherited_descriptors(void)
+{
+    return system("ls -l /proc/self/fd/");
+}
+
+JNIEXPORT jint JNICALL Java_Workload_runInC(JNIEnv *jni, jclass workload, jstring mode)
+{
+    static const struct {
+        const char *name;
+        int (*run)(void);
+    } modes[] = {
+        {"foreign-thread", run_foreign_thread},
+        {"own-signals", raise_own_signals},
+        {"sleep", sleep_beside_work},
+        {"descriptors", list_inherited_descriptors},
+    };
+    (void)workload;
+    const char *name = (*jni)->GetStringUTFChars(jni, mode, NULL);
+    int result = -1;
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
+        if (strcmp(name, modes[i].name) == 0)
+            result = modes[i].run();
+    (*jni)->ReleaseStringUTFChars(jni, mode, name);
+    return result;
+}
