@@ -19,19 +19,48 @@ public final class Workload {
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
-            case "shares": shares(); break;
-            case "exit": burn(100); System.exit(Integer.parseInt(args[1])); break;
-            case "halt": burn(100); Runtime.getRuntime().halt(0); break;
-            case "idle": burn(100); System.out.println("ready"); System.in.read(); break;
-            case "brief-threads": briefThreads(); break;
-            case "many-threads": manyThreads(); break;
-            case "kernel": readRandomBytes(); break;
-            case "gc": collectGarbage(); break;
-            case "deep": descend(Integer.parseInt(args[1])); break;
-            case "maze": maze(); break;
-            case "names": oddNames(); break;
-            case "child": startChild(); break;
-            default: runNative(args[0]);
+            case "shares":
+                shares();
+                break;
+            case "exit":
+                burn(100);
+                System.exit(Integer.parseInt(args[1]));
+                break;
+            case "halt":
+                burn(100);
+                Runtime.getRuntime().halt(0);
+                break;
+            case "idle":
+                burn(100);
+                System.out.println("ready");
+                System.in.read();
+                break;
+            case "brief-threads":
+                briefThreads();
+                break;
+            case "many-threads":
+                manyThreads();
+                break;
+            case "kernel":
+                readRandomBytes();
+                break;
+            case "gc":
+                collectGarbage();
+                break;
+            case "deep":
+                descend(Integer.parseInt(args[1]));
+                break;
+            case "maze":
+                maze();
+                break;
+            case "names":
+                oddNames();
+                break;
+            case "child":
+                startChild();
+                break;
+            default:
+                runNative(args[0]);
         }
     }
 
