@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 import rattler
@@ -20,6 +21,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
     asyncio.run(install(args.spec, args.folder))
+    # rattler's worker threads can abort an interpreter that is shutting down, so skip that.
+    os._exit(0)
 
 
 if __name__ == "__main__":
