@@ -32,5 +32,6 @@ add_subdirectory(src)
 
 if(SUREFOOT_DEV)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -12,7 +12,7 @@ cmake -S . -B build --log-level=WARNING $(1) $(CMAKE_FLAGS)
 cmake --build build --parallel $(shell nproc)
 endef
 
-.PHONY: all dev test lint clean
+.PHONY: all dev demo test lint bench soak clean
 
 all:
 	@scripts/install build
@@ -23,6 +23,10 @@ dev:
 	@scripts/install build dev python
 	$(call build,-DSUREFOOT_DEV=ON)
 
+demo: all
+	@scripts/install python
+	$(PYTHON) scripts/demo.py
+
 test: dev
 	@scripts/install $(JDKS)
 	ctest --test-dir build --output-on-failure
@@ -31,6 +35,14 @@ test: dev
 lint: dev
 	@scripts/install lint
 	scripts/lint
+
+bench: dev
+	@scripts/install jdk8 async-profiler
+	$(PYTHON) bench/bench.py $(ARGS)
+
+soak: dev
+	@scripts/install jdk8
+	$(PYTHON) bench/soak.py $(ARGS)
 
 clean:
 	rm -rf build

@@ -98,6 +98,10 @@ class Jdk:
     def javac(self) -> Path:
         return self.home / "bin" / "javac"
 
+    def installed(self) -> "Jdk":
+        subprocess.run([ROOT / "scripts" / "install", str(self)], check=True)
+        return self
+
     def compile(self, sources: Iterable[Path], classes: Path) -> Path:
         """Compiles `sources` into the folder `classes`, and returns that."""
         classes.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,129 @@
+"""Runs a Java program under the agent in bench/harness, and reads its verdicts."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+
+from jdks import BUILD, ROOT, VERSIONS, Argument, Jdk, run
+
+WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
+OUR_WALKERS = ("asgst", "asgst+c", "native")
+ALL_WALKERS = ("jvm", *OUR_WALKERS)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    walkers: Sequence[str] = ALL_WALKERS
+    threads: str = "main"  # a prefix of the names of the threads to sample
+    root: str = "main"  # the name of their outermost method
+    interval_us: int = 300
+    warmup_ms: int = 0
+    in_turn: bool = False  # one walker to a signal, so that none warms the stack for another
+    dual: bool = False  # a second timer, which can interrupt the first one's walks
+    mask: bool = False  # the handler blocks every signal
+    fuzz_seed: int = 0  # if not 0, walks from wrong contexts come before each true one
+    examples: int = 3  # how many bad stacks to show for each of our walkers
+
+    def agent_flag(self) -> str:
+        options = asdict(self) | {"walkers": "".join(f"[{name}]" for name in self.walkers)}
+        pairs = (f"{key}={int(v) if isinstance(v, bool) else v}" for key, v in options.items())
+        return f"-agentpath:{BUILD}/bench/libharness.so={','.join(pairs)}"
+
+
+def percent(part: int, whole: int) -> float:
+    return 100 * part / whole if whole else 0
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One walker's counts of samples. docs/development.md defines the words."""
+
+    walker: str
+    good: int
+    failed: int
+    cut: int
+    wrong: int
+    vague: int
+    compared: int
+    agreed: int
+    frames: int
+    mean_ns: int
+    p99_ns: int
+
+    @property
+    def samples(self) -> int:
+        return self.good + self.failed + self.cut + self.wrong
+
+    def share(self, count: int) -> float:
+        return percent(count, self.samples)
+
+    def truth_cells(self) -> list[str]:
+        """The cells under TRUTH_COLUMNS."""
+        shares = (self.share(count) for count in (self.good, self.failed, self.cut, self.wrong))
+        return [self.walker, str(self.samples), *(f"{share:.3f}" for share in shares)]
+
+
+TRUTH_COLUMNS = ["walker", "samples", "good %", "failed %", "cut %", "wrong %"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In percent of samples, but for the first."""
+
+    min_samples: int = 500
+    min_good: float = 99
+    max_wrong: float = 0.05
+    max_vague: float = 1
+    min_agree: float = 85
+
+    def broken_by(self, tally: Tally) -> list[str]:
+        broken = {
+            f"samples < {self.min_samples}": tally.samples < self.min_samples,
+            f"good < {self.min_good}%": tally.share(tally.good) < self.min_good,
+            f"wrong > {self.max_wrong}%": tally.share(tally.wrong) > self.max_wrong,
+            f"vague > {self.max_vague}%": tally.share(tally.vague) > self.max_vague,
+            f"agree < {self.min_agree}%": 100 * tally.agreed < self.min_agree * tally.compared,
+        }
+        return [limit for limit, is_broken in broken.items() if is_broken]
+
+
+@dataclass(frozen=True)
+class Report:
+    tallies: dict[str, Tally]
+    fuzzed_walks: int
+    examples: str
+
+
+@cache
+def workload_classes() -> Path:
+    sources = (ROOT / "bench" / "workloads").glob("*.java")
+    return Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "classes")
+
+
+def workload(name: str, seconds: float) -> list[Argument]:
+    """The arguments of `java` that run one of WORKLOADS."""
+    return ["-cp", workload_classes(), name, str(seconds)]
+
+
+def measure(
+    jdk: Jdk, sampling: Sampling, arguments: Sequence[Argument], timeout: float = 120
+) -> Report:
+    """Raises RunError if the JVM dies or hangs."""
+    # The JVM's walker needs the debug records, and the judge needs every class alive at exit.
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xnoclassgc"]
+    result = run([jdk.java, sampling.agent_flag(), *flags, *arguments], timeout=timeout)
+    lines = re.findall(r"^harness: (.*)", result.stdout, re.MULTILINE)
+    tallies = {tally.walker: tally for tally in (Tally(**json.loads(line)) for line in lines)}
+    fuzzed_walks = int(value_after("harness fuzzed: ", result.stdout))
+    return Report({name: tallies[name] for name in sampling.walkers}, fuzzed_walks, result.stderr)
+
+
+def value_after(prefix: str, text: str) -> float:
+    """The number that follows `prefix`, a regular expression."""
+    match = re.search(prefix + r"([\d.]+(?:E\d+)?)", text)
+    if not match:
+        raise ValueError(f"no {prefix!r} in:\n{text}")
+    return float(match[1])

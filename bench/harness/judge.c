@@ -1,0 +1,143 @@
+/* Gives each sample a verdict, and sums them up. docs/development.md defines the words. */
+#include "harness.h"
+#include "methods.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { GOOD, FAILED, CUT, WRONG, VERDICT_COUNT } Verdict;
+static const char *const verdict_names[VERDICT_COUNT] = {"good", "failed", "cut", "wrong"};
+
+typedef struct {
+    size_t verdicts[VERDICT_COUNT], vague, compared, agreed, frames;
+    uint32_t *nanos; /* of the good walks, so that failing early earns nothing */
+} Tally;
+
+static const Method *method_at(const Sample *sample, int index)
+{
+    uintptr_t method = sample->frames[index].method;
+    return sample->walker == WALKER_NATIVE ? method_by_address(method) : method_by_id(method);
+}
+
+/* The first frame that is unknown or cannot have called the one above it; else the depth. */
+static int first_impossible(const Sample *sample)
+{
+    const Method *callee = NULL;
+    for (int i = 0; i < sample->depth; i++) {
+        const Method *method = method_at(sample, i);
+        if (!method || (callee && !method_can_call(method, sample->frames[i].bci, callee)))
+            return i;
+        callee = method;
+    }
+    return sample->depth;
+}
+
+static bool is_rooted(const Sample *sample, const char *root)
+{
+    const Method *outermost = sample->depth ? method_at(sample, sample->depth - 1) : NULL;
+    return outermost && (sample->full || !strcmp(outermost->name, root));
+}
+
+static Verdict verdict_of(const Sample *sample, const char *root)
+{
+    if (!sample->depth)
+        return FAILED;
+    if (first_impossible(sample) < sample->depth)
+        return WRONG;
+    return is_rooted(sample, root) ? GOOD : CUT;
+}
+
+static bool has_caller_without_bci(const Sample *sample)
+{
+    for (int i = 1; i < sample->depth; i++)
+        if (sample->frames[i].bci < 0 && !method_at(sample, i)->is_native)
+            return true;
+    return false;
+}
+
+/* Whether `sample` holds the methods of `reference` from the root up. It may have more on top. */
+static bool extends(const Sample *sample, const Sample *reference)
+{
+    if (sample->depth < reference->depth)
+        return false;
+    for (int i = 1; i <= reference->depth; i++)
+        if (method_at(sample, sample->depth - i) != method_at(reference, reference->depth - i))
+            return false;
+    return true;
+}
+
+static void show(const Sample *sample, Verdict verdict)
+{
+    fprintf(stderr, "%s: %s (code %d)\n", walker_names[sample->walker], verdict_names[verdict],
+            sample->code);
+    int culprit = first_impossible(sample);
+    for (int i = culprit > 3 ? culprit - 3 : 0; i < sample->depth && i <= culprit + 1; i++) {
+        const Method *method = method_at(sample, i);
+        fprintf(stderr, "  [%d] %s%s @%d\n", i, method ? method->holder : "",
+                method ? method->name : "?", sample->frames[i].bci);
+    }
+}
+
+static void count_sample(Tally *tally, const Sample *sample, Verdict verdict)
+{
+    if (verdict == GOOD) {
+        tally->nanos[tally->verdicts[GOOD]] = sample->nanos;
+        tally->frames += sample->depth;
+        tally->vague += has_caller_without_bci(sample);
+    }
+    tally->verdicts[verdict]++;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+/* The mean leaves out the slowest 1%, which are walks that lost the CPU. */
+static void print_tally(const Tally *tally, Walker walker)
+{
+    size_t good = tally->verdicts[GOOD], kept = good - good / 100;
+    qsort(tally->nanos, good, sizeof *tally->nanos, ascending);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < kept; i++)
+        sum += tally->nanos[i];
+    printf("harness: {\"walker\":\"%s\"", walker_names[walker]);
+    for (Verdict verdict = GOOD; verdict < VERDICT_COUNT; verdict++)
+        printf(",\"%s\":%zu", verdict_names[verdict], tally->verdicts[verdict]);
+    printf(",\"vague\":%zu,\"compared\":%zu,\"agreed\":%zu,\"frames\":%zu", tally->vague,
+           tally->compared, tally->agreed, tally->frames);
+    printf(",\"mean_ns\":%zu,\"p99_ns\":%u}\n", kept ? sum / kept : 0,
+           kept ? tally->nanos[kept - 1] : 0);
+}
+
+void judge(const Sample *samples, size_t count, Walker walker, const char *root, long examples)
+{
+    /* Before the root method starts and after it returns, the thread runs other code. */
+    const Sample *first = samples, *end = samples + count, *reference = NULL;
+    while (first < end && !is_rooted(first, root))
+        first++;
+    while (end > first && !is_rooted(end - 1, root))
+        end--;
+
+    Tally tally = {.nanos = calloc(count + 1, sizeof *tally.nanos)};
+    if (!tally.nanos)
+        die("out of memory", "for the times");
+    for (const Sample *sample = first; sample < end; sample++) {
+        if (sample->walker != walker) {
+            reference = sample->walker == WALKER_JVM ? sample : reference;
+            continue;
+        }
+        Verdict verdict = verdict_of(sample, root);
+        count_sample(&tally, sample, verdict);
+        if (verdict != GOOD && walker != WALKER_JVM && examples-- > 0)
+            show(sample, verdict);
+        if (reference && reference->tick == sample->tick && verdict_of(reference, root) == GOOD) {
+            tally.compared++;
+            tally.agreed += extends(sample, reference);
+        }
+    }
+    print_tally(&tally, walker);
+    free(tally.nanos);
+}

@@ -1,0 +1,38 @@
+"""Short runs of the harness in bench/: stacks taken at random instructions, judged by bytecode."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness import OUR_WALKERS, WORKLOADS, Limits, Sampling, measure, workload
+from jdks import VERSIONS, Jdk
+
+OFTEN = Sampling(interval_us=150)
+# Enough samples that one stray stack stays under the limit for wrong ones.
+LIMITS = Limits(min_samples=2000)
+
+
+def assert_within_limits(report):
+    for walker in OUR_WALKERS:
+        tally = report.tallies[walker]
+        assert not LIMITS.broken_by(tally), f"{tally}\n{report.examples}"
+
+
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_stacks_are_true(jdk, name):
+    assert_within_limits(measure(jdk, OFTEN, workload(name, 2)))
+
+
+@pytest.mark.parametrize("mask", [False, True], ids=["open", "blocked"])
+def test_garbage_contexts_do_no_harm(jdk, mask):
+    sampling = replace(OFTEN, walkers=OUR_WALKERS, fuzz_seed=1, mask=mask)
+    report = measure(jdk, sampling, workload("Churn", 3))
+    assert report.fuzzed_walks >= 50_000
+    assert_within_limits(report)
+
+
+def test_the_judge_sees_the_failures_of_the_jvms_walker():
+    """AsyncGetCallTrace loses most samples in stubs, so a judge that passes it is blind."""
+    report = measure(Jdk(VERSIONS[-1]), Sampling(walkers=["jvm"]), workload("Stubs", 1))
+    assert "good < 99%" in Limits().broken_by(report.tallies["jvm"])
+    assert report.tallies["jvm"].good > 0
