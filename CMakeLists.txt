@@ -29,6 +29,7 @@ add_library(jni_headers INTERFACE)
 target_include_directories(jni_headers SYSTEM INTERFACE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
 
 add_subdirectory(src)
+add_subdirectory(examples)
 
 if(SUREFOOT_DEV)
   enable_testing()
