@@ -1,8 +1,12 @@
 """Fixtures for tests that drive real JVMs. `run`, `BUILD` and `Jdk` come from scripts/jdks.py."""
 
+from functools import partial
+
 import pytest
 
 from jdks import ROOT, VERSIONS, Jdk, run
+
+pytest.register_assert_rewrite("probing")
 
 
 @pytest.fixture(scope="session", params=[Jdk(version) for version in VERSIONS], ids=str)
@@ -26,3 +30,11 @@ def java(jdk, classes):
         return run([jdk.java, "-cp", classes, *arguments], **options)
 
     return launch
+
+
+@pytest.fixture(scope="session")
+def probe(jdk, classes):
+    """`probe(["Main", "arg"], requests)` runs a test class with tests/probe, on each JDK."""
+    from probing import run_probe  # only now, so that its assertions are rewritten
+
+    return partial(run_probe, jdk, classes)
