@@ -13,7 +13,7 @@ LIBRARY = BUILD / "tests" / "probe" / "libprobe.so"
 # The probe's constants, as in tests/probe/probe.h.
 Api = IntEnum("Api", "ASGST NATIVE JVM", start=0)
 Source = IntEnum("Source", "NULL GETCONTEXT SIGNAL HALTED", start=0)
-Twist = IntFlag("Twist", "BLOCK_SIGNALS BAD_SP BAD_PC BAD_METHOD")
+Twist = IntFlag("Twist", "BLOCK_SIGNALS BAD_SP BAD_PC BAD_METHOD SMALL_BUFFER")
 
 # The public constants, spelt out again so that a change of a value fails the tests.
 Type = IntEnum("Type", "JAVA INLINED NATIVE_METHOD C STUB GAP")
@@ -86,6 +86,7 @@ class Frame:
     signature: str = ""
     source_file: str = ""
     line: int = -1
+    truncated: int = 0
     is_return_address: int = 0
     library: str = ""
     offset: int = 0

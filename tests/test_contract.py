@@ -84,6 +84,16 @@ def test_c_frames_count_against_the_depth(probe):
     assert len(snapshot[cut].java_frames) < FRAMES
 
 
+def test_names_are_cut_to_fit_a_small_buffer(probe):
+    small = native(twists=Twist.SMALL_BUFFER)
+    snapshot = probe(RECURSION, [native(), small])["deep"]
+    assert len(snapshot[small].frames) == FRAMES
+    for whole, cut in zip(snapshot[native()].frames, snapshot[small].frames, strict=True):
+        assert cut.truncated and not whole.truncated
+        for part in ("class_name", "name", "signature", "source_file"):
+            assert getattr(whole, part).startswith(getattr(cut, part))
+
+
 def test_kind_filter_needs_one_bit_in_common(probe):
     accepting, rejecting = Kind.JAVA | Kind.NEW, Kind.CPP | Kind.NEW
     requests = [api(kind_filter=k) for api in (asgst, native) for k in (accepting, rejecting)]

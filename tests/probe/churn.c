@@ -10,8 +10,8 @@ enum { DEPTH = 256, SLOTS = 1 << 16, INTERVAL_NS = 200000 };
 static const char guest_prefix[] = "Guest";
 
 static atomic_long walks, whole_walks, disagreements, guest_frames, compiled_guest_frames;
-static atomic_long misnamed_frames, reused_methods, reused_identities;
-static atomic_long flushed_code, reused_code;
+static atomic_long nameless_frames, misnamed_frames, reused_methods, reused_identities;
+static atomic_long flushed_code, reused_code, nameless_old_frames, misnamed_old_frames;
 static atomic_long running_guest;
 
 /* A lossy memory of addresses: forgetting one only lowers a count. */
@@ -20,32 +20,55 @@ static size_t slot_of(uintptr_t address)
     return address / 8 % SLOTS;
 }
 
+static struct {
+    surefoot_frame frame;
+    long guest;
+} guest_methods[SLOTS];
+
+/* The number in the name of a frame's class; 0 if it is no guest, -1 if it has no name. */
+static long guest_of(const surefoot_frame *frame)
+{
+    surefoot_names names;
+    char buffer[NAMES_SIZE];
+    size_t length = strlen(guest_prefix);
+    if (!surefoot_describe(frame, &names, buffer, sizeof buffer))
+        return -1;
+    bool is_guest = !strncmp(names.class_name, guest_prefix, length);
+    return is_guest ? strtol(names.class_name + length, NULL, 10) : 0;
+}
+
 static void check_guest_frame(const surefoot_frame *frame, long guest)
 {
-    static struct {
-        surefoot_frame frame;
-        long guest;
-    } seen[SLOTS];
     guest_frames++;
     compiled_guest_frames += frame->level > 0;
     misnamed_frames += guest != running_guest;
     size_t slot = slot_of(frame->address);
-    if (seen[slot].frame.address == frame->address && seen[slot].guest != guest) {
+    if (guest_methods[slot].frame.address == frame->address && guest_methods[slot].guest != guest) {
         reused_methods++;
-        reused_identities += seen[slot].frame.stamp == frame->stamp;
+        reused_identities += guest_methods[slot].frame.stamp == frame->stamp;
     }
-    seen[slot].frame = *frame;
-    seen[slot].guest = guest;
+    guest_methods[slot].frame = *frame;
+    guest_methods[slot].guest = guest;
 }
 
 static void check_names(const surefoot_frame *frame)
 {
-    surefoot_names names;
-    char buffer[NAMES_SIZE];
-    if (!surefoot_describe(frame, &names, buffer, sizeof buffer))
-        misnamed_frames++;
-    else if (!strncmp(names.class_name, guest_prefix, strlen(guest_prefix)))
-        check_guest_frame(frame, strtol(names.class_name + strlen(guest_prefix), NULL, 10));
+    long guest = guest_of(frame);
+    nameless_frames += guest < 0;
+    if (guest > 0)
+        check_guest_frame(frame, guest);
+}
+
+/* A frame that has outlived its class may lose its name, but must not get another's. */
+static void check_old_frames(void)
+{
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        if (!guest_methods[slot].guest)
+            continue;
+        long guest = guest_of(&guest_methods[slot].frame);
+        nameless_old_frames += guest < 0;
+        misnamed_old_frames += guest >= 0 && guest != guest_methods[slot].guest;
+    }
 }
 
 static void compare_walks(void *context)
@@ -116,11 +139,15 @@ JNIEXPORT void JNICALL Java_CodeChurn_stopAndReport(JNIEnv *env, jclass class)
 {
     (void)env, (void)class;
     ticker_stop();
+    check_old_frames();
+    REPORT(nameless_old_frames);
+    REPORT(misnamed_old_frames);
     REPORT(walks);
     REPORT(whole_walks);
     REPORT(disagreements);
     REPORT(guest_frames);
     REPORT(compiled_guest_frames);
+    REPORT(nameless_frames);
     REPORT(misnamed_frames);
     REPORT(reused_methods);
     REPORT(reused_identities);

@@ -27,7 +27,8 @@ enum Twist {
     BLOCK_SIGNALS = 1 << 0,
     BAD_SP = 1 << 1,
     BAD_PC = 1 << 2,
-    BAD_METHOD = 1 << 3, /* the Method* in probe_victim's frame points at unmapped memory */
+    BAD_METHOD = 1 << 3,   /* the Method* in probe_victim's frame points at unmapped memory */
+    SMALL_BUFFER = 1 << 4, /* for the names */
 };
 
 typedef struct {

@@ -114,7 +114,7 @@ static void native_frame(const void *walk, int i)
     }
     if (!named->described)
         return;
-    REQUIRE(!named->names.truncated);
+    number("truncated", named->names.truncated);
     text("class_name", named->names.class_name);
     text("name", named->names.name);
     text("signature", named->names.signature);

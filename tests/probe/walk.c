@@ -8,7 +8,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-enum { UNMAPPED = 0x1230, CANARY = 0xa5 };
+enum { UNMAPPED = 0x1230, CANARY = 0xa5, SMALL_NAMES_SIZE = 12 };
 
 jmethodID probe_victim;
 
@@ -40,11 +40,13 @@ static void walk_native(Walk *walk, void *context)
     walk->kind = (int)stack.kind;
     walk->state = stack.state;
     walk->java_frames_whole = stack.java_frames_whole;
+    size_t size = request->twists & SMALL_BUFFER ? SMALL_NAMES_SIZE : NAMES_SIZE - 1;
     for (uint32_t i = 0; i < stack.count; i++) {
         NamedFrame *named = &walk->named_frames[i];
         named->frame = stack.frames[i];
-        named->described =
-            surefoot_describe(&named->frame, &named->names, named->buffer, sizeof named->buffer);
+        named->buffer[size] = (char)CANARY;
+        named->described = surefoot_describe(&named->frame, &named->names, named->buffer, size);
+        walk->kept_bounds &= named->buffer[size] == (char)CANARY;
     }
 }
 
