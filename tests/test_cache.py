@@ -8,6 +8,8 @@ def test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
     probe, classes, compiler
 ):
     flags = [compiler, "-Xbatch", "-XX:ReservedCodeCacheSize=4m", "-XX:+UseSerialGC", "-Xmx32m"]
+    # Inlined, an earlier guest would rightly be named by debug records of its caller's code.
+    flags += ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Guest*::applyAsLong"]
     outcome = probe([*flags, "CodeChurn", classes], [], init="surefoot_init_native")
     counters = outcome.counters
 
