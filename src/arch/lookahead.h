@@ -27,16 +27,18 @@ typedef struct sf_code {
      * full frame, or 0. */
     uintptr_t (*next_full_frame)(const struct sf_code *code, sf_reader *reader, uintptr_t pc);
     const void *owner; /* for next_full_frame */
+    /* Stubs: the code to follow a jump into, or an empty range to take the jump as a tail call. */
+    sf_range (*code_at)(sf_reader *reader, uintptr_t target);
 } sf_code;
 
 typedef enum {
     SF_AHEAD_NOTHING,
     SF_AHEAD_CALLER,            /* the rule gives the caller */
     SF_AHEAD_METHOD_ENTRY,      /* likewise, and the interpreter is about to build a frame */
-    SF_AHEAD_INTERPRETER_FRAME, /* rule->fp gives the interpreter frame that the code works on */
+    SF_AHEAD_INTERPRETER_FRAME, /* rule.fp gives the interpreter frame that the code works on */
 } sf_ahead;
 
-sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_rule *rule);
+sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row);
 
 /* True if the bytes before `pc` can be a call instruction. */
 bool sf_follows_call(sf_reader *reader, uintptr_t pc);

@@ -29,6 +29,12 @@ typedef struct {
     sf_place pc, sp, fp;
 } sf_rule;
 
+/* A rule, and where the caller's value of SF_KEPT_REGISTER is. */
+typedef struct {
+    sf_rule rule;
+    sf_place kept;
+} sf_row;
+
 static inline sf_place sf_place_of(unsigned reg)
 {
     return (sf_place){.reg = reg < SF_REGISTERS ? (uint8_t)reg : SF_NO_REGISTER};

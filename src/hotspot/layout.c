@@ -79,6 +79,7 @@ static const row rows[] = {
     NEED(FIELD, nmethod.level, "nmethod::_comp_level"),
     NEED(FIELD, nmethod.state, "nmethod::_state"),
     NEED(OFFSET, nmethod.original_pc, "nmethod::_orig_pc_offset"),
+    NEED(OFFSET, nmethod.call_stubs, "nmethod::_stub_offset"),
     NEED(OFFSET, nmethod.exception_handler, "nmethod::_exception_offset"),
     NEED(FIELD, nmethod.deopt_handler,
          "nmethod::_deopt_handler_offset CompiledMethod::_deopt_handler_begin "

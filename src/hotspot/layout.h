@@ -33,7 +33,7 @@ typedef struct {
         sf_field header_size, code, frame_complete;
     } blob;
     struct {
-        int16_t size, method, compile_id, original_pc, exception_handler;
+        int16_t size, method, compile_id, original_pc, call_stubs, exception_handler;
         int16_t records, records_end, immutable_data, mutable_data, relocation_size, data;
         sf_field level, state, deopt_handler, scopes, metadata;
     } nmethod;

@@ -36,6 +36,7 @@ bool sf_nmethod_open(sf_reader *reader, const sf_blob *blob, sf_nmethod *nmethod
     nmethod->method = sf_read_word(reader, at + sf_vm.nmethod.method);
     nmethod->level = (int8_t)sf_read_field(reader, at, sf_vm.nmethod.level);
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
+    nmethod->call_stubs = at + (uint32_t)sf_read_int(reader, at + sf_vm.nmethod.call_stubs);
     nmethod->exception_handler =
         at + (uint32_t)sf_read_int(reader, at + sf_vm.nmethod.exception_handler);
     nmethod->deopt_handler = sf_blob_pointer(reader, at, sf_vm.nmethod.deopt_handler, at);

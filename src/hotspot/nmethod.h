@@ -11,8 +11,8 @@ typedef struct {
     sf_blob blob;
     uintptr_t method;
     uintptr_t frame_complete; /* where the prologue ends, or 0 */
-    /* The code ends with the exception handler and then the deoptimization handlers. */
-    uintptr_t exception_handler, deopt_handler;
+    /* The code ends with these: stubs that pass calls on to the interpreter, then the handlers. */
+    uintptr_t call_stubs, exception_handler, deopt_handler;
     uintptr_t records, scopes, metadata;
     uint32_t record_count; /* 0 in the wrapper of a native method */
     uint32_t compile_id;

@@ -1,5 +1,5 @@
-/* Runs call frame instructions. Of the table that they describe, only three columns are kept: the
- * frame address (CFA), which is the caller's sp, the return address and fp. */
+/* Runs call frame instructions. Of the table that they describe, only four columns are kept: the
+ * frame address (CFA), which is the caller's sp, the return address, fp and the kept register. */
 #include "native/dwarf.h"
 #include "native/eh_frame.h"
 
@@ -42,22 +42,31 @@ enum { THE_CFA = SF_REGISTERS + 1, UNDEFINED };
 typedef struct {
     const sf_fde *fde;
     uintptr_t location, target;
-    sf_rule row, initial;
-    sf_rule remembered[MAX_REMEMBERED];
+    sf_row row, initial;
+    sf_row remembered[MAX_REMEMBERED];
     unsigned remembered_count;
 } machine;
 
-static void set_column(machine *m, uint64_t column, sf_place place)
+/* NULL for a column that is not kept. */
+static sf_place *column_of(const machine *m, sf_row *row, uint64_t column)
 {
     if (column == m->fde->return_column)
-        m->row.pc = place;
-    else if (column == SF_DWARF_FP)
-        m->row.fp = place;
+        return &row->rule.pc;
+    return column == SF_DWARF_FP ? &row->rule.fp : column == SF_DWARF_KEPT ? &row->kept : NULL;
+}
+
+static void set_column(machine *m, uint64_t column, sf_place place)
+{
+    sf_place *to = column_of(m, &m->row, column);
+    if (to)
+        *to = place;
 }
 
 static void restore_column(machine *m, uint64_t column)
 {
-    set_column(m, column, column == SF_DWARF_FP ? m->initial.fp : m->initial.pc);
+    const sf_place *initial = column_of(m, &m->initial, column);
+    if (initial)
+        set_column(m, column, *initial);
 }
 
 static int64_t take_scaled(const machine *m, sf_cursor *program, bool is_signed)
@@ -100,13 +109,13 @@ static void define_column(machine *m, sf_cursor *program, unsigned op)
 static void define_cfa(machine *m, sf_cursor *program, unsigned op)
 {
     bool keeps_register = op == CFA_DEF_CFA_OFFSET || op == CFA_DEF_CFA_OFFSET_SF;
-    sf_place reg = keeps_register ? sf_place_of(m->row.sp.reg) : take_register(program);
-    int64_t offset = m->row.sp.offset;
+    sf_place reg = keeps_register ? sf_place_of(m->row.rule.sp.reg) : take_register(program);
+    int64_t offset = m->row.rule.sp.offset;
     if (op == CFA_DEF_CFA_SF || op == CFA_DEF_CFA_OFFSET_SF)
         offset = take_scaled(m, program, true);
     else if (op != CFA_DEF_CFA_REGISTER)
         offset = (int64_t)sf_dwarf_unsigned(program);
-    m->row.sp = sf_place_plus(reg, offset);
+    m->row.rule.sp = sf_place_plus(reg, offset);
 }
 
 static void remember_or_restore(machine *m, sf_cursor *program, unsigned op)
@@ -154,7 +163,7 @@ static void execute(machine *m, sf_cursor *program, unsigned op)
         define_cfa(m, program, op);
         break;
     case CFA_DEF_CFA_EXPRESSION:
-        m->row.sp = sf_dwarf_expression(program, m->target, sf_place_unknown());
+        m->row.rule.sp = sf_dwarf_expression(program, m->target, sf_place_unknown());
         break;
     case CFA_REMEMBER_STATE ... CFA_RESTORE_STATE:
         remember_or_restore(m, program, op);
@@ -187,18 +196,21 @@ static sf_place resolve(sf_place place, sf_place cfa)
     return result;
 }
 
-sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_rule *rule)
+sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
 {
     machine m = {.fde = fde, .location = fde->function, .target = address};
-    m.row = m.initial = (sf_rule){sf_place_unknown(), sf_place_unknown(), sf_place_of(SF_FP)};
+    m.row = m.initial = (sf_row){{sf_place_unknown(), sf_place_unknown(), sf_place_of(SF_FP)},
+                                 sf_place_of(SF_KEPT_REGISTER)};
     if (!run(&m, &fde->shared_program))
         return SF_UNWIND_NOTHING;
     m.initial = m.row;
     if (!run(&m, &fde->program))
         return SF_UNWIND_NOTHING;
-    if (m.row.pc.reg == UNDEFINED)
+    if (m.row.rule.pc.reg == UNDEFINED)
         return SF_UNWIND_OUTERMOST;
-    *rule = (sf_rule){resolve(m.row.pc, m.row.sp), m.row.sp, resolve(m.row.fp, m.row.sp)};
-    bool usable = sf_place_is_known(rule->pc) && sf_place_is_known(rule->sp);
+    sf_place cfa = m.row.rule.sp;
+    *row = (sf_row){{resolve(m.row.rule.pc, cfa), cfa, resolve(m.row.rule.fp, cfa)},
+                    resolve(m.row.kept, cfa)};
+    bool usable = sf_place_is_known(row->rule.pc) && sf_place_is_known(cfa);
     return usable ? SF_UNWIND_CALLER : SF_UNWIND_NOTHING;
 }

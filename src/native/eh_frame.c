@@ -106,11 +106,11 @@ static bool parse_entry(sf_reader *reader, uintptr_t entry, uintptr_t address, s
 }
 
 sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
-                           sf_rule *rule)
+                           sf_row *row)
 {
     sf_fde fde = {0};
     uintptr_t entry = search_table(reader, eh_frame_hdr, address);
     if (!entry || !parse_entry(reader, entry, address, &fde))
         return SF_UNWIND_NOTHING;
-    return fde.is_signal_frame ? SF_UNWIND_SIGNAL : sf_fde_rule(&fde, address, rule);
+    return fde.is_signal_frame ? SF_UNWIND_SIGNAL : sf_fde_rule(&fde, address, row);
 }

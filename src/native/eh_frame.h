@@ -15,7 +15,7 @@ typedef enum {
 
 /* `address` lies inside the instruction: for a return address, pass one less. */
 sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
-                           sf_rule *rule);
+                           sf_row *row);
 
 /* One function's entry, with what it shares with others. */
 typedef struct {
@@ -29,6 +29,6 @@ typedef struct {
 } sf_fde;
 
 /* Runs the entry's programs up to `address`. */
-sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_rule *rule);
+sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row);
 
 #endif

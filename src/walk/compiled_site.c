@@ -44,7 +44,11 @@ static bool look_ahead(sf_reader *reader, const position *at, sf_rule *rule)
                     .frame_size = at->nmethod.blob.frame_size,
                     .next_full_frame = next_full_frame,
                     .owner = at};
-    return sf_look_ahead(reader, &code, at->pc, rule) == SF_AHEAD_CALLER;
+    sf_row row;
+    if (sf_look_ahead(reader, &code, at->pc, &row) != SF_AHEAD_CALLER)
+        return false;
+    *rule = row.rule;
+    return true;
 }
 
 static bool make_frame(sf_source *source, const sf_nmethod *nmethod, const sf_scope *scope,
@@ -116,7 +120,18 @@ static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_arriv
     if (arrival == SF_INTERRUPTED && !look_ahead(reader, at, rule))
         return SUREFOOT_END_NO_UNWIND_RULE;
     rule->pc = sf_place_load(sf_place_plus(rule->sp, at->nmethod.original_pc_slot));
-    site->kind = SF_SITE_DEOPTIMIZED;
+    site->kind = SF_SITE_HANDLER;
+    return SF_GO_ON;
+}
+
+static int site_in_exception_handler(sf_source *source, const position *at, sf_arrival arrival,
+                                     sf_site *site)
+{
+    if (arrival != SF_INTERRUPTED)
+        return site_of_full_frame(source, at, 0, site);
+    site->kind = SF_SITE_HANDLER;
+    site->rule =
+        (sf_rule){sf_place_of(SF_THROWING_PC_REGISTER), sf_place_of(SF_SP), sf_place_of(SF_FP)};
     return SF_GO_ON;
 }
 
@@ -130,7 +145,8 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
     if (frame_size && memcmp(&rule, &full, sizeof rule) == 0)
         return site_of_full_frame(source, at, at->record.scope, site);
     site->rule = rule;
-    if (frame_size == 0) { /* a method handle intrinsic, which only passes a call on */
+    /* Method handle intrinsics and call stubs only pass a call on. */
+    if (frame_size == 0 || at->pc >= at->nmethod.call_stubs) {
         site->kind = SF_SITE_STUB;
         return SF_GO_ON;
     }
@@ -156,7 +172,7 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
     if (!is_wrapper && pc >= at.nmethod.deopt_handler)
         return site_in_deopt_handler(&source->reader, &at, arrival, site);
     if (!is_wrapper && pc >= at.nmethod.exception_handler)
-        return site_of_full_frame(source, &at, 0, site);
+        return site_in_exception_handler(source, &at, arrival, site);
     if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
         return SUREFOOT_END_BAD_FRAME;
     return site_by_lookahead(source, &at, site);

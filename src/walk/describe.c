@@ -67,7 +67,7 @@ static bool describe_stub(describer *d, const surefoot_frame *frame)
     if (!sf_blob_find(&d->reader, frame->address, &blob))
         return false;
     if (blob.is_nmethod) {
-        d->names->name = "method handle intrinsic";
+        d->names->name = blob.frame_size ? "call to interpreter" : "method handle intrinsic";
         return sf_nmethod_stamp(blob.address) == frame->stamp;
     }
     d->names->name = copy_string(d, sf_blob_name(&d->reader, &blob));

@@ -19,6 +19,18 @@ bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *si
            code_before(&source->reader, pc) == site->code;
 }
 
+static void set_row(sf_site *site, const sf_row *row)
+{
+    site->rule = row->rule;
+    sf_place sp = row->rule.sp;
+    int64_t slot = (int64_t)row->kept.offset - sp.offset;
+    if (sf_place_equal(row->kept, sf_place_of(SF_KEPT_REGISTER)))
+        site->kept_slot = SF_KEPT_UNCHANGED;
+    else if (slot < 0 && slot >= INT16_MIN &&
+             sf_place_equal(row->kept, sf_place_load(sf_place_plus(sp, slot))))
+        site->kept_slot = (int16_t)slot;
+}
+
 static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
 {
     static const uint8_t kinds[] = {[SF_UNWIND_NOTHING] = SF_SITE_C_WITHOUT_RULE,
@@ -31,7 +43,9 @@ static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, 
     sf_module module;
     if (!sf_module_find(reader, inside, &module))
         return SUREFOOT_END_UNKNOWN_CODE;
-    site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &site->rule)];
+    sf_row row = {0};
+    site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
+    set_row(site, &row);
     site->stamp = module.stamp;
     if (!module.permanent) {
         site->validity = SF_VALID_WITH_MODULE;
@@ -42,25 +56,43 @@ static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, 
     return SF_GO_ON;
 }
 
-static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_site *site)
+static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
 {
-    /* Some methods, such as Math.sin, are entered with no frame: that code is a stub. */
-    static const uint8_t kinds[] = {[SF_AHEAD_CALLER] = SF_SITE_STUB,
+    /* Some methods, such as Math.sin, are entered with no frame: that code is a stub. Code that
+     * leads nowhere throws an exception, which takes a frame. */
+    static const uint8_t kinds[] = {[SF_AHEAD_NOTHING] = SF_SITE_INTERPRETED,
+                                    [SF_AHEAD_CALLER] = SF_SITE_STUB,
                                     [SF_AHEAD_METHOD_ENTRY] = SF_SITE_METHOD_ENTRY,
                                     [SF_AHEAD_INTERPRETER_FRAME] = SF_SITE_INTERPRETED};
     sf_code code = {.range = sf_code_cache_of_vm.interpreter, .kind = SF_CODE_INTERPRETER};
-    sf_ahead ahead = sf_look_ahead(reader, &code, pc, &site->rule);
+    sf_row row = {0};
+    sf_ahead ahead = sf_look_ahead(reader, &code, pc, &row);
+    if (ahead == SF_AHEAD_NOTHING)
+        row.rule.fp = sf_place_of(SF_FP);
     site->kind = kinds[ahead];
-    return ahead == SF_AHEAD_NOTHING ? SUREFOOT_END_NO_UNWIND_RULE : SF_GO_ON;
+    set_row(site, &row);
+    /* The interpreter calls Java by a push and a jump, and Java code does not keep the register. */
+    if (site->kind == SF_SITE_INTERPRETED)
+        site->kept_slot = arrival == SF_INTERRUPTED || sf_follows_call(reader, pc) ? SF_KEPT_UNCHANGED : SF_KEPT_LOST;
+    return SF_GO_ON;
+}
+
+/* A stub can jump to another with its frame in place. Any other code is entered as by a call. */
+static sf_range plain_stub_at(sf_reader *reader, uintptr_t target)
+{
+    sf_blob blob;
+    bool is_plain = sf_blob_find(reader, target, &blob) && !blob.is_nmethod &&
+                    !sf_is_interpreter(target) && sf_stub_kind_of(reader, &blob) == SF_STUB_OTHER;
+    return is_plain ? blob.code : (sf_range){0};
 }
 
 static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind kind, uintptr_t pc,
-                          sf_arrival arrival, sf_rule *rule)
+                          sf_arrival arrival, sf_site *site)
 {
     bool is_deoptimization = kind == SF_STUB_DEOPTIMIZATION;
     if (blob->frame_size &&
         (arrival == SF_FULL_FRAME || (arrival == SF_RETURN && is_deoptimization))) {
-        *rule = sf_full_frame_rule(blob->frame_size);
+        site->rule = sf_full_frame_rule(blob->frame_size);
         return SF_GO_ON;
     }
     /* This code swaps stacks, and a return address in it stands for frames in the heap. */
@@ -68,12 +100,17 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
         return SUREFOOT_END_CONTINUATION;
     if (arrival != SF_INTERRUPTED && !sf_follows_call(reader, pc))
         return SUREFOOT_END_BAD_FRAME;
-    sf_code code = {.range = blob->code, .frame_size = blob->frame_size};
+    sf_code code = {.range = blob->code,
+                    .frame_size = blob->frame_size,
+                    .code_at = blob->frame_size ? plain_stub_at : NULL};
     code.kind = is_deoptimization          ? SF_CODE_DEOPTIMIZATION
                 : kind == SF_STUB_ADAPTERS ? SF_CODE_ADAPTERS
                                            : SF_CODE_STUB;
-    bool found = sf_look_ahead(reader, &code, pc, rule) == SF_AHEAD_CALLER;
-    return found ? SF_GO_ON : SUREFOOT_END_NO_UNWIND_RULE;
+    sf_row row;
+    if (sf_look_ahead(reader, &code, pc, &row) != SF_AHEAD_CALLER)
+        return SUREFOOT_END_NO_UNWIND_RULE;
+    set_row(site, &row);
+    return SF_GO_ON;
 }
 
 static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
@@ -88,7 +125,7 @@ static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf
         site->kind = SF_SITE_UPCALL_STUB;
         site->anchor_offset = sf_upcall_anchor_offset(reader, blob);
     }
-    return find_stub_rule(reader, blob, kind, pc, arrival, &site->rule);
+    return find_stub_rule(reader, blob, kind, pc, arrival, site);
 }
 
 static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
@@ -103,7 +140,7 @@ static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site
     if (blob.is_nmethod)
         return sf_site_in_nmethod(source, &blob, pc, arrival, site);
     site->stamp = sf_stub_stamp(blob.address);
-    return sf_is_interpreter(pc) ? site_in_interpreter(reader, pc, site)
+    return sf_is_interpreter(pc) ? site_in_interpreter(reader, pc, arrival, site)
                                  : site_in_stub(reader, &blob, pc, arrival, site);
 }
 

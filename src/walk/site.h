@@ -24,7 +24,7 @@ typedef enum {
 typedef enum {
     SF_SITE_COMPILED,         /* Java frames; the caller is `frame_size` bytes up */
     SF_SITE_COMPILED_BY_RULE, /* Java frames; the frame is partly built, or sp is moved */
-    SF_SITE_DEOPTIMIZED,      /* no frames; the rule gives the same frame with its true pc */
+    SF_SITE_HANDLER,      /* no frames; the rule gives the same frame with its true pc */
     SF_SITE_INTERPRETED,      /* rule.fp gives an interpreter frame */
     SF_SITE_METHOD_ENTRY,     /* the interpreter is entered; the method is in a register */
     SF_SITE_STUB,
@@ -48,10 +48,16 @@ typedef enum {
 /* A site holds its first frames. The rest follow in further cache lines, called parts. */
 enum { SF_FRAMES_BESIDE_SIZE = 2, SF_FRAMES_BESIDE_RULE = 1, SF_FRAMES_IN_PART = 3 };
 
+/* A kept slot is an offset from the caller's sp, or one of these. */
+enum { SF_KEPT_LOST = 0, SF_KEPT_UNCHANGED = 1 };
+
 typedef struct {
     uint8_t kind;     /* sf_site_kind */
     uint8_t validity; /* sf_validity */
-    uint16_t java_frame_count;
+    union {
+        uint16_t java_frame_count;
+        int16_t kept_slot; /* C code and stubs: where the caller's SF_KEPT_REGISTER is */
+    };
     uint32_t owner;
     union {
         struct {

@@ -9,7 +9,7 @@ static bool register_value(sf_walker *w, unsigned reg, uintptr_t *value)
 {
     if (reg == SF_SP || reg == SF_FP)
         *value = reg == SF_SP ? w->sp : w->fp;
-    else if (reg < SF_REGISTERS && w->arrival == SF_INTERRUPTED)
+    else if (sf_register_address(w, reg))
         *value = sf_saved_register(w, reg);
     else if (reg == SF_THREAD_REGISTER && sf_is_generated(w->pc))
         *value = w->thread.address;
@@ -37,9 +37,18 @@ static sf_anchor caller_by_rule(sf_walker *w, const sf_rule *rule)
     return (sf_anchor){evaluate(w, rule->pc), evaluate(w, rule->sp), evaluate(w, rule->fp)};
 }
 
-static int apply_rule(sf_walker *w, const sf_rule *rule, sf_arrival arrival)
+static uintptr_t find_kept_register(const sf_walker *w, const sf_site *site, uintptr_t caller_sp)
 {
-    sf_anchor caller = caller_by_rule(w, rule);
+    if (site->kept_slot == SF_KEPT_UNCHANGED)
+        return sf_register_address(w, SF_KEPT_REGISTER);
+    return site->kept_slot == SF_KEPT_LOST ? 0 : caller_sp + (uintptr_t)(intptr_t)site->kept_slot;
+}
+
+static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
+{
+    sf_anchor caller = caller_by_rule(w, &site->rule);
+    if (arrival == SF_RETURN)
+        w->kept = find_kept_register(w, site, caller.sp);
     /* These two find their frames by fp, so for them it is enough that sp rises. */
     bool needs_no_sp =
         sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
@@ -118,7 +127,10 @@ static int step_deoptimization(sf_walker *w)
     w->anchor.sp = 0;
     if (notes.count <= 0 || notes.count > MAX_DEOPTIMIZED_METHODS)
         return SUREFOOT_END_BAD_FRAME;
-    int result = SF_GO_ON;
+    sf_blob stub;
+    int result = sf_blob_find(reader, w->pc, &stub)
+                     ? report_code(w, SUREFOOT_FRAME_STUB, sf_stub_stamp(stub.address))
+                     : SF_GO_ON;
     for (int32_t i = 0; i < notes.count && result == SF_GO_ON; i++) {
         int32_t bci;
         uintptr_t method = sf_deoptimization_method(reader, &notes, i, &bci);
@@ -155,7 +167,7 @@ static int cross_gap(sf_walker *w, surefoot_end reason)
 
 static int step_c(sf_walker *w, const sf_site *site)
 {
-    int result = apply_rule(w, &site->rule, SF_RETURN);
+    int result = apply_rule(w, site, SF_RETURN);
     if (result != SF_GO_ON)
         return cross_gap(w, (surefoot_end)result);
     /* The caller may have moved sp for the call, but its anchor has the frame as the JVM sees it.
@@ -221,13 +233,14 @@ static int step_by_rule(sf_walker *w, const sf_site *site)
         result = report_java_frames(w, site, &site->frame, SF_FRAMES_BESIDE_RULE);
     else if (site->kind == SF_SITE_STUB)
         result = report_code(w, SUREFOOT_FRAME_STUB, site->stamp);
-    else if (w->arrival == SF_INTERRUPTED)
-        result = sf_report_method(w, sf_saved_register(w, SF_METHOD_REGISTER), -1);
     else
-        result = SUREFOOT_END_BAD_FRAME;
+        result = sf_report_method(w, sf_saved_register(w, SF_METHOD_REGISTER), -1);
     if (result != SF_GO_ON)
         return result;
-    return apply_rule(w, &site->rule, site->kind == SF_SITE_STUB ? SF_RETURN : SF_FULL_FRAME);
+    result = apply_rule(w, site, site->kind == SF_SITE_STUB ? SF_RETURN : SF_FULL_FRAME);
+    if (w->sp > w->anchor.sp) /* it was this code's own */
+        w->anchor.sp = 0;
+    return result;
 }
 
 static int restore_original_pc(sf_walker *w, sf_site *site)
@@ -244,9 +257,10 @@ static int restore_original_pc(sf_walker *w, sf_site *site)
 static int step_unusual(sf_walker *w, sf_site *site)
 {
     switch (site->kind) {
-    case SF_SITE_DEOPTIMIZED:
+    case SF_SITE_HANDLER:
         return restore_original_pc(w, site);
     case SF_SITE_INTERPRETED:
+        w->kept = find_kept_register(w, site, 0);
         return sf_step_interpreted(w, evaluate(w, site->rule.fp));
     case SF_SITE_CALL_STUB:
     case SF_SITE_UPCALL_STUB:

@@ -13,6 +13,8 @@ typedef struct {
     sf_arrival arrival;
     uintptr_t context; /* while the arrival is SF_INTERRUPTED: a ucontext_t with every register */
 
+    uintptr_t kept;    /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
+
     surefoot_frame *next, *end; /* the room that is left for frames */
     unsigned options;
 
@@ -46,10 +48,19 @@ static inline uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
     return sf_read_word(&walker->source.reader, address);
 }
 
-/* Only while the arrival is SF_INTERRUPTED. */
+/* Where the frame's value of a register is in memory, or 0. */
+static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned reg)
+{
+    if (walker->arrival == SF_INTERRUPTED && reg < SF_REGISTERS)
+        return walker->context + sf_context_offset(reg);
+    return walker->arrival == SF_RETURN && reg == SF_KEPT_REGISTER ? walker->kept : 0;
+}
+
+/* 0 if it is not known. */
 static inline uintptr_t sf_saved_register(sf_walker *walker, unsigned reg)
 {
-    return sf_stack_word(walker, walker->context + sf_context_offset(reg));
+    uintptr_t address = sf_register_address(walker, reg);
+    return address ? sf_stack_word(walker, address) : 0;
 }
 
 static inline int sf_report(sf_walker *walker, surefoot_frame frame)

@@ -35,7 +35,8 @@ enum { SF_ENTRY_CALL_WRAPPER = -6 * SF_WORD };
 
 enum {
     SF_THREAD_REGISTER = SF_R15,
-    SF_BCP_REGISTER = SF_R13,
+    SF_BCP_REGISTER = SF_KEPT_REGISTER,
+    SF_THROWING_PC_REGISTER = SF_RDX, /* on entry to an exception handler */
     SF_METHOD_REGISTER = SF_RBX,    /* on entry to the interpreter */
     SF_CALLER_SP_REGISTER = SF_R13, /* likewise */
 };

@@ -12,18 +12,26 @@ enum { GO_ON = -1, DEAD_END = SF_AHEAD_NOTHING };
 typedef struct {
     sf_reader *reader;
     const sf_code *code;
-    sf_rule *rule;
+    sf_row *row;
+    sf_range range;
     uintptr_t pc;
     uintptr_t full_frame_pc;
+    int paths_left;
     sf_symbolic state;
     /* Each branch goes the other way than last time. That leaves every loop, and makes each new
      * path differ from those that led nowhere. */
     uint8_t take_branch[BRANCH_BITS / 8];
 } lookahead;
 
+/* The stubs through which compiled code calls the JVM. */
+static bool is_runtime_stub(const lookahead *l)
+{
+    return l->code->kind == SF_CODE_STUB && l->code->frame_size;
+}
+
 static int found(lookahead *l, sf_place pc, sf_place sp, sf_place fp)
 {
-    *l->rule = (sf_rule){pc, sp, fp};
+    *l->row = (sf_row){{pc, sp, fp}, l->state.regs[SF_KEPT_REGISTER]};
     /* A deoptimization handler returns to itself, so compiled code may lack the pc. */
     bool has_pc = sf_place_is_known(pc) || l->code->kind == SF_CODE_COMPILED;
     return has_pc && sf_place_is_known(fp) ? SF_AHEAD_CALLER : DEAD_END;
@@ -41,6 +49,9 @@ static int found_full_frame(lookahead *l)
 static int found_return(lookahead *l)
 {
     sf_place pc = sf_symbolic_pop(&l->state);
+    /* Runtime stubs fill in their return address through fp, and pop it through sp. */
+    if (is_runtime_stub(l))
+        sf_symbolic_find_store(&l->state, sf_place_plus(sf_place_of(SF_RBP), SF_WORD), &pc);
     return found(l, pc, l->state.regs[SF_RSP], l->state.regs[SF_RBP]);
 }
 
@@ -55,8 +66,8 @@ static int found_interpreter_call(lookahead *l)
 static int jump_to_register(lookahead *l, unsigned target)
 {
     const sf_place *regs = l->state.regs;
-    if (target == SF_RBX || target == SF_R8) /* to an exception handler; rdx is the throwing pc */
-        return found(l, regs[SF_RDX], regs[SF_RSP], regs[SF_RBP]);
+    if (target == SF_RBX || target == SF_R8) /* to an exception handler */
+        return found(l, regs[SF_THROWING_PC_REGISTER], regs[SF_RSP], regs[SF_RBP]);
     if (target == SF_RCX && l->code->kind == SF_CODE_ADAPTERS)
         return found_interpreter_call(l);
     bool is_far_jump = target == SF_R10;
@@ -75,10 +86,21 @@ static int jump_indirectly(lookahead *l, const sf_instruction *in)
     return l->code->kind == SF_CODE_COMPILED ? found_full_frame(l) : DEAD_END;
 }
 
+/* Stubs and the interpreter mostly leave their own code in order to throw, and other paths say more
+ * about the frame. So for them it is the last resort. */
+static int jump_out(lookahead *l, uintptr_t target)
+{
+    if (l->code->kind != SF_CODE_COMPILED && l->paths_left > 1)
+        return DEAD_END;
+    l->range = l->code->code_at ? l->code->code_at(l->reader, target) : (sf_range){0};
+    l->pc = target;
+    return l->range.size ? GO_ON : found_return(l);
+}
+
 static int jump(lookahead *l, uintptr_t target)
 {
-    if (!sf_range_has(l->code->range, target))
-        return found_return(l);
+    if (!sf_range_has(l->range, target))
+        return jump_out(l, target);
     l->pc = target;
     if (l->code->next_full_frame)
         l->full_frame_pc = l->code->next_full_frame(l->code, l->reader, target);
@@ -140,11 +162,13 @@ static int execute(lookahead *l, const sf_instruction *in)
     return GO_ON;
 }
 
-static bool uses_interpreter_frame(const sf_instruction *in)
+static bool uses_interpreter_frame(lookahead *l, const sf_instruction *in)
 {
     bool dispatches = in->opcode == 0xff && in->indexed; /* 41 ff 24 da: jmp [r10 + rbx * 8] */
+    /* 52: push rdx; ff e0: jmp rax, to the bytecode that catches an exception */
+    bool catches = in->opcode == 0xff && sf_read(l->reader, l->pc - 1, 3) == 0xe0ff52;
     bool leaves = in->opcode == 0xc9;
-    return dispatches || leaves || (in->memory && in->base == SF_RBP);
+    return dispatches || catches || leaves || (in->memory && in->base == SF_RBP);
 }
 
 static bool starts_interpreter_frame(lookahead *l)
@@ -159,8 +183,8 @@ static int watch_interpreter(lookahead *l, const sf_instruction *in)
 {
     sf_place fp = l->state.regs[SF_RBP];
     bool is_scratch_frame = fp.reg == SF_RSP && fp.loads == 0; /* around a call of C code */
-    if (uses_interpreter_frame(in) && sf_place_is_known(fp) && !is_scratch_frame) {
-        l->rule->fp = fp;
+    if (uses_interpreter_frame(l, in) && sf_place_is_known(fp) && !is_scratch_frame) {
+        l->row->rule.fp = fp;
         return SF_AHEAD_INTERPRETER_FRAME;
     }
     if (!starts_interpreter_frame(l))
@@ -171,7 +195,7 @@ static int watch_interpreter(lookahead *l, const sf_instruction *in)
 
 static bool fetch(lookahead *l, sf_instruction *instruction)
 {
-    sf_range range = l->code->range;
+    sf_range range = l->range;
     if (!sf_range_has(range, l->pc))
         return false;
     if (sf_range_has_all(l->reader->window, l->pc, SF_DECODE_BYTES))
@@ -196,17 +220,20 @@ static int step(lookahead *l)
     return result == GO_ON && l->pc == l->full_frame_pc ? found_full_frame(l) : result;
 }
 
-sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_rule *rule)
+sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row)
 {
     lookahead l;
     l.reader = reader;
     l.code = code;
-    l.rule = rule;
+    l.row = row;
     l.full_frame_pc = 0;
     memset(l.take_branch, 0, sizeof l.take_branch);
     int budget = MAX_INSTRUCTIONS;
-    for (int path = 0; path < MAX_PATHS && budget > 0; path++) {
+    for (l.paths_left = MAX_PATHS; l.paths_left > 0 && budget > 0; l.paths_left--) {
         sf_symbolic_start(&l.state);
+        l.range = code->range;
+        if (is_runtime_stub(&l)) /* rax may be a handler's address, bound for the return slot */
+            l.state.regs[SF_RAX] = sf_place_unknown();
         int result = jump(&l, pc);
         while (result == GO_ON && budget-- > 0)
             result = step(&l);

@@ -32,7 +32,11 @@ enum {
 
 enum { SF_WORD = 8, SF_ADDRESS_BITS = 48 };
 
-enum { SF_DWARF_FP = 6, SF_DWARF_PC = 16 };
+/* The one callee-saved register, fp apart, that a walk follows from frame to frame. HotSpot's
+ * interpreter keeps its bytecode pointer there across calls of C code. */
+enum { SF_KEPT_REGISTER = SF_R13 };
+
+enum { SF_DWARF_FP = 6, SF_DWARF_KEPT = 13, SF_DWARF_PC = 16 };
 
 /* Returns SF_REGISTERS for any but the general registers. */
 static inline unsigned sf_register_from_dwarf(uint64_t number)

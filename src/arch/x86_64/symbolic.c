@@ -15,13 +15,20 @@ static unsigned find_store(const sf_symbolic *state, sf_place address)
     return i;
 }
 
-sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
+bool sf_symbolic_find_store(const sf_symbolic *state, sf_place address, sf_place *value)
 {
     unsigned i = find_store(state, address);
     if (i < state->store_count)
-        return state->stores[i].value;
+        *value = state->stores[i].value;
+    return i < state->store_count;
+}
+
+sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
+{
     bool not_written_yet = address.reg == SF_RSP && address.loads == 0 && address.offset < 0;
-    return not_written_yet ? sf_place_unknown() : sf_place_load(address);
+    sf_place value = not_written_yet ? sf_place_unknown() : sf_place_load(address);
+    sf_symbolic_find_store(state, address, &value);
+    return value;
 }
 
 /* A store of an unknown value is left out. Stubs overwrite their return address with that of an

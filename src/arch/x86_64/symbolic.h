@@ -25,6 +25,9 @@ void sf_symbolic_start(sf_symbolic *state);
 /* Applies an instruction that is no jump, call or return. */
 void sf_symbolic_apply(sf_symbolic *state, const sf_instruction *instruction);
 
+/* Leaves `value` alone and returns false if nothing was stored at `address`. */
+bool sf_symbolic_find_store(const sf_symbolic *state, sf_place address, sf_place *value);
+
 sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address);
 void sf_symbolic_push(sf_symbolic *state, sf_place value);
 sf_place sf_symbolic_pop(sf_symbolic *state);

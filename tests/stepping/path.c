@@ -1,0 +1,253 @@
+/* The call path, carried from one instruction to the next. A call pushes the frame that made it, a
+ * return pops one, and no other instruction changes the callers. A jump is one of the three, as the
+ * stack shows: it pops if it goes to the return address, and pushes if it leaves a frame behind. */
+#include "stepping.h"
+
+#include <Zydis/Zydis.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef enum { STAYS, PUSHES, POPS, DIVERTED } move;
+
+static walk last;
+static struct {
+    uintptr_t pc;
+    ZydisDisassembledInstruction code;
+} executed;
+
+/* Of the activation that has this many frames below it. */
+static struct {
+    uintptr_t slot, return_address;
+} activations[MAX_FRAMES];
+
+static uintptr_t reg(const ucontext_t *context, int name)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[name];
+}
+
+static void note_activation(const walk *w, uintptr_t slot)
+{
+    activations[w->count - w->top].slot = slot;
+    activations[w->count - w->top].return_address = *(uintptr_t *)slot;
+}
+
+static bool is_dispatch(void)
+{
+    return executed.code.info.mnemonic == ZYDIS_MNEMONIC_JMP &&
+           executed.code.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           executed.code.operands[0].mem.index != ZYDIS_REGISTER_NONE;
+}
+
+static void decode_at(uintptr_t pc)
+{
+    executed.pc = pc;
+    ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, pc, (void *)pc, ZYDIS_MAX_INSTRUCTION_LENGTH,
+                          &executed.code);
+}
+
+void path_start(const walk *w, const ucontext_t *context)
+{
+    memcpy(last.frames, w->frames, w->count * sizeof *w->frames);
+    last.count = w->count;
+    last.top = w->top;
+    decode_at(reg(context, REG_RIP));
+    /* Interpreter frames also come from deoptimization, and were there before stepping began. */
+    bool leaves = executed.code.info.mnemonic == ZYDIS_MNEMONIC_LEAVE;
+    if (is_in_interpreter(executed.pc) && (leaves || is_dispatch()) && is_java(w->frames))
+        note_activation(w, reg(context, REG_RBP) + sizeof(uintptr_t));
+}
+
+void path_forget(void)
+{
+    memset(activations, 0, sizeof activations);
+}
+
+static bool is_return_address(uintptr_t address)
+{
+    uintptr_t slot = activations[last.count - last.top].slot;
+    return slot && (address == activations[last.count - last.top].return_address ||
+                    address == *(uintptr_t *)slot); /* as deoptimization patched it */
+}
+
+static move move_of_jump(const ucontext_t *context)
+{
+    uintptr_t pc = reg(context, REG_RIP);
+    uintptr_t sp = reg(context, REG_RSP);
+    uintptr_t slot = activations[last.count - last.top].slot;
+    ZydisOperandType operand = executed.code.operands[0].type;
+    /* An exception handler gets the return address in rdx. */
+    bool is_popped = !is_return_address(*(uintptr_t *)sp) || sp > slot;
+    if (operand == ZYDIS_OPERAND_TYPE_REGISTER &&
+        (is_return_address(pc) || (is_return_address(reg(context, REG_RDX)) && is_popped)))
+        return POPS;
+    if (!is_java(last.frames) || (slot && sp >= slot) || is_dispatch())
+        return STAYS;
+    if (is_in_interpreter(executed.pc))
+        return operand == ZYDIS_OPERAND_TYPE_MEMORY || !is_in_interpreter(pc) ? PUSHES : STAYS;
+    return DIVERTED; /* within compiled code, or out of it to the stub that finds a handler */
+}
+
+static move move_of(const ucontext_t *context)
+{
+    uintptr_t pc = reg(context, REG_RIP);
+    uintptr_t next = executed.pc + executed.code.info.length;
+    bool within_interpreter =
+        is_in_interpreter(executed.pc) && is_in_interpreter(pc) && is_java(last.frames);
+    switch (executed.code.info.meta.category) {
+    case ZYDIS_CATEGORY_CALL:
+        return pc == next || within_interpreter ? STAYS : PUSHES;
+    case ZYDIS_CATEGORY_RET:
+        return within_interpreter ? STAYS : POPS;
+    case ZYDIS_CATEGORY_UNCOND_BR:
+        return move_of_jump(context);
+    case ZYDIS_CATEGORY_COND_BR:
+    return STAYS;
+    default: /* or the JVM's signal handler took over, for a null check or a safepoint poll */
+        return pc == next || pc == executed.pc ? STAYS : DIVERTED;
+    }
+}
+
+static bool same_code(const surefoot_frame *a, const surefoot_frame *b)
+{
+    if (is_java(a) || is_java(b))
+        return is_java(a) && is_java(b) && a->address == b->address && a->stamp == b->stamp;
+    return a->type == b->type;
+}
+
+static bool same_frames(const surefoot_frame *a, const surefoot_frame *b, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        /* A stub's frame has the address that its anchor names, which differs from call to call. */
+        bool same_place = is_java(&a[i]) ? a[i].bci == b[i].bci
+                                         : a[i].type != SUREFOOT_FRAME_C || a[i].address == b[i].address;
+        if (!same_code(&a[i], &b[i]) || !same_place)
+            return false;
+    }
+    return true;
+}
+
+/* True if `w` without its first `skip` frames is `last` without its first `skip_last`. */
+static bool same_from(const walk *w, uint32_t skip, uint32_t skip_last)
+{
+    return skip <= w->count && skip_last <= last.count &&
+           w->count - skip == last.count - skip_last &&
+           same_frames(w->frames + skip, last.frames + skip_last, w->count - skip);
+}
+
+static bool stayed(const walk *w)
+{
+    const surefoot_frame *now = &w->frames[w->top - 1];
+    const surefoot_frame *before = &last.frames[last.top - 1];
+    bool is_new_method = is_java(now) && is_java(before) && !same_code(now, before);
+    return same_from(w, w->top, last.top) && !is_new_method;
+}
+
+static bool pushed(const walk *w)
+{
+    const surefoot_frame *caller = &w->frames[w->top];
+    if (last.frames[0].type != SUREFOOT_FRAME_C)
+        return same_from(w, w->top, 0);
+    return same_from(w, w->top + 1, 1) && caller->type == SUREFOOT_FRAME_C &&
+           caller->address == executed.pc + executed.code.info.length;
+}
+
+static uint32_t end_of_caller(const walk *w)
+{
+    uint32_t i = w->top;
+    while (i < w->count && w->frames[i].type == SUREFOOT_FRAME_INLINED)
+        i++;
+    return i + 1;
+}
+
+/* A stub that has found an exception handler makes that its return address. */
+static bool wrote_return_address(const ucontext_t *context)
+{
+    const ZydisDecodedOperand *to = &executed.code.operands[0];
+    return last.frames[0].type == SUREFOOT_FRAME_STUB &&
+           executed.code.info.mnemonic == ZYDIS_MNEMONIC_MOV &&
+           to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RBP &&
+           reg(context, REG_RBP) + to->mem.disp.value == activations[last.count - last.top].slot;
+}
+
+static bool changed_within_caller(const walk *w)
+{
+    return same_from(w, end_of_caller(w), end_of_caller(&last)) &&
+           same_code(&w->frames[end_of_caller(w) - 1], &last.frames[end_of_caller(&last) - 1]);
+}
+
+/* The caller is now the top frame, and within it the inlined methods may have changed. */
+static bool popped(const walk *w)
+{
+    return same_from(w, w->top, end_of_caller(&last)) &&
+           same_code(&w->frames[w->top - 1], &last.frames[end_of_caller(&last) - 1]);
+}
+
+/* Where the interpreter runs a subroutine of its own, or is about to jump to a callee, the walker
+ * shows a stub above the method's frame. That is no change of the path. */
+static void drop_interpreter_stub(walk *w, move m, const ucontext_t *context)
+{
+    if (m == STAYS && is_in_interpreter(reg(context, REG_RIP)) && is_in_interpreter(executed.pc) &&
+        executed.code.info.mnemonic != ZYDIS_MNEMONIC_LEAVE && is_java(last.frames) &&
+        w->frames[0].type == SUREFOOT_FRAME_STUB && w->count == last.count + 1)
+        memmove(w->frames, w->frames + 1, --w->count * sizeof *w->frames);
+}
+
+/* To dispatch an exception, the JVM's C code writes the handler's place into the top Java frame. */
+static void follow_bcp_store(const walk *w)
+{
+    const ZydisDecodedOperand *to = &executed.code.operands[0];
+    bool stores_bcp = executed.code.info.mnemonic == ZYDIS_MNEMONIC_MOV &&
+                      to->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                      (to->mem.disp.value == -0x38 || to->mem.disp.value == -0x40);
+    uint32_t i = 0;
+    while (i < last.count && !is_java(&last.frames[i]))
+        i++;
+    if (stores_bcp && last.frames[0].type == SUREFOOT_FRAME_C && i < last.count &&
+        last.frames[i].level == 0)
+        last.frames[i].bci = w->frames[i].bci;
+}
+
+const char *path_follow(walk *w, const ucontext_t *context)
+{
+    /* After a system call the kernel lets one more instruction run before the trap. */
+    uintptr_t next = executed.pc + executed.code.info.length;
+    if (executed.code.info.mnemonic == ZYDIS_MNEMONIC_SYSCALL && reg(context, REG_RIP) != next)
+        decode_at(next);
+    move m = move_of(context);
+    drop_interpreter_stub(w, m, context);
+    follow_bcp_store(w);
+    if (m == DIVERTED)
+        m = w->frames[0].type == SUREFOOT_FRAME_STUB && pushed(w) ? PUSHES : STAYS;
+    if (m == PUSHES)
+        note_activation(w, reg(context, REG_RSP));
+    if (m == PUSHES && !pushed(w))
+        return "the callers are not the stack that made the call";
+    if (m == POPS && !popped(w))
+        return "the stack is not that of the caller returned to";
+    if (m == STAYS && wrote_return_address(context) && changed_within_caller(w))
+        return NULL;
+    return m == STAYS && !stayed(w) ? "the callers changed with no call or return" : NULL;
+}
+
+bool path_matches_jvmti(jvmtiEnv *jvmti)
+{
+    static jvmtiFrameInfo truth[MAX_FRAMES];
+    jint count = 0;
+    (*jvmti)->GetStackTrace(jvmti, NULL, 0, MAX_FRAMES, truth, &count);
+    jint seen = 0;
+    for (const surefoot_frame *frame = last.frames; frame < last.frames + last.count; frame++) {
+        if (!is_java(frame))
+            continue;
+        if (seen == count || frame->address != address_of(truth[seen].method) ||
+            frame->bci != (uint16_t)truth[seen].location)
+            return false;
+        seen++;
+    }
+    return seen == count && count > 0;
+}
+
+void path_print(void)
+{
+    printf("  after %#lx: %s\n", executed.pc, executed.code.text);
+    print_frames("before", last.frames, last.count);
+}

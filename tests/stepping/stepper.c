@@ -1,0 +1,181 @@
+/* The agent and the native methods of Stepper.java: takes the traps, walks, and reports. */
+#include "stepping.h"
+
+#include <Zydis/Zydis.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { TRAP_FLAG = 0x100, MAX_EXAMPLES = 12, SHOWN_FRAMES = 4 };
+
+static jvmtiEnv *jvmti;
+static volatile pid_t stepped_thread;
+static volatile bool has_path;
+static volatile long budget;
+static unsigned long instructions, checkpoints, faults;
+
+/* In assembly, because the compiler's unwind table for these instructions is wrong. */
+__asm__(".pushsection .text\n"
+        ".globl set_trap_flag\n"
+        ".hidden set_trap_flag\n"
+        "set_trap_flag:\n"
+        "    .cfi_startproc\n"
+        "    pushf\n"
+        "    .cfi_adjust_cfa_offset 8\n"
+        "    andb $0xfe, 1(%rsp)\n"
+        "    orb %dil, 1(%rsp)\n"
+        "    popf\n"
+        "    .cfi_adjust_cfa_offset -8\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".popsection\n");
+
+void print_frames(const char *title, const surefoot_frame *frames, uint32_t count)
+{
+    printf("  %s, %u frames:\n", title, count);
+    for (uint32_t i = 0; i < count && i < SHOWN_FRAMES; i++) {
+        char text[1024];
+        surefoot_names names;
+        surefoot_describe(&frames[i], &names, text, sizeof text);
+        printf("    type %d level %d %s %s%s+%#lx bci %d\n", frames[i].type, frames[i].level,
+               names.class_name, names.name, names.library, names.offset, frames[i].bci);
+    }
+}
+
+static void print_code(uintptr_t pc)
+{
+    ZydisDisassembledInstruction code;
+    for (int i = 0; i < SHOWN_FRAMES; i++, pc += code.info.length) {
+        if (ZYAN_FAILED(ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, pc, (void *)pc,
+                                              ZYDIS_MAX_INSTRUCTION_LENGTH, &code)))
+            return;
+        printf("  %#lx: %s\n", pc, code.text);
+    }
+}
+
+static void report(const char *problem, uintptr_t pc, const walk *w)
+{
+    static uintptr_t shown[MAX_EXAMPLES];
+    faults++;
+    for (int i = 0; i < MAX_EXAMPLES && shown[i] != pc; i++) {
+        if (shown[i])
+            continue;
+        shown[i] = pc;
+        printf("FAULT: %s\n", problem);
+        path_print();
+        print_code(pc);
+        print_frames("now", w->frames, w->count);
+        return;
+    }
+}
+
+static void take_walk(walk *w, const ucontext_t *context, unsigned options)
+{
+    surefoot_stack stack = {.frames = w->frames, .capacity = MAX_FRAMES};
+    w->end = surefoot_walk(&stack, context, SUREFOOT_C_FRAMES | options);
+    w->count = stack.count;
+    w->top = 1;
+    while (w->top < w->count && w->frames[w->top - 1].type == SUREFOOT_FRAME_INLINED)
+        w->top++;
+}
+
+static bool has_gap(const walk *w)
+{
+    for (uint32_t i = 0; i < w->count; i++)
+        if (w->frames[i].type == SUREFOOT_FRAME_GAP)
+            return true;
+    return false;
+}
+
+static void judge(const ucontext_t *context)
+{
+    static walk w;
+    static bool last_was_whole;
+    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    take_walk(&w, context, 0);
+    instructions++;
+    bool is_whole = w.end == SUREFOOT_END_ROOT && !has_gap(&w);
+    const char *problem = NULL;
+    if (is_whole)
+        owners_note(pc, &w);
+    else
+        problem = w.end == SUREFOOT_END_ROOT ? "a gap" : surefoot_end_name(w.end);
+    if (is_whole && has_path && last_was_whole)
+        problem = path_follow(&w, context);
+    if (problem && (last_was_whole || is_whole))
+        report(problem, pc, &w);
+    else if (problem)
+        faults++;
+    path_start(&w, context);
+    has_path = true;
+    last_was_whole = is_whole;
+}
+
+static void on_trap(int signo, siginfo_t *info, void *context)
+{
+    (void)signo, (void)info;
+    int saved_errno = errno;
+    if (gettid() == stepped_thread && budget-- > 0)
+        judge(context);
+    else /* a new thread inherits the flag */
+        ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+    errno = saved_errno;
+}
+
+JNIEXPORT void JNICALL Java_Stepper_checkpoint(JNIEnv *env, jclass class)
+{
+    (void)env, (void)class;
+    if (gettid() != stepped_thread || budget <= 0)
+        return;
+    set_trap_flag(false);
+    checkpoints++;
+    if (!path_matches_jvmti(jvmti)) {
+        faults++;
+        puts("FAULT: the path differs from GetStackTrace");
+        path_print();
+    }
+    has_path = false;
+    set_trap_flag(true);
+}
+
+JNIEXPORT void JNICALL Java_Stepper_start(JNIEnv *env, jclass class, jlong max_instructions)
+{
+    stepped_thread = gettid();
+    budget = max_instructions;
+    path_forget();
+    has_path = false;
+    set_trap_flag(true);
+    Java_Stepper_checkpoint(env, class);
+}
+
+JNIEXPORT void JNICALL Java_Stepper_stop(JNIEnv *env, jclass class)
+{
+    Java_Stepper_checkpoint(env, class);
+    set_trap_flag(false);
+    stepped_thread = 0;
+}
+
+JNIEXPORT void JNICALL Java_Stepper_report(JNIEnv *env, jclass class)
+{
+    (void)env, (void)class;
+    faults += owners_judge(jvmti);
+    printf("instructions=%lu checkpoints=%lu faults=%lu\n", instructions, checkpoints, faults);
+    fflush(stdout);
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)options, (void)reserved;
+    static char output[1 << 16]; /* so that the trap handler's printf does not allocate */
+    setvbuf(stdout, output, _IOLBF, sizeof output);
+    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(SIGTRAP, &action, NULL);
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return JNI_ERR;
+    jvmtiEventCallbacks callbacks = {0};
+    owners_listen(jvmti, &callbacks);
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    return surefoot_init_native(vm);
+}
