@@ -1,3 +1,4 @@
 add_subdirectory(unit)
+add_subdirectory(probe)
 add_subdirectory(workload)
 add_subdirectory(stepping)
