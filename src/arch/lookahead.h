@@ -13,6 +13,7 @@
 
 typedef enum {
     SF_CODE_STUB,
+    SF_CODE_LIBRARY, /* only paths with no call count, because a C call may never return */
     SF_CODE_COMPILED,
     SF_CODE_INTERPRETER,
     SF_CODE_ADAPTERS,      /* between interpreted and compiled calls */

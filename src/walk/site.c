@@ -45,6 +45,11 @@ static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, 
         return SUREFOOT_END_UNKNOWN_CODE;
     sf_row row = {0};
     site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
+    /* Hand-written assembly, such as the JVM's copy loops, often has no table. */
+    sf_code code = {.range = module.code, .kind = SF_CODE_LIBRARY};
+    if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_INTERRUPTED &&
+        sf_look_ahead(reader, &code, pc, &row) == SF_AHEAD_CALLER)
+        site->kind = SF_SITE_C;
     set_row(site, &row);
     site->stamp = module.stamp;
     if (!module.permanent) {

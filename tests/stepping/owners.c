@@ -147,6 +147,16 @@ static const char *kind_in_compiled(const note *n, const owner *o)
     return passes_on && is_code_frame(n, SUREFOOT_FRAME_STUB) ? "call stub in compiled code" : NULL;
 }
 
+/* JDK 8 leaves the handlers out of the size that it announces. */
+static const char *kind_after_compiled(const note *n)
+{
+    const owner *nearest = NULL;
+    for (const owner *o = owners; o < owners + owner_count; o++)
+        if (o->begin <= n->pc && (!nearest || o->begin >= nearest->begin))
+            nearest = o;
+    return nearest && !nearest->stub_name ? kind_in_compiled(n, nearest) : NULL;
+}
+
 /* Returns the kind of code, or NULL if the frame is wrong for the pc. */
 static const char *kind_of(const note *n)
 {
@@ -161,7 +171,7 @@ static const char *kind_of(const note *n)
         return fits ? "interpreter" : NULL;
     }
     /* The JVM announces neither inline caches nor all of its stubs. */
-    const char *kind = is_code_frame(n, SUREFOOT_FRAME_STUB) ? "unnamed stub" : NULL;
+    const char *kind = is_code_frame(n, SUREFOOT_FRAME_STUB) ? "unnamed stub" : kind_after_compiled(n);
     for (const owner *o = owners; o < owners + owner_count; o++) {
         if (n->pc < o->begin || n->pc >= o->end)
             continue;

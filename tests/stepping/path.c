@@ -18,6 +18,7 @@ static struct {
 /* Of the activation that has this many frames below it. */
 static struct {
     uintptr_t slot, return_address;
+    uintptr_t throwing_pc; /* of a stub that an exception handler jumped to */
 } activations[MAX_FRAMES];
 
 static uintptr_t reg(const ucontext_t *context, int name)
@@ -76,9 +77,11 @@ static move move_of_jump(const ucontext_t *context)
     uintptr_t slot = activations[last.count - last.top].slot;
     ZydisOperandType operand = executed.code.operands[0].type;
     /* An exception handler gets the return address in rdx. */
+    uintptr_t rdx = reg(context, REG_RDX);
     bool is_popped = !is_return_address(*(uintptr_t *)sp) || sp > slot;
-    if (operand == ZYDIS_OPERAND_TYPE_REGISTER &&
-        (is_return_address(pc) || (is_return_address(reg(context, REG_RDX)) && is_popped)))
+    bool throws = (is_return_address(rdx) && is_popped) ||
+                  (rdx && rdx == activations[last.count - last.top].throwing_pc);
+    if (operand == ZYDIS_OPERAND_TYPE_REGISTER && (is_return_address(pc) || throws))
         return POPS;
     if (!is_java(last.frames) || (slot && sp >= slot) || is_dispatch())
         return STAYS;
@@ -216,10 +219,13 @@ const char *path_follow(walk *w, const ucontext_t *context)
     move m = move_of(context);
     drop_interpreter_stub(w, m, context);
     follow_bcp_store(w);
+    uintptr_t throwing_pc = m == DIVERTED ? reg(context, REG_RDX) : 0;
     if (m == DIVERTED)
         m = w->frames[0].type == SUREFOOT_FRAME_STUB && pushed(w) ? PUSHES : STAYS;
-    if (m == PUSHES)
+    if (m == PUSHES) {
         note_activation(w, reg(context, REG_RSP));
+        activations[w->count - w->top].throwing_pc = throwing_pc;
+    }
     if (m == PUSHES && !pushed(w))
         return "the callers are not the stack that made the call";
     if (m == POPS && !popped(w))

@@ -4,7 +4,7 @@
 #include "symbolic.h"
 
 /* The longest stubs, such as unrolled SHA rounds, run a few thousand instructions straight. */
-enum { MAX_INSTRUCTIONS = 16384, MAX_PATHS = 8, BRANCH_BITS = 512 };
+enum { MAX_INSTRUCTIONS = 16384, MAX_PATHS = 16, BRANCH_BITS = 512 };
 
 /* What one instruction leads to: a member of sf_ahead, or one of these. */
 enum { GO_ON = -1, DEAD_END = SF_AHEAD_NOTHING };
@@ -27,6 +27,11 @@ typedef struct {
 static bool is_runtime_stub(const lookahead *l)
 {
     return l->code->kind == SF_CODE_STUB && l->code->frame_size;
+}
+
+static bool is_last_resort(const lookahead *l)
+{
+    return l->paths_left <= MAX_PATHS / 2;
 }
 
 static int found(lookahead *l, sf_place pc, sf_place sp, sf_place fp)
@@ -63,23 +68,28 @@ static int found_interpreter_call(lookahead *l)
 }
 
 /* HotSpot's choice of register says what the jump is. */
-static int jump_to_register(lookahead *l, unsigned target)
+static int jump_to_register(lookahead *l, const sf_instruction *in)
 {
     const sf_place *regs = l->state.regs;
-    if (target == SF_RBX || target == SF_R8) /* to an exception handler */
+    unsigned target = in->base;
+    bool after_pop_rdx = sf_read(l->reader, l->pc - in->length - 1, 1) == 0x5a;
+    if (target == SF_RBX || target == SF_R8 || after_pop_rdx) /* to an exception handler */
         return found(l, regs[SF_THROWING_PC_REGISTER], regs[SF_RSP], regs[SF_RBP]);
+    if (target == SF_R10) /* too far for a direct jump */
+        return is_last_resort(l) ? found_return(l) : DEAD_END;
     if (target == SF_RCX && l->code->kind == SF_CODE_ADAPTERS)
         return found_interpreter_call(l);
-    bool is_far_jump = target == SF_R10;
-    if (target == SF_RCX || (l->code->kind == SF_CODE_INTERPRETER && !is_far_jump))
-        return found(l, regs[target], regs[SF_RSP], regs[SF_RBP]); /* a popped return address */
+    if (target == SF_RCX || l->code->kind == SF_CODE_INTERPRETER) /* a popped return address */
+        return found(l, regs[target], regs[SF_RSP], regs[SF_RBP]);
     return found_return(l);
 }
 
 static int jump_indirectly(lookahead *l, const sf_instruction *in)
 {
+    if (l->code->kind == SF_CODE_LIBRARY) /* only a jump through the GOT is surely a tail call */
+        return in->memory && !in->indexed && in->base == SF_NO_REGISTER ? found_return(l) : DEAD_END;
     if (!in->memory)
-        return jump_to_register(l, in->base);
+        return jump_to_register(l, in);
     if (!in->indexed)
         return found_return(l);
     /* Through a table: a Java switch, or a stub's choice among cases that all lie ahead. */
@@ -90,7 +100,7 @@ static int jump_indirectly(lookahead *l, const sf_instruction *in)
  * about the frame. So for them it is the last resort. */
 static int jump_out(lookahead *l, uintptr_t target)
 {
-    if (l->code->kind != SF_CODE_COMPILED && l->paths_left > 1)
+    if (l->code->kind != SF_CODE_COMPILED && !is_last_resort(l))
         return DEAD_END;
     l->range = l->code->code_at ? l->code->code_at(l->reader, target) : (sf_range){0};
     l->pc = target;
@@ -120,6 +130,8 @@ static int call(lookahead *l, const sf_instruction *in)
 {
     if (in->opcode == 0xe8 && in->immediate == 0) /* e8 00 00 00 00: pushes its own address */
         sf_symbolic_push(&l->state, sf_place_unknown());
+    else if (l->code->kind == SF_CODE_LIBRARY)
+        return DEAD_END;
     else if (l->code->kind == SF_CODE_DEOPTIMIZATION)
         return found_full_frame(l);
     else
