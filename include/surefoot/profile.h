@@ -19,7 +19,7 @@ enum ASGST_Error {
     ASGST_UNKNOWN_JAVA = -5,          /* in Java code, and no first frame was found */
     ASGST_NOT_WALKABLE_JAVA = -6,     /* in Java code, and the walk broke part-way */
     ASGST_UNKNOWN_STATE = -7,         /* a fault was recovered before any frame was found */
-    ASGST_THREAD_EXIT = -8,           /* the thread has left the JVM */
+    ASGST_THREAD_EXIT = -8,           /* the thread has left the JVM; JDK 11 and later */
     ASGST_DEOPT = -9,                 /* not returned: deoptimization does not stop a walk */
     ASGST_THREAD_NOT_JAVA = -10,      /* needs ASGST_INCLUDE_NON_JAVA_THREADS */
     ASGST_NO_THREAD = -11,            /* the context belongs to no Java thread */

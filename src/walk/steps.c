@@ -3,7 +3,7 @@
 #include "frames.h"
 #include "walk/walker.h"
 
-enum { MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
+enum { MAX_CALL_PADDING = 4 * SF_WORD, MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
 
 static bool register_value(sf_walker *w, unsigned reg, uintptr_t *value)
 {
@@ -136,12 +136,28 @@ static int step_deoptimization(sf_walker *w)
         uintptr_t method = sf_deoptimization_method(reader, &notes, i, &bci);
         result = sf_report_method(w, method, bci);
     }
+    sf_enter_stack(w, notes.caller.sp);
     sf_move_to(w, notes.caller, SF_FULL_FRAME);
     return result;
 }
 
+/* A stack has its guard pages at the low end, so it is mapped from any readable address upwards. */
+void sf_enter_stack(sf_walker *w, uintptr_t sp)
+{
+    sf_range whole = w->thread.stack;
+    if (sf_range_has(w->stack, sp) || !sf_range_has(whole, sp))
+        return;
+    uint32_t faults = w->source.reader.faults;
+    uintptr_t low = sp - sp % SF_WORD;
+    if (sp != (uintptr_t)w)
+        sf_read_word(&w->source.reader, low);
+    if (w->source.reader.faults == faults)
+        w->stack = (sf_range){low, whole.begin + whole.size - low};
+}
+
 int sf_step_to_anchor(sf_walker *w)
 {
+    sf_enter_stack(w, w->anchor.sp);
     if (w->thread.deoptimization)
         return step_deoptimization(w);
     sf_anchor anchor = w->anchor;
@@ -170,9 +186,9 @@ static int step_c(sf_walker *w, const sf_site *site)
     int result = apply_rule(w, site, SF_RETURN);
     if (result != SF_GO_ON)
         return cross_gap(w, (surefoot_end)result);
-    /* The caller may have moved sp for the call, but its anchor has the frame as the JVM sees it.
-     */
-    return has_anchor(w) && sf_is_generated(w->pc) ? sf_step_to_anchor(w) : SF_GO_ON;
+    /* Code that set an anchor may have aligned sp for its call; the anchor has the frame's own. */
+    bool set_the_anchor = sf_is_generated(w->pc) && w->anchor.sp - w->sp <= MAX_CALL_PADDING;
+    return set_the_anchor ? sf_step_to_anchor(w) : SF_GO_ON;
 }
 
 static int step_signal(sf_walker *w)
@@ -183,6 +199,7 @@ static int step_signal(sf_walker *w)
     sf_anchor interrupted = {.pc = sf_stack_word(w, w->context + SF_CONTEXT_PC),
                              .sp = sf_stack_word(w, w->context + SF_CONTEXT_SP),
                              .fp = sf_stack_word(w, w->context + SF_CONTEXT_FP)};
+    sf_enter_stack(w, interrupted.sp);
     return sf_move_to(w, interrupted, SF_INTERRUPTED);
 }
 
@@ -282,18 +299,18 @@ static int step(sf_walker *w)
         return step_deoptimization(w);
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
-    if (result != SF_GO_ON) {
-        bool in_c = w->arrival != SF_FULL_FRAME && !sf_is_generated(w->pc);
-        return in_c ? cross_gap(w, (surefoot_end)result) : result;
-    }
+    if (result != SF_GO_ON)
+        return w->arrival == SF_FULL_FRAME ? result : cross_gap(w, (surefoot_end)result);
     return site.kind == SF_SITE_COMPILED ? step_compiled(w, &site) : step_unusual(w, &site);
 }
 
 surefoot_end sf_walker_run(sf_walker *walker)
 {
+    uint32_t faults = walker->source.reader.faults;
     int result;
     do
         result = step(walker);
     while (result == SF_GO_ON);
-    return (surefoot_end)result;
+    bool faulted = result == SUREFOOT_END_BAD_FRAME && walker->source.reader.faults != faults;
+    return faulted ? SUREFOOT_END_FAULT : (surefoot_end)result;
 }

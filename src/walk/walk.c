@@ -40,24 +40,12 @@ static bool find_thread(sf_walker *w, const void *ucontext, bool *is_current)
     return w->options & SF_EITHER_THREAD && sp - (uintptr_t)w < NEARBY;
 }
 
-/* A stack has guard pages at its low end, so it is mapped from any readable address upwards. */
-static sf_range mapped_stack(sf_walker *w)
+/* Signal handlers and coroutines bring stacks of their own, so any readable address may be one. */
+static bool is_stack_address(sf_walker *w, uintptr_t sp)
 {
-    sf_range whole = w->thread.stack;
-    uintptr_t low = (uintptr_t)w;
-    if (!sf_range_has(whole, low)) {
-        sf_reader *reader = &w->source.reader;
-        uint32_t faults = reader->faults;
-        low = whole.begin;
-        const uintptr_t page = 4096;
-        uintptr_t known = sf_range_has(whole, w->sp) ? w->sp : w->anchor.sp;
-        if (sf_range_has(whole, known))
-            low = known - known % page;
-        sf_read_word(reader, low);
-        if (reader->faults != faults)
-            return (sf_range){0};
-    }
-    return (sf_range){low, whole.begin + whole.size - low};
+    uint32_t faults = w->source.reader.faults;
+    sf_stack_word(w, sp);
+    return w->source.reader.faults == faults;
 }
 
 static bool passes_filters(sf_walker *w, bool is_current, surefoot_stack *stack)
@@ -86,12 +74,13 @@ static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
                                   .sp = context_word(ucontext, SF_CONTEXT_SP),
                                   .fp = context_word(ucontext, SF_CONTEXT_FP)};
     sf_move_to(w, interrupted, SF_INTERRUPTED);
-    w->stack = mapped_stack(w);
+    sf_enter_stack(w, (uintptr_t)w);
+    sf_enter_stack(w, w->sp);
     bool in_java = w->thread.state == sf_vm.state.in_java;
     /* In Java code an anchor is half set up, and the context is the better guide. */
     bool can_skip_c = w->anchor.sp && !in_java && !(w->options & SUREFOOT_C_FRAMES);
     if (ucontext && !can_skip_c)
-        return sf_walker_run(w);
+        return is_stack_address(w, w->sp) ? sf_walker_run(w) : SUREFOOT_END_BAD_CONTEXT;
     if (!w->anchor.sp)
         return in_java ? SUREFOOT_END_BAD_CONTEXT : SUREFOOT_END_ROOT;
     int result = sf_step_to_anchor(w);

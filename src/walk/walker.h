@@ -31,6 +31,9 @@ typedef struct {
 /* Steps until the walk ends. */
 surefoot_end sf_walker_run(sf_walker *walker);
 
+/* If `sp` lies in the thread's stack, makes the stack readable by plain loads from there up. */
+void sf_enter_stack(sf_walker *walker, uintptr_t sp);
+
 /* Moves to the pending anchor. Like every step, returns SF_GO_ON or why the walk ends. */
 int sf_step_to_anchor(sf_walker *walker);
 

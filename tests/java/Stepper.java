@@ -13,6 +13,11 @@ final class Stepper {
 
     static native void stop();
 
+    /** Interrupts the stepped code with a signal handler, which is stepped too. 0 for never. */
+    static native void signalEvery(long instructions);
+
+    static native void redefine(Class<?> target, byte[] classFile);
+
     static native void report();
 
     /** Runs the work often enough to get it compiled, and then once more, stepped. */

@@ -1,9 +1,13 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Method;
 import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -228,12 +232,14 @@ public final class Stepping {
         return sum;
     }
 
-    static long outlinedDeep(int depth) {
+    /** 5,000 of these frames take more than 1 MB when interpreted. */
+    static long outlinedDeep(int depth, long a, long b, long c, long d, long e, long f, long g,
+            long h, long i, long j, long k, long l) {
         if (depth == 0) {
-            Stepper.start(3000);
+            Stepper.start(1000);
             return outlinedProbe(0);
         }
-        return outlinedDeep(depth - 1) + 1;
+        return outlinedDeep(depth - 1, a, b, c, d, e, f, g, h, i, j, k, l) + 1;
     }
 
     static void deoptimization(int warmUp, long limit) throws Exception {
@@ -243,6 +249,28 @@ public final class Stepping {
         surprise = true;
         Stepper.step(0, limit, () -> outlinedTrap(seed));
         outlinedVictim(2);
+        Stepper.stop();
+    }
+
+    static class Redefined {
+        static long outlinedRun(Callable<?> inside) throws Exception {
+            inside.call();
+            return calls() + 0x1234;
+        }
+    }
+
+    /** The old version of a method goes on running, and calls the new one. */
+    static void redefinition(long limit) throws Exception {
+        byte[] file = Files.readAllBytes(
+                Paths.get(Stepping.class.getResource("Stepping$Redefined.class").toURI()));
+        byte[] changed = new String(file, ISO_8859_1).replace("\u0012\u0034", "\u0012\u0035")
+                .getBytes(ISO_8859_1);
+        Callable<?> nothingMore = () -> 0;
+        Redefined.outlinedRun(() -> {
+            Stepper.redefine(Redefined.class, changed);
+            Stepper.start(limit);
+            return Redefined.outlinedRun(nothingMore);
+        });
         Stepper.stop();
     }
 
@@ -328,8 +356,16 @@ public final class Stepping {
         if (chosen.isEmpty() || chosen.contains("safepoints")) {
             safepoints(warmUp, limit);
         }
+        if (chosen.isEmpty() || chosen.contains("signals")) {
+            Stepper.signalEvery(67);
+            Stepper.step(warmUp, 1500, Stepping::calls);
+            Stepper.signalEvery(0);
+        }
+        if (chosen.isEmpty() || chosen.contains("redefinition")) {
+            redefinition(limit);
+        }
         if (chosen.isEmpty() || chosen.contains("deep")) {
-            outlinedDeep(5000);
+            outlinedDeep(5000, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
             Stepper.stop();
         }
         Stepper.report();

@@ -9,17 +9,29 @@
 
 typedef enum { STAYS, PUSHES, POPS, DIVERTED } move;
 
-static walk last;
-static struct {
+typedef struct {
     uintptr_t pc;
     ZydisDisassembledInstruction code;
-} executed;
+} instruction;
 
-/* Of the activation that has this many frames below it. */
-static struct {
+static walk last, last_before_signal;
+static instruction executed, executed_before_signal;
+
+typedef struct {
     uintptr_t slot, return_address;
     uintptr_t throwing_pc; /* of a stub that an exception handler jumped to */
-} activations[MAX_FRAMES];
+} activation;
+
+static activation activations[MAX_FRAMES];
+
+/* That of the top frame. They are numbered by the physical frames below them. */
+static activation *activation_of(const walk *w)
+{
+    activation *at = activations;
+    for (uint32_t i = w->top; i < w->count; i++)
+        at += w->frames[i].type != SUREFOOT_FRAME_INLINED;
+    return at;
+}
 
 static uintptr_t reg(const ucontext_t *context, int name)
 {
@@ -28,8 +40,8 @@ static uintptr_t reg(const ucontext_t *context, int name)
 
 static void note_activation(const walk *w, uintptr_t slot)
 {
-    activations[w->count - w->top].slot = slot;
-    activations[w->count - w->top].return_address = *(uintptr_t *)slot;
+    activation_of(w)->slot = slot;
+    activation_of(w)->return_address = *(uintptr_t *)slot;
 }
 
 static bool is_dispatch(void)
@@ -65,8 +77,8 @@ void path_forget(void)
 
 static bool is_return_address(uintptr_t address)
 {
-    uintptr_t slot = activations[last.count - last.top].slot;
-    return slot && (address == activations[last.count - last.top].return_address ||
+    uintptr_t slot = activation_of(&last)->slot;
+    return slot && (address == activation_of(&last)->return_address ||
                     address == *(uintptr_t *)slot); /* as deoptimization patched it */
 }
 
@@ -74,13 +86,13 @@ static move move_of_jump(const ucontext_t *context)
 {
     uintptr_t pc = reg(context, REG_RIP);
     uintptr_t sp = reg(context, REG_RSP);
-    uintptr_t slot = activations[last.count - last.top].slot;
+    uintptr_t slot = activation_of(&last)->slot;
     ZydisOperandType operand = executed.code.operands[0].type;
     /* An exception handler gets the return address in rdx. */
     uintptr_t rdx = reg(context, REG_RDX);
     bool is_popped = !is_return_address(*(uintptr_t *)sp) || sp > slot;
     bool throws = (is_return_address(rdx) && is_popped) ||
-                  (rdx && rdx == activations[last.count - last.top].throwing_pc);
+                  (rdx && rdx == activation_of(&last)->throwing_pc);
     if (operand == ZYDIS_OPERAND_TYPE_REGISTER && (is_return_address(pc) || throws))
         return POPS;
     if (!is_java(last.frames) || (slot && sp >= slot) || is_dispatch())
@@ -169,7 +181,7 @@ static bool wrote_return_address(const ucontext_t *context)
     return last.frames[0].type == SUREFOOT_FRAME_STUB &&
            executed.code.info.mnemonic == ZYDIS_MNEMONIC_MOV &&
            to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RBP &&
-           reg(context, REG_RBP) + to->mem.disp.value == activations[last.count - last.top].slot;
+           reg(context, REG_RBP) + to->mem.disp.value == activation_of(&last)->slot;
 }
 
 static bool changed_within_caller(const walk *w)
@@ -224,8 +236,13 @@ const char *path_follow(walk *w, const ucontext_t *context)
         m = w->frames[0].type == SUREFOOT_FRAME_STUB && pushed(w) ? PUSHES : STAYS;
     if (m == PUSHES) {
         note_activation(w, reg(context, REG_RSP));
-        activations[w->count - w->top].throwing_pc = throwing_pc;
+        activation_of(w)->throwing_pc = throwing_pc;
     }
+    /* An adapter moves the return address. */
+    uintptr_t sp = reg(context, REG_RSP);
+    if (m == STAYS && executed.code.info.mnemonic == ZYDIS_MNEMONIC_JMP &&
+        last.frames[0].type == SUREFOOT_FRAME_STUB && is_return_address(*(uintptr_t *)sp))
+        note_activation(w, sp);
     if (m == PUSHES && !pushed(w))
         return "the callers are not the stack that made the call";
     if (m == POPS && !popped(w))
@@ -233,6 +250,40 @@ const char *path_follow(walk *w, const ucontext_t *context)
     if (m == STAYS && wrote_return_address(context) && changed_within_caller(w))
         return NULL;
     return m == STAYS && !stayed(w) ? "the callers changed with no call or return" : NULL;
+}
+
+void path_suspend(void)
+{
+    last_before_signal = last;
+    executed_before_signal = executed;
+}
+
+const char *path_enter_handler(const walk *w)
+{
+    enum { HANDLER_FRAMES = 2 }; /* the handler, and the code that it returns to */
+    bool had_stub_dropped = is_in_interpreter(executed.pc) && is_java(last.frames) &&
+                            w->frames[HANDLER_FRAMES].type == SUREFOOT_FRAME_STUB;
+    bool is_right = same_from(w, HANDLER_FRAMES + had_stub_dropped, 0);
+    return is_right ? NULL : "the walk from a signal handler is not that of the interrupted code";
+}
+
+void path_resume(void)
+{
+    last = last_before_signal;
+    executed = executed_before_signal;
+}
+
+/* After a redefinition a jmethodID may name a newer version than the one that runs. */
+static bool is_method(jvmtiEnv *jvmti, const surefoot_frame *frame, jmethodID method)
+{
+    if (frame->address == address_of(method))
+        return true;
+    char text[1024];
+    char *name = NULL;
+    surefoot_names names;
+    (*jvmti)->GetMethodName(jvmti, method, &name, NULL, NULL);
+    return surefoot_describe(frame, &names, text, sizeof text) && name &&
+           strcmp(names.class_name, "Stepping$Redefined") == 0 && strcmp(names.name, name) == 0;
 }
 
 bool path_matches_jvmti(jvmtiEnv *jvmti)
@@ -244,7 +295,7 @@ bool path_matches_jvmti(jvmtiEnv *jvmti)
     for (const surefoot_frame *frame = last.frames; frame < last.frames + last.count; frame++) {
         if (!is_java(frame))
             continue;
-        if (seen == count || frame->address != address_of(truth[seen].method) ||
+        if (seen == count || !is_method(jvmti, frame, truth[seen].method) ||
             frame->bci != (uint16_t)truth[seen].location)
             return false;
         seen++;

@@ -6,15 +6,21 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { TRAP_FLAG = 0x100, MAX_EXAMPLES = 12, SHOWN_FRAMES = 4 };
+
+#define OTHER_SIGNAL (SIGRTMIN + 1)
+#define OTHER_SIGNAL_ON_ITS_STACK (SIGRTMIN + 2)
 
 static jvmtiEnv *jvmti;
 static volatile pid_t stepped_thread;
 static volatile bool has_path;
 static volatile long budget;
-static unsigned long instructions, checkpoints, faults;
+static volatile long signal_period, until_signal;
+static volatile enum { NO_HANDLER, ENTERING_HANDLER, IN_HANDLER } handler_stage;
+static unsigned long instructions, handlers, checkpoints, faults;
 
 /* In assembly, because the compiler's unwind table for these instructions is wrong. */
 __asm__(".pushsection .text\n"
@@ -71,10 +77,10 @@ static void report(const char *problem, uintptr_t pc, const walk *w)
     }
 }
 
-static void take_walk(walk *w, const ucontext_t *context, unsigned options)
+static void take_walk(walk *w, const ucontext_t *context)
 {
     surefoot_stack stack = {.frames = w->frames, .capacity = MAX_FRAMES};
-    w->end = surefoot_walk(&stack, context, SUREFOOT_C_FRAMES | options);
+    w->end = surefoot_walk(&stack, context, SUREFOOT_C_FRAMES);
     w->count = stack.count;
     w->top = 1;
     while (w->top < w->count && w->frames[w->top - 1].type == SUREFOOT_FRAME_INLINED)
@@ -94,7 +100,7 @@ static void judge(const ucontext_t *context)
     static walk w;
     static bool last_was_whole;
     uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-    take_walk(&w, context, 0);
+    take_walk(&w, context);
     instructions++;
     bool is_whole = w.end == SUREFOOT_END_ROOT && !has_gap(&w);
     const char *problem = NULL;
@@ -102,7 +108,9 @@ static void judge(const ucontext_t *context)
         owners_note(pc, &w);
     else
         problem = w.end == SUREFOOT_END_ROOT ? "a gap" : surefoot_end_name(w.end);
-    if (is_whole && has_path && last_was_whole)
+    if (is_whole && handler_stage == ENTERING_HANDLER)
+        problem = path_enter_handler(&w);
+    else if (is_whole && has_path && last_was_whole)
         problem = path_follow(&w, context);
     if (problem && (last_was_whole || is_whole))
         report(problem, pc, &w);
@@ -113,15 +121,70 @@ static void judge(const ucontext_t *context)
     last_was_whole = is_whole;
 }
 
+/* Another profiler's handler. It is stepped, with the walk inside it, up to its sigreturn. */
+static void on_other_signal(int signo, siginfo_t *info, void *context)
+{
+    (void)signo, (void)info;
+    static walk w;
+    set_trap_flag(true);
+    take_walk(&w, context);
+    if (w.end != SUREFOOT_END_ROOT)
+        faults++;
+}
+
+static bool is_sigreturn(const ucontext_t *context)
+{
+    const greg_t *regs = context->uc_mcontext.gregs;
+    return regs[REG_RAX] == SYS_rt_sigreturn && memcmp((void *)regs[REG_RIP], "\x0f\x05", 2) == 0;
+}
+
+static void manage_other_signal(const ucontext_t *context)
+{
+    if (handler_stage == ENTERING_HANDLER) {
+        handler_stage = IN_HANDLER;
+    } else if (handler_stage == IN_HANDLER && is_sigreturn(context)) {
+        handler_stage = NO_HANDLER;
+        path_resume();
+    } else if (handler_stage == NO_HANDLER && signal_period && --until_signal <= 0 && budget > 0 &&
+               (context->uc_mcontext.gregs[REG_EFL] & TRAP_FLAG)) {
+        until_signal = signal_period;
+        handler_stage = ENTERING_HANDLER;
+        handlers++;
+        path_suspend();
+        raise(handlers % 2 ? OTHER_SIGNAL : OTHER_SIGNAL_ON_ITS_STACK); /* pending until we return */
+    }
+}
+
 static void on_trap(int signo, siginfo_t *info, void *context)
 {
     (void)signo, (void)info;
     int saved_errno = errno;
-    if (gettid() == stepped_thread && budget-- > 0)
+    if (gettid() == stepped_thread && (handler_stage != NO_HANDLER || budget-- > 0)) {
         judge(context);
-    else /* a new thread inherits the flag */
+        manage_other_signal(context);
+    } else { /* a new thread inherits the flag */
         ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
+    }
     errno = saved_errno;
+}
+
+JNIEXPORT void JNICALL Java_Stepper_signalEvery(JNIEnv *env, jclass class, jlong period)
+{
+    (void)env, (void)class;
+    static char other_stack[1 << 18];
+    sigaltstack(&(stack_t){.ss_sp = other_stack, .ss_size = sizeof other_stack}, NULL);
+    until_signal = signal_period = period;
+}
+
+JNIEXPORT void JNICALL Java_Stepper_redefine(JNIEnv *env, jclass class, jclass target,
+                                             jbyteArray file)
+{
+    (void)class;
+    jbyte *bytes = (*env)->GetByteArrayElements(env, file, NULL);
+    jvmtiClassDefinition definition = {target, (*env)->GetArrayLength(env, file),
+                                       (unsigned char *)bytes};
+    faults += (*jvmti)->RedefineClasses(jvmti, 1, &definition) != JVMTI_ERROR_NONE;
+    (*env)->ReleaseByteArrayElements(env, file, bytes, JNI_ABORT);
 }
 
 JNIEXPORT void JNICALL Java_Stepper_checkpoint(JNIEnv *env, jclass class)
@@ -161,7 +224,7 @@ JNIEXPORT void JNICALL Java_Stepper_report(JNIEnv *env, jclass class)
 {
     (void)env, (void)class;
     faults += owners_judge(jvmti);
-    printf("instructions=%lu checkpoints=%lu faults=%lu\n", instructions, checkpoints, faults);
+    printf("instructions=%lu checkpoints=%lu handlers=%lu faults=%lu\n", instructions, checkpoints, handlers, faults);
     fflush(stdout);
 }
 
@@ -171,9 +234,17 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     static char output[1 << 16]; /* so that the trap handler's printf does not allocate */
     setvbuf(stdout, output, _IOLBF, sizeof output);
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaddset(&action.sa_mask, OTHER_SIGNAL);
+    sigaddset(&action.sa_mask, OTHER_SIGNAL_ON_ITS_STACK);
     sigaction(SIGTRAP, &action, NULL);
+    action.sa_sigaction = on_other_signal;
+    sigaction(OTHER_SIGNAL, &action, NULL);
+    action.sa_flags |= SA_ONSTACK;
+    sigaction(OTHER_SIGNAL_ON_ITS_STACK, &action, NULL);
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return JNI_ERR;
+    jvmtiCapabilities wanted = {.can_redefine_classes = 1};
+    (*jvmti)->AddCapabilities(jvmti, &wanted);
     jvmtiEventCallbacks callbacks = {0};
     owners_listen(jvmti, &callbacks);
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);

@@ -36,6 +36,10 @@ static inline uintptr_t address_of(jmethodID method)
 void path_start(const walk *w, const ucontext_t *context);
 const char *path_follow(walk *w, const ucontext_t *context);
 void path_forget(void);
+/* Around a signal handler that is stepped too. */
+void path_suspend(void);
+const char *path_enter_handler(const walk *w);
+void path_resume(void);
 bool path_matches_jvmti(jvmtiEnv *jvmti);
 void path_print(void);
 
