@@ -2,7 +2,8 @@
  *
  * The file is untrusted. Each piece of it is copied by read_range(), which checks the bounds, so a
  * file that is malformed or shrinks meanwhile cannot cause a fault. A symbol covers exactly its
- * size: code with no symbol of its own gets no name, never that of its neighbour. */
+ * size: code with no symbol of its own gets no name, never that of its neighbour. For a symbol
+ * that states no size, see measure_sizeless(). */
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,7 @@
 struct symbol {
     uint64_t start, end;
     uint64_t reach; /* the highest end of this symbol and all before it: symbols can nest */
+    uint64_t limit; /* if it states no size: the furthest that it could reach; else 0 */
     const char *name;
     bool is_local;
     bool owns_name; /* otherwise the name lies in `strings` */
@@ -169,7 +171,23 @@ static bool is_defined_function(const Elf64_Sym *entry)
 {
     unsigned type = ELF64_ST_TYPE(entry->st_info);
     return (type == STT_FUNC || type == STT_GNU_IFUNC) && entry->st_shndx != SHN_UNDEF &&
-           entry->st_value + entry->st_size > entry->st_value;
+           entry->st_value + entry->st_size >= entry->st_value;
+}
+
+/* Stripping takes the local functions first, and .dynsym never has them. */
+static bool lists_every_function(const struct symbol_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (is_defined_function(&table->entries[i]) &&
+            ELF64_ST_BIND(table->entries[i].st_info) == STB_LOCAL)
+            return true;
+    return false;
+}
+
+static uint64_t end_of_section(const struct image *image, size_t index)
+{
+    const Elf64_Shdr *section = section_at(image, index);
+    return section ? section->sh_addr + section->sh_size : 0;
 }
 
 static bool add_functions(surefoot_symbols *all, const struct image *image)
@@ -182,6 +200,7 @@ static bool add_functions(surefoot_symbols *all, const struct image *image)
 
     struct symbol_table table = {0};
     bool ok = read_table(image, section, &table) && make_room(all, table.count);
+    bool is_whole = ok && lists_every_function(&table);
     for (size_t i = 0; ok && i < table.count; i++) {
         const Elf64_Sym *entry = &table.entries[i];
         const char *name = name_at(&table, i);
@@ -189,6 +208,7 @@ static bool add_functions(surefoot_symbols *all, const struct image *image)
             all->symbols[all->count++] = (struct symbol){
                 .start = entry->st_value,
                 .end = entry->st_value + entry->st_size,
+                .limit = is_whole && !entry->st_size ? end_of_section(image, entry->st_shndx) : 0,
                 .name = name,
                 .is_local = ELF64_ST_BIND(entry->st_info) == STB_LOCAL,
             };
@@ -268,16 +288,67 @@ static int compare_symbols(const void *left, const void *right)
     return strcmp(b->name, a->name);
 }
 
-static void sort_symbols(surefoot_symbols *all)
+static void find_reaches(surefoot_symbols *all)
 {
-    if (all->count > 0)
-        qsort(all->symbols, all->count, sizeof *all->symbols, compare_symbols);
     uint64_t reach = 0;
     for (size_t i = 0; i < all->count; i++) {
         if (all->symbols[i].end > reach)
             reach = all->symbols[i].end;
         all->symbols[i].reach = reach;
     }
+}
+
+/* .eh_frame_hdr as linkers write it. Each row has a function's start, counted from the header. */
+struct unwind_index {
+    uint8_t encodings[4];
+    int32_t eh_frame;
+    uint32_t count;
+    struct {
+        int32_t start, entry;
+    } rows[];
+};
+
+static size_t count_rows(const struct unwind_index *index, uint64_t size)
+{
+    static const uint8_t usual[] = {1, 0x1b, 0x03, 0x3b}; /* version; pcrel, plain, datarel words */
+    bool known = size >= sizeof *index && memcmp(index->encodings, usual, sizeof usual) == 0 &&
+                 index->count <= (size - sizeof *index) / sizeof *index->rows;
+    return known ? index->count : 0;
+}
+
+/* Hand-written assembly, such as HotSpot's _Copy_*, often states no size. Such a function ends
+ * where the next begins. The unwind table knows even the starts of those that lost their symbol. */
+static void measure_sizeless(surefoot_symbols *all, const struct image *image)
+{
+    const Elf64_Shdr *section = section_named(image, ".eh_frame_hdr");
+    struct unwind_index *index = read_section(image, section);
+    size_t rows = index ? count_rows(index, section->sh_size) : 0;
+    uint64_t next = UINT64_MAX;
+    for (size_t i = all->count; i-- > 0;) {
+        struct symbol *symbol = &all->symbols[i];
+        if (i + 1 < all->count && symbol[1].start > symbol->start)
+            next = symbol[1].start;
+        for (; rows > 0; rows--) {
+            uint64_t start = section->sh_addr + (uint64_t)index->rows[rows - 1].start;
+            if (start <= symbol->start)
+                break;
+            next = start < next ? start : next;
+        }
+        /* Inside a function that has a size, it is a mere label. */
+        if (symbol->limit > symbol->start && !surefoot_symbols_find(all, symbol->start))
+            symbol->end = next < symbol->limit ? next : symbol->limit;
+    }
+    free(index);
+}
+
+static void index_symbols(surefoot_symbols *all, const struct image *image)
+{
+    if (all->count == 0)
+        return;
+    qsort(all->symbols, all->count, sizeof *all->symbols, compare_symbols);
+    find_reaches(all);
+    measure_sizeless(all, image);
+    find_reaches(all);
 }
 
 surefoot_symbols *surefoot_symbols_open(const char *library)
@@ -290,7 +361,7 @@ surefoot_symbols *surefoot_symbols_open(const char *library)
     int cause = errno;
     if (ok) {
         add_plt_entries(all, &image);
-        sort_symbols(all);
+        index_symbols(all, &image);
     } else {
         surefoot_symbols_close(all);
     }

@@ -124,6 +124,24 @@ static void only_elf_files_open(void **state)
     assert_int_equal(errno, ENOEXEC);
 }
 
+/* Two functions with no size. After the first comes one with an unwind entry but no symbol. */
+__asm__(".pushsection .text\n"
+        ".type sizeless, %function\n"
+        "sizeless: .skip 16\n"
+        ".cfi_startproc\n"
+        ".skip 16\n"
+        ".cfi_endproc\n"
+        ".type second_sizeless, %function\n"
+        "second_sizeless: .skip 16\n"
+        ".type sized, %function\n"
+        "sized: .skip 8\n"
+        ".type label, %function\n"
+        "label: .skip 8\n"
+        ".size sized, 16\n"
+        ".skip 16\n"
+        ".popsection");
+extern const char sizeless[];
+
 static void assert_loaded_name(const char *file, const void *function, const char *expected)
 {
     Dl_info loaded;
@@ -144,6 +162,27 @@ static void real_code_is_named(void **state)
     assert_loaded_name(SUREFOOT_VDSO, dlsym(vdso, "__vdso_clock_gettime"), "clock_gettime");
 }
 
+static void a_function_with_no_size_ends_at_the_next(void **state)
+{
+    (void)state;
+    assert_loaded_name("/proc/self/exe", sizeless + 15, "sizeless");
+    assert_loaded_name("/proc/self/exe", sizeless + 16, "none");
+    assert_loaded_name("/proc/self/exe", sizeless + 47, "second_sizeless");
+    assert_loaded_name("/proc/self/exe", sizeless + 63, "sized");
+    assert_loaded_name("/proc/self/exe", sizeless + 64, "none");
+}
+
+static void in_a_stripped_file_no_size_means_no_name(void **state)
+{
+    (void)state;
+    struct file stripped = library;
+    stripped.sections[1].sh_addr = 0x2000; /* the symbols' section, which bounds them */
+    stripped.symbols[5].st_size = stripped.symbols[6].st_size = 0;
+    surefoot_symbols *symbols = open_bytes(&stripped, sizeof stripped);
+    assert_null(surefoot_symbols_find(symbols, 0x1020));
+    surefoot_symbols_close(symbols);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +191,8 @@ int main(void)
         cmocka_unit_test(a_damaged_file_is_refused_or_gives_its_own_strings),
         cmocka_unit_test(only_elf_files_open),
         cmocka_unit_test(real_code_is_named),
+        cmocka_unit_test(a_function_with_no_size_ends_at_the_next),
+        cmocka_unit_test(in_a_stripped_file_no_size_means_no_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
