@@ -3,7 +3,11 @@
 Workloads use fixed amounts of CPU time, so at 1 ms a test expects a sample for each millisecond.
 """
 
+import os
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -23,7 +27,7 @@ def profile_of(classes, tmp_path):
         options = {"interval": "1ms", "file": output, **options}
         agent = f"-agentpath:{AGENT}=" + ",".join(f"{k}={v}" for k, v in options.items())
         command = [*prefix, jdk.java, *flags, agent, *workload(classes, *arguments)]
-        result = run(command, status=status)
+        result = run(command, status=status, cwd=tmp_path)
         return Profile.read(output), result
 
     return launch
@@ -57,8 +61,39 @@ def test_thread_that_the_jvm_does_not_know(profile_of, event):
 @both_events
 def test_threads_that_live_for_less_than_an_interval(profile_of, event):
     profile, _ = profile_of("brief-threads", event=event, interval="5ms")
-    # 1,000 ms in all. On a busy machine, timers miss many of the threads that run between ticks.
-    assert 200 < 5 * profile.matching(r"Workload\.brief;") < 1400
+    brief = profile.matching(r"Workload\.brief;")
+    assert 5 * brief > 200
+    assert 5 * (brief + profile.matching("ran between ticks")) == approx(1000, rel=0.35)
+
+
+def test_threads_that_the_ticks_miss_are_in_the_total(profile_of):
+    one_cpu = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    with subprocess.Popen([*one_cpu, "sh", "-c", "while :; do :; done"]) as rival:
+        try:
+            profile, _ = profile_of("brief-threads", event="ctimer", prefix=one_cpu)
+        finally:
+            rival.kill()
+    assert profile.matching(r"Thread\.run;|ran between ticks") == approx(1100, rel=0.2)
+
+
+@both_events
+def test_bursts_of_computing_and_of_system_calls_get_their_shares(profile_of, event):
+    profile, result = profile_of("mixed", event=event)
+    computing, reading = map(int, result.stdout.split())
+    in_compute = profile.matching(r"Workload\.mixed;Workload\.compute")
+    in_read = profile.matching(r"Workload\.mixed;.*FileChannelImpl\.read;.*pread(64)?$")
+    assert in_compute + in_read == approx(computing + reading, rel=0.1)
+    assert in_read / (in_compute + in_read) == approx(reading / (computing + reading), abs=0.08)
+
+
+def test_perf_needs_no_privilege(profile_of):
+    """Whatever perf allows with every capability, it allows with none, up to paranoid level 2."""
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("this kernel keeps perf from ordinary users")
+    no_capabilities = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+    _, privileged = profile_of("halt")
+    _, ordinary = profile_of("halt", prefix=no_capabilities)
+    assert ("by perf" in ordinary.stderr) == ("by perf" in privileged.stderr)
 
 
 @both_events
@@ -95,10 +130,41 @@ def test_other_handler_gets_its_own_signals_and_no_others(profile_of, event):
     assert profile.matching(r"^Workload\.main;.*;Java_Workload_runInC;.*burn_in_c") > 100
 
 
-def test_timers_never_interrupt_a_sleep(profile_of):
-    profile, result = profile_of("sleep", event="ctimer")
+@both_events
+def test_sleep_is_never_interrupted(profile_of, event):
+    profile, result = profile_of("sleep", event=event, interval="100us")
     assert result.stdout == "0\n"
-    assert profile.matching("burn_in_c") > 0
+    assert profile.matching("nanosleep") > 0
+
+
+@both_events
+def test_no_signal_outlives_exec(classes, event):
+    agent = f"-agentpath:{AGENT}=event={event},interval=100us"
+    assert run([ANY_JDK.java, agent, *workload(classes, "exec")]).stdout == "replaced\n"
+
+
+@pytest.mark.parametrize(
+    ("scene", "names"),
+    [
+        ("replace-after-use", {"[old.so]"}),
+        ("replace-before-use", {"[old.so]"}),
+        ("replace-and-reload", {"[old.so]", "new_build"}),
+    ],
+)
+def test_library_never_gets_the_names_of_another_build(profile_of, tmp_path, scene, names):
+    for build in ("old.so", "new.so"):
+        shutil.copy(WORKLOAD_LIBRARY.with_name(build), tmp_path)
+    profile, result = profile_of(scene)
+    assert result.stdout == "0\n"
+    assert {s[s.index("burn_in_c") - 1] for s in profile.stacks if "burn_in_c" in s} == names
+
+
+def test_only_a_run_that_succeeds_replaces_a_profile(profile_of, jdk, tmp_path):
+    first, _ = profile_of("deep", "3", jdk=jdk)
+    assert profile_of("exit", "1", jdk=jdk, status=1)[0] == first
+    (beside,) = tmp_path.glob("out.new-*.collapsed")
+    assert Profile.read(beside).matching(r"Workload\.main;Workload\.burn") > 0
+    assert profile_of("halt", jdk=jdk)[0].matching("descend") == 0
 
 
 def test_deep_stack_is_whole(profile_of):

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -75,15 +76,25 @@ def test_without_a_file_only_the_summary_is_printed(program, tmp_path):
 
 
 def test_text_report_lists_callers_too(program, tmp_path):
-    record(tmp_path / "out.txt", program("halt"))
+    result = record(tmp_path / "out.txt", program("halt"))
     report = (tmp_path / "out.txt").read_text()
     assert "Incomplete: " in report
     assert re.search(r"% +\d+  Workload\.main\n", report)
+    assert not re.search(r"% +0  ", result.stderr)
 
 
-def test_exit_status_is_passed_on(output, program):
-    record(output, program("exit", "42"), status=42)
-    assert Profile.read(output).matching(r"Workload\.burn") > 0
+def test_exit_status_is_passed_on(program, tmp_path):
+    record(tmp_path / "out.collapsed", program("exit", "42"), status=42)
+    assert Profile.read(tmp_path / "out.collapsed").matching(r"Workload\.burn") > 0
+
+
+def test_failed_runs_lose_no_profile(output, program):
+    record(output, [ANY_JDK.java, "NoSuchClass"], status=1)
+    result = record(output, program("exit", "42"), status=42)
+    assert output.read_text() == OLD_CONTENT
+    assert f"Kept the earlier {output}" in result.stderr
+    beside = Path(re.search(r"Wrote (.*)", result.stderr)[1])
+    assert Profile.read(beside).matching(r"Workload\.burn") > 0
 
 
 def test_link_and_mode_of_the_output_survive(output, program, tmp_path):

@@ -1,8 +1,9 @@
-/* The life of the agent, in three JVMTI events:
+/* The life of the agent, in four steps:
  *
  *   load      checks everything that can be checked, so that a mistake stops the JVM at once
  *   VMInit    starts sampling; before it, the walker is not ready
  *   VMDeath   stops, and writes the profile. It comes at a normal end, System.exit() and SIGTERM.
+ *   exit      gives the status, which decides whether the profile may replace an older one
  */
 #include <errno.h>
 #include <jvmti.h>
@@ -42,6 +43,12 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
     threads_add_current();
 }
 
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)jni, (void)thread;
+    threads_settle_current();
+}
+
 static struct profile_facts stop_sampling(void)
 {
     handler_stop();
@@ -51,8 +58,20 @@ static struct profile_facts stop_sampling(void)
         .jvms = 1,
         .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns,
     };
-    threads_stop(&facts);
+    recording.samples_between_ticks = threads_stop(&facts) / options.interval_ns;
     return facts;
+}
+
+static void on_process_exit(int status, void *unused)
+{
+    (void)unused;
+    output_finish(&output, status);
+}
+
+static void write_output(const struct profile *profile)
+{
+    if (output_write(&output, profile))
+        on_exit(on_process_exit, NULL);
 }
 
 static void write_profile(const struct profile_facts *facts)
@@ -63,7 +82,7 @@ static void write_profile(const struct profile_facts *facts)
     if (!profile || !export_recording(&recording, profile))
         complain("no profile was written: out of memory");
     else if (!options.parts)
-        output_write(&output, profile);
+        write_output(profile);
     else if (!part_finish(&part, profile) && errno != ENOENT) /* the command has left */
         complain("cannot write '%s': %s", part.path, strerror(errno));
     profile_free(profile);
@@ -83,9 +102,11 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 static bool subscribe(JavaVM *vm)
 {
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_THREAD_START,
-                                        JVMTI_EVENT_VM_DEATH};
-    jvmtiEventCallbacks callbacks = {
-        .VMInit = on_vm_init, .ThreadStart = on_thread_start, .VMDeath = on_vm_death};
+                                        JVMTI_EVENT_THREAD_END, JVMTI_EVENT_VM_DEATH};
+    jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
+                                     .ThreadStart = on_thread_start,
+                                     .ThreadEnd = on_thread_end,
+                                     .VMDeath = on_vm_death};
     jvmtiEnv *jvmti;
     bool ok = (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_OK &&
               (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE;
@@ -108,6 +129,7 @@ static bool read_options(const char *text)
 
 static bool prepare_sampling(JavaVM *vm)
 {
+    threads_prepare(&options);
     if (!recorder_create(&recording, options.memory_limit))
         return complain("cannot reserve memory for the profile: %s", strerror(errno));
     /* The walker subscribes first, so it is ready by the time our VMInit comes. */

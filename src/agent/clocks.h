@@ -34,11 +34,14 @@ static inline uint64_t tick_ns(void)
     return to_ns(tick);
 }
 
-/* Linux's encoding. pthread_getcpuclockid() needs a pthread_t, which a thread id does not give. */
-static inline clockid_t thread_cpu_clock(pid_t tid)
+/* The first two advance by a whole tick at each tick that finds the thread running. */
+enum cpu_clock { CPU_ALL_TICKS, CPU_USER_TICKS, CPU_EXACT };
+
+/* Linux's encoding. pthread_getcpuclockid() needs a pthread_t, and gives only the exact clock. */
+static inline clockid_t thread_cpu_clock(pid_t tid, enum cpu_clock clock)
 {
-    enum { SCHEDULER_TIME = 2, PER_THREAD = 4 };
-    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | SCHEDULER_TIME);
+    enum { PER_THREAD = 4 };
+    return (clockid_t)(~(unsigned)tid << 3 | PER_THREAD | clock);
 }
 
 #endif

@@ -1,12 +1,12 @@
 /* Each place is named once, and its value then points to its frame in the profile. While that goes
- * on, the value of a library's text points to its symbols, so each library is read once. */
+ * on, the value of a library points to its symbols, so each library is read once. */
 #include "agent/export.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/library.h"
 #include "report/names.h"
-#include "surefoot/surefoot.h"
 
 struct exporter {
     struct recording *recording;
@@ -19,20 +19,30 @@ static const char *text_of(const struct recording *recording, entry_id text)
     return (const char *)table_entry(&recording->texts, text)->key;
 }
 
-static const char *find_symbol(const struct recording *recording, const struct place *place)
+static const char *path_of(const struct recording *recording, const struct entry *library)
 {
-    struct entry *library = table_entry(&recording->texts, place->owner);
-    if (!library->value)
-        library->value = (uintptr_t)surefoot_symbols_open(text_of(recording, place->owner));
-    const surefoot_symbols *symbols = (const surefoot_symbols *)(uintptr_t)library->value;
-    return symbols ? surefoot_symbols_find(symbols, place->offset) : NULL;
+    return text_of(recording, ((const struct library *)library->key)->path);
 }
 
-static bool close_symbols(struct entry *text, void *unused)
+static bool open_symbols(struct entry *library, void *recording)
+{
+    library->value = (uintptr_t)library_symbols(path_of(recording, library), library->value);
+    return true;
+}
+
+static bool close_symbols(struct entry *library, void *unused)
 {
     (void)unused;
-    surefoot_symbols_close((surefoot_symbols *)(uintptr_t)text->value);
+    surefoot_symbols_close((surefoot_symbols *)(uintptr_t)library->value);
     return true;
+}
+
+static char *name_of_c_place(const struct recording *recording, const struct place *place)
+{
+    const struct entry *library = table_entry(&recording->libraries, place->owner);
+    const surefoot_symbols *symbols = (const surefoot_symbols *)(uintptr_t)library->value;
+    return name_of_c_function(path_of(recording, library),
+                              symbols ? surefoot_symbols_find(symbols, place->offset) : NULL);
 }
 
 static char *name_of(const struct recording *recording, const struct place *place)
@@ -42,7 +52,7 @@ static char *name_of(const struct recording *recording, const struct place *plac
         return name_of_java_method(text_of(recording, place->owner),
                                    text_of(recording, place->name));
     case PLACE_C:
-        return name_of_c_function(text_of(recording, place->owner), find_symbol(recording, place));
+        return name_of_c_place(recording, place);
     case PLACE_STUB:
         return strdup(text_of(recording, place->name));
     case PLACE_GAP:
@@ -102,10 +112,12 @@ bool export_recording(struct recording *recording, struct profile *profile)
     exporter->recording = recording;
     exporter->profile = profile;
 
+    table_for_each(&recording->libraries, open_symbols, recording);
     bool ok = table_for_each(&recording->places, export_place, exporter);
-    table_for_each(&recording->texts, close_symbols, NULL);
+    table_for_each(&recording->libraries, close_symbols, NULL);
     ok = ok && table_for_each(&recording->stacks, export_stack, exporter) &&
          export_lost(exporter, "memory limit", recording->samples_over_memory_limit) &&
+         export_lost(exporter, "ran between ticks", recording->samples_between_ticks) &&
          export_lost(exporter, "too many walks at once", recording->samples_without_workspace);
     free(exporter);
 

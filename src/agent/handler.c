@@ -7,7 +7,7 @@
 #include <sched.h>
 
 #include "agent/recorder.h"
-#include "agent/source.h"
+#include "agent/sampler.h"
 
 static struct recording *current;
 static atomic_bool is_recording;
@@ -32,15 +32,15 @@ static void pass_on(int signal, siginfo_t *info, void *ucontext)
 
 static void on_signal(int signal, siginfo_t *info, void *ucontext)
 {
-    const struct source *source = perf_source.sent(info) ? &perf_source : &timer_source;
-    if (!source->sent(info)) {
+    struct sampler *sampler = sampler_of(info);
+    if (!sampler) {
         pass_on(signal, info, ucontext);
         return;
     }
     int saved_errno = errno;
     running++;
     if (is_recording)
-        source->deliver(info, ucontext, take);
+        sampler_deliver(sampler, info, ucontext, take);
     running--;
     errno = saved_errno;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "agent/clocks.h"
+#include "agent/library.h"
 #include "surefoot/surefoot.h"
 
 enum { WORKSPACE_COUNT = 64, NAME_SPACE = 16384 };
@@ -26,6 +27,7 @@ bool recorder_create(struct recording *recording, size_t memory_limit)
     recording->workspaces = calloc(WORKSPACE_COUNT, sizeof *recording->workspaces);
     return recording->workspaces && arena_create(arena, memory_limit) &&
            table_create(&recording->texts, arena, memory_limit / 2048) &&
+           table_create(&recording->libraries, arena, memory_limit / 65536) &&
            table_create(&recording->places, arena, memory_limit / 1024) &&
            table_create(&recording->frames, arena, memory_limit / 1024) &&
            table_create(&recording->stacks, arena, memory_limit / 512);
@@ -73,13 +75,25 @@ static entry_id intern_place(struct recording *recording, const struct place *pl
     return table_intern(&recording->places, place, sizeof *place, 0);
 }
 
-static entry_id intern_named_place(struct recording *recording, enum place_kind kind,
+static entry_id intern_library(struct recording *recording, const surefoot_frame *frame,
+                               const surefoot_names *names)
+{
+    struct library key = {intern_text(recording, names->library), frame->stamp};
+    entry_id known = table_find(&recording->libraries, &key, sizeof key);
+    if (known || !key.path)
+        return known;
+    return table_intern(&recording->libraries, &key, sizeof key, library_fingerprint(frame, names));
+}
+
+static entry_id intern_named_place(struct recording *recording, const surefoot_frame *frame,
                                    const surefoot_names *names)
 {
+    enum place_kind kind = kind_of(frame);
     struct place place = {
         .kind = kind,
         .offset = kind == PLACE_C ? names->offset : 0,
-        .owner = intern_text(recording, kind == PLACE_C ? names->library : names->class_name),
+        .owner = kind == PLACE_C ? intern_library(recording, frame, names)
+                                 : intern_text(recording, names->class_name),
         .name = intern_text(recording, names->name),
     };
     return place.owner && place.name ? intern_place(recording, &place) : 0;
@@ -102,7 +116,7 @@ static entry_id place_of(struct recording *recording, const surefoot_frame *fram
     if (!surefoot_describe(frame, &names, name_space, NAME_SPACE))
         return intern_place(recording,
                             &(struct place){.kind = kind == PLACE_GAP ? PLACE_GAP : PLACE_UNKNOWN});
-    entry_id place = intern_named_place(recording, kind, &names);
+    entry_id place = intern_named_place(recording, frame, &names);
     if (place)
         table_intern(&recording->frames, &key, sizeof key, place);
     return place;

@@ -1,10 +1,11 @@
-/* What the signal handlers have recorded, in four tables that share one capped arena:
+/* What the signal handlers have recorded, in five tables that share one capped arena:
  *
- *   table    key                        value
- *   texts    a string with its NUL      free for the export
- *   places   struct place               free for the export
- *   frames   a surefoot_frame           the id of its place
- *   stacks   struct recorded_stack      its samples
+ *   table      key                     value
+ *   texts      a string with its NUL   none
+ *   libraries  struct library          its fingerprint, until the export
+ *   places     struct place            free for the export
+ *   frames     a surefoot_frame        the id of its place
+ *   stacks     struct recorded_stack   its samples
  *
  * A place holds copies of its names, so a recording stays true when code is unloaded. `frames` is a
  * cache that saves asking for the names again. Every sample is counted: in a stack, or as lost. */
@@ -18,10 +19,15 @@ enum { MAX_DEPTH = 8192 };
 enum place_kind { PLACE_JAVA, PLACE_C, PLACE_STUB, PLACE_GAP, PLACE_UNKNOWN };
 
 /* A key is compared as bytes, so it has no padding. */
+struct library {
+    entry_id path;  /* a text */
+    uint32_t stamp; /* of its frames: builds can take turns at one path */
+};
+
 struct place {
     uint64_t kind;   /* enum place_kind */
     uint64_t offset; /* PLACE_C: in the library */
-    entry_id owner;  /* the text of the class or library */
+    entry_id owner;  /* the text of the class, or the library */
     entry_id name;   /* the text of the method or stub */
 };
 
@@ -32,11 +38,12 @@ struct recorded_stack {
 
 struct recording {
     struct arena arena;
-    struct table texts, places, frames, stacks;
+    struct table texts, libraries, places, frames, stacks;
     struct workspace *workspaces; /* private to the recorder */
     _Atomic uint64_t walks, walk_ns;
     _Atomic uint64_t samples_over_memory_limit;
     _Atomic uint64_t samples_without_workspace;
+    uint64_t samples_between_ticks;
 };
 
 #endif

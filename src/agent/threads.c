@@ -2,7 +2,7 @@
  * pthread_create(), the only way to find them is to look, so a watcher thread lists
  * /proc/self/task from time to time. The same look finds the threads that have ended.
  *
- * While sampling goes on, a source is closed only after its thread has ended, so no handler can be
+ * While sampling goes on, a sampler is closed only after its thread has ended, so no handler can be
  * using it. `lock` guards everything here; no signal handler takes it. */
 #include "agent/threads.h"
 
@@ -15,24 +15,23 @@
 #include <unistd.h>
 
 #include "agent/clocks.h"
-#include "agent/handler.h"
-#include "agent/source.h"
+#include "agent/perf_event.h"
+#include "agent/sampler.h"
 
 /* The watcher rests for 10 ms, or for so long that it uses 1/400 of a CPU. */
 enum { SHORTEST_REST_NS = 10000000, REST_PER_WORK = 400 };
 
 struct thread {
     pid_t tid;
-    bool listed;                 /* in the look that is under way */
-    const struct source *source; /* NULL if the kernel refused every kind */
-    int handle;
+    bool listed;             /* in the look that is under way */
+    struct sampler *sampler; /* NULL if the kernel refused one */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static htab_t threads; /* NULL unless sampling goes on */
 static const struct options *settings;
-static unsigned short random_state[3];
 static uint64_t perf_threads, timer_threads, unsampled_threads;
+static double missed_ns, missed_squares; /* summed over the threads that have settled */
 
 static pid_t current_tid(void)
 {
@@ -57,21 +56,9 @@ static int same_thread(const void *left, const void *right)
 static void release_thread(void *member)
 {
     struct thread *thread = member;
-    if (thread->source)
-        thread->source->close(thread->handle);
+    if (thread->sampler)
+        sampler_close(thread->sampler);
     free(thread);
-}
-
-static bool open_source(struct thread *thread, const struct source *source)
-{
-    struct pace pace = {
-        .signal = SAMPLE_SIGNAL,
-        .first_ns = 1 + (uint64_t)(erand48(random_state) * (double)settings->interval_ns),
-        .interval_ns = settings->interval_ns,
-    };
-    thread->handle = source->open(thread->tid, &pace);
-    thread->source = thread->handle >= 0 ? source : NULL;
-    return thread->source != NULL;
 }
 
 /* If memory runs out, the next look tries again. */
@@ -87,18 +74,24 @@ static void add_thread(pid_t tid)
         return;
     }
     *slot = thread;
-    if (settings->event == EVENT_CPU && open_source(thread, &perf_source))
+    thread->sampler = sampler_open(tid, settings);
+    if (thread->sampler && sampler_uses_perf(thread->sampler))
         perf_threads++;
-    else if (open_source(thread, &timer_source))
+    else if (thread->sampler)
         timer_threads++;
     else if (!has_ended(tid))
         unsampled_threads++;
 }
 
+static struct thread *find_thread(pid_t tid)
+{
+    return threads ? htab_find(threads, &(struct thread){.tid = tid}) : NULL;
+}
+
 static void note_thread(pid_t tid)
 {
     pthread_mutex_lock(&lock);
-    struct thread *known = threads ? htab_find(threads, &(struct thread){.tid = tid}) : NULL;
+    struct thread *known = find_thread(tid);
     if (known)
         known->listed = true;
     else if (threads)
@@ -150,22 +143,34 @@ static void *watch(void *tasks)
     return NULL;
 }
 
-/* The watcher blocks every signal, so that it never takes one meant for the program. */
-static bool start_watcher(DIR *tasks)
+/* Our threads block every signal, so that they never take one meant for the program. */
+static bool start_thread(void *(*run)(void *), void *argument)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t watcher;
-    int error = pthread_create(&watcher, NULL, watch, tasks);
+    pthread_t thread;
+    int error = pthread_create(&thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) {
         errno = error;
         return false;
     }
-    pthread_detach(watcher);
+    pthread_detach(thread);
     return true;
+}
+
+static void *warm_up(void *unused)
+{
+    perf_event_warm_up();
+    return unused;
+}
+
+void threads_prepare(const struct options *options)
+{
+    if (options->event == EVENT_CPU)
+        start_thread(warm_up, NULL);
 }
 
 bool threads_start(const struct options *options)
@@ -175,13 +180,10 @@ bool threads_start(const struct options *options)
         return false;
     pthread_mutex_lock(&lock);
     settings = options;
-    uint64_t seed = clock_ns(CLOCK_MONOTONIC);
-    random_state[1] = (unsigned short)(seed >> 16);
-    random_state[2] = (unsigned short)seed;
     threads = htab_create_alloc(0, hash_thread, same_thread, release_thread, calloc, free);
     pthread_mutex_unlock(&lock);
 
-    if (look(tasks, 0) && start_watcher(tasks))
+    if (look(tasks, 0) && start_thread(watch, tasks))
         return true;
     closedir(tasks);
     return false;
@@ -192,7 +194,24 @@ void threads_add_current(void)
     note_thread(current_tid());
 }
 
-void threads_stop(struct profile_facts *facts)
+void threads_settle_current(void)
+{
+    pthread_mutex_lock(&lock);
+    const struct thread *thread = find_thread(current_tid());
+    double missed = thread && thread->sampler ? (double)sampler_settle(thread->sampler) : 0;
+    missed_ns += missed;
+    missed_squares += missed * missed;
+    pthread_mutex_unlock(&lock);
+}
+
+/* By chance, some threads get too few samples and others too many. Only a sum that is more than
+ * three standard deviations above 0 is time that the ticks could not see. */
+static uint64_t time_between_ticks(void)
+{
+    return missed_ns > 0 && missed_ns * missed_ns > 9 * missed_squares ? (uint64_t)missed_ns : 0;
+}
+
+uint64_t threads_stop(struct profile_facts *facts)
 {
     pthread_mutex_lock(&lock);
     if (threads)
@@ -201,5 +220,7 @@ void threads_stop(struct profile_facts *facts)
     facts->perf_threads = perf_threads;
     facts->timer_threads = timer_threads;
     facts->unsampled_threads = unsampled_threads;
+    uint64_t missed = time_between_ticks();
     pthread_mutex_unlock(&lock);
+    return missed;
 }

@@ -1,5 +1,5 @@
 /* The JVMs leave their parts in a private folder, and only this process writes the output file. So
- * it knows whether there is a profile, and an old file is replaced only by a new profile. */
+ * it knows whether there is a profile, and how the command as a whole ended. */
 #include "cli/record.h"
 
 #include <stdlib.h>
@@ -32,20 +32,21 @@ static bool has_profile(const struct profile *profile, size_t jvms_started, cons
     return true;
 }
 
-static bool report(const struct parts_folder *folder, const struct output *output,
-                   const char *command, int status)
+static bool report(const struct parts_folder *folder, struct output *output, const char *command,
+                   int status)
 {
     struct profile *profile = profile_new();
     if (!profile)
         return complain("out of memory");
     size_t jvms_started;
     bool ok = parts_folder_collect(folder, profile, &jvms_started) &&
-              has_profile(profile, jvms_started, command, status) && output_write(output, profile);
+              has_profile(profile, jvms_started, command, status) &&
+              output_write(output, profile) && output_finish(output, status);
     profile_free(profile);
     return ok;
 }
 
-static int run(char **command, const struct parts_folder *folder, const struct output *output)
+static int run(char **command, const struct parts_folder *folder, struct output *output)
 {
     struct child child;
     if (!child_run(&child, command))

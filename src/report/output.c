@@ -1,9 +1,11 @@
-/* The profile is written to a draft beside the output file, which then takes that file's name. A
- * pipe or a device must not be replaced, and is written in place. */
+/* The profile is written to a draft beside the output file, which then takes that file's name.
+ * The draft of a failed run stays under its own: nobody can tell whether it or the old profile is
+ * worth more. A pipe or a device must not be replaced, and is written in place. */
 #include "report/output.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,19 +58,27 @@ static bool resolve(const char *name, char path[PATH_MAX])
            path_fits(snprintf(path, PATH_MAX, "%s/%s", folder, basename(name)));
 }
 
-/* mkstemp() would ignore the umask, which a thread of a JVM cannot safely ask for. */
-static FILE *create_draft(const char *path, char draft[PATH_MAX])
+/* "app.txt" has drafts such as "app.new-0a1b2c3d.txt". mkstemps() would ignore the umask, which a
+ * thread of a JVM cannot safely ask for. */
+static FILE *create_draft(const struct output *output, char draft[PATH_MAX])
 {
-    uint64_t unique;
+    enum { LONGEST_STEM = NAME_MAX - 32 };
+    const char *file = basename(output->path);
+    const char *dot = strrchr(file, '.');
+    int stem =
+        (int)strnlen(file, dot && dot - file < LONGEST_STEM ? (size_t)(dot - file) : LONGEST_STEM);
+    uint32_t unique;
     if (getrandom(&unique, sizeof unique, 0) < 0 ||
-        !path_fits(
-            snprintf(draft, PATH_MAX, "%.*s.surefoot-%" PRIx64, folder_length(path), path, unique)))
+        !path_fits(snprintf(draft, PATH_MAX, "%.*s.new-%08" PRIx32 "%s",
+                            folder_length(output->path) + stem, output->path, unique,
+                            output->format->extension)))
         return NULL;
     return fopen(draft, "wxe");
 }
 
-static bool can_write(const char *path)
+static bool can_write(const struct output *output)
 {
+    const char *path = output->path;
     struct stat existing;
     if (stat(path, &existing) == 0) {
         if (S_ISDIR(existing.st_mode)) {
@@ -81,13 +91,13 @@ static bool can_write(const char *path)
             return true;
     }
     char draft[PATH_MAX];
-    FILE *trial = create_draft(path, draft);
+    FILE *trial = create_draft(output, draft);
     return trial && fclose(trial) == 0 && unlink(draft) == 0;
 }
 
 bool output_prepare(struct output *output, const char *name)
 {
-    output->name = name;
+    *output = (struct output){.name = name};
     if (!name)
         return true;
     output->format = format_of(name);
@@ -96,7 +106,7 @@ bool output_prepare(struct output *output, const char *name)
     if (!resolve(name, output->path))
         return complain("cannot write '%s': %s", name,
                         errno == ENOENT ? "its folder does not exist" : strerror(errno));
-    return can_write(output->path) || complain("cannot write '%s': %s", name, strerror(errno));
+    return can_write(output) || complain("cannot write '%s': %s", name, strerror(errno));
 }
 
 static bool write_and_close(const struct output *output, const struct profile *profile, FILE *out)
@@ -105,7 +115,15 @@ static bool write_and_close(const struct output *output, const struct profile *p
     return fclose(out) == 0 && written;
 }
 
-static bool write_file(const struct output *output, const struct profile *profile)
+static bool promote_draft(struct output *output)
+{
+    if (rename(output->draft, output->path) != 0)
+        return false;
+    output->draft[0] = '\0';
+    return true;
+}
+
+static bool write_file(struct output *output, const struct profile *profile)
 {
     struct stat existing;
     bool exists = stat(output->path, &existing) == 0;
@@ -114,21 +132,20 @@ static bool write_file(const struct output *output, const struct profile *profil
         return out && write_and_close(output, profile, out);
     }
 
-    char draft[PATH_MAX];
-    FILE *out = create_draft(output->path, draft);
+    FILE *out = create_draft(output, output->draft);
     if (!out)
         return false;
     if (exists)
         fchmod(fileno(out), existing.st_mode & ACCESSPERMS);
-    if (write_and_close(output, profile, out) && rename(draft, output->path) == 0)
+    if (write_and_close(output, profile, out) && (exists || promote_draft(output)))
         return true;
     int cause = errno;
-    unlink(draft);
+    unlink(output->draft);
     errno = cause;
     return false;
 }
 
-bool output_write(const struct output *output, const struct profile *profile)
+bool output_write(struct output *output, const struct profile *profile)
 {
     /* The file goes first: it must not be lost if stderr is a pipe that nobody reads any more. */
     bool written = !output->name || write_file(output, profile);
@@ -136,10 +153,26 @@ bool output_write(const struct output *output, const struct profile *profile)
 
     fputc('\n', stderr);
     if (!text_write_summary(profile, stderr))
-        return complain("out of memory");
-    if (!written)
-        return complain("cannot write '%s': %s", output->name, strerror(cause));
-    if (output->name)
+        complain("no summary: out of memory");
+    return written || complain("cannot write '%s': %s", output->name, strerror(cause));
+}
+
+/* Being asked to end is how a server's run usually goes. */
+static bool is_failure(int status)
+{
+    return status != 0 && status != 128 + SIGINT && status != 128 + SIGTERM &&
+           status != 128 + SIGHUP;
+}
+
+bool output_finish(struct output *output, int status)
+{
+    if (output->draft[0] && is_failure(status))
+        fprintf(stderr, "\nWrote %s\nKept the earlier %s, because the program failed (status %d)\n",
+                output->draft, output->name, status);
+    else if (output->draft[0] && !promote_draft(output))
+        return complain("cannot replace '%s': %s; the profile is in '%s'", output->name,
+                        strerror(errno), output->draft);
+    else if (output->name)
         fprintf(stderr, "\nWrote %s\n", output->name);
     return true;
 }

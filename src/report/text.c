@@ -107,11 +107,12 @@ static void write_incomplete(const struct profile *profile, const struct row *ro
                 profile->facts.samples_over_memory_limit);
 }
 
-static void write_methods(const struct profile *profile, const struct row *rows, size_t most,
+static void write_methods(const struct profile *profile, const struct row *rows, bool is_summary,
                           FILE *out)
 {
+    size_t most = is_summary ? SUMMARY_METHODS : SIZE_MAX;
     fputs("\n   self   total  samples  method\n", out);
-    for (; rows->total && most > 0; rows++) {
+    for (; (is_summary ? rows->self : rows->total) && most > 0; rows++) {
         if (rows->frame->marks_incomplete)
             continue;
         fprintf(out, "%6.1f%% %6.1f%% %8" PRIu64 "  %s\n", share(profile, rows->self),
@@ -120,7 +121,7 @@ static void write_methods(const struct profile *profile, const struct row *rows,
     }
 }
 
-static bool write_report(const struct profile *profile, size_t most_methods, FILE *out)
+static bool write_report(const struct profile *profile, bool is_summary, FILE *out)
 {
     struct row *rows = rank_frames(profile);
     if (!rows)
@@ -130,7 +131,7 @@ static bool write_report(const struct profile *profile, size_t most_methods, FIL
     write_walks(&profile->facts, out);
     write_incomplete(profile, rows, out);
     if (profile->samples)
-        write_methods(profile, rows, most_methods, out);
+        write_methods(profile, rows, is_summary, out);
     else
         fputs("\nNo samples: run the program for longer, or shorten the interval.\n", out);
     free(rows);
@@ -139,10 +140,10 @@ static bool write_report(const struct profile *profile, size_t most_methods, FIL
 
 bool text_write(const struct profile *profile, FILE *out)
 {
-    return write_report(profile, SIZE_MAX, out);
+    return write_report(profile, false, out);
 }
 
 bool text_write_summary(const struct profile *profile, FILE *out)
 {
-    return write_report(profile, SUMMARY_METHODS, out);
+    return write_report(profile, true, out);
 }

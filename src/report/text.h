@@ -10,7 +10,7 @@
 /* With every method. */
 bool text_write(const struct profile *profile, FILE *out);
 
-/* With as many methods as fit on a screen. */
+/* With as many methods as fit on a screen, and none that only called others. */
 bool text_write_summary(const struct profile *profile, FILE *out);
 
 #endif

@@ -3,11 +3,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Programs for the profiler's tests; the first argument picks one. Work is measured in CPU time, so
@@ -43,6 +46,9 @@ public final class Workload {
                 break;
             case "kernel":
                 readRandomBytes();
+                break;
+            case "mixed":
+                mixed();
                 break;
             case "gc":
                 collectGarbage();
@@ -139,6 +145,33 @@ public final class Workload {
                 }
             }
         }
+    }
+
+    /** Computes and reads in bursts far shorter than a tick. Prints the milliseconds of each. */
+    private static void mixed() throws IOException {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(4 << 20);
+        long computing = 0;
+        long reading = 0;
+        try (FileChannel zeros = FileChannel.open(Paths.get("/dev/zero"))) {
+            while (computing + reading < 3_000_000_000L) {
+                long start = THREADS.getCurrentThreadCpuTime();
+                compute(ThreadLocalRandom.current().nextInt(300_000));
+                long middle = THREADS.getCurrentThreadCpuTime();
+                zeros.read(buffer, 0);
+                buffer.rewind();
+                computing += middle - start;
+                reading += THREADS.getCurrentThreadCpuTime() - middle;
+            }
+        }
+        System.out.println(computing / 1_000_000 + " " + reading / 1_000_000);
+    }
+
+    private static void compute(int steps) {
+        long state = sink;
+        for (int i = 0; i < steps; i++) {
+            state = state * 6364136223846793005L + (state >>> 33);
+        }
+        sink = state;
     }
 
     private static void collectGarbage() {

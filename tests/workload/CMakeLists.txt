@@ -1,3 +1,10 @@
 add_library(workload MODULE workload.c)
-target_link_libraries(workload PRIVATE jni_headers pthread)
+target_link_libraries(workload PRIVATE jni_headers pthread ${CMAKE_DL_LIBS})
 set_target_properties(workload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+foreach(build old new)
+  add_library(${build} MODULE plugin.c)
+  target_compile_definitions(${build} PRIVATE ENTRY=${build}_build)
+  target_link_options(${build} PRIVATE LINKER:--build-id)
+  set_target_properties(${build} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()

@@ -1,5 +1,6 @@
 /* The C side of Workload.java. Loaded as an agent ahead of the profiler, it also sets the scene:
  * `=deny-perf` refuses perf events as a container does, and `=own-sigprof` handles SIGPROF. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <jvmti.h>
 #include <linux/filter.h>
@@ -8,11 +9,13 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 static atomic_int own_signals;
 
@@ -72,17 +75,46 @@ static int raise_own_signals(void)
     return own_signals;
 }
 
-/* Returns the number of sleeps that were cut short while another thread was being sampled. */
-static int sleep_beside_work(void)
+/* Returns the number of sleeps that were cut short. Nearly all of its time is in the kernel. */
+static int sleep_often(void)
 {
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, burn_in_c, NULL) != 0)
-        return -1;
+    prctl(PR_SET_TIMERSLACK, 1);
     int interrupted = 0;
-    for (int i = 0; i < 3; i++)
-        interrupted += nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL) != 0;
-    pthread_join(thread, NULL);
+    for (int i = 0; i < 20000; i++)
+        interrupted += nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL) != 0;
     return interrupted;
+}
+
+static int replace_process(void)
+{
+    return execlp("echo", "echo", "replaced", NULL);
+}
+
+static int run_plugin(void *plugin, const char *name)
+{
+    union {
+        void *address;
+        void (*run)(void *(*work)(void *));
+    } entry = {dlsym(plugin, name)};
+    entry.run(burn_in_c);
+    return dlclose(plugin);
+}
+
+/* The three below find old.so and new.so, the two builds of plugin.c, in the current folder. */
+static int replace_after_use(void)
+{
+    return run_plugin(dlopen("./old.so", RTLD_NOW), "old_build") || rename("new.so", "old.so");
+}
+
+static int replace_before_use(void)
+{
+    void *plugin = dlopen("./old.so", RTLD_NOW);
+    return rename("new.so", "old.so") || run_plugin(plugin, "old_build");
+}
+
+static int replace_and_reload(void)
+{
+    return replace_after_use() || run_plugin(dlopen("./old.so", RTLD_NOW), "new_build");
 }
 
 /* Unlike Java's ProcessBuilder, system() closes nothing for the child. */
@@ -99,7 +131,11 @@ JNIEXPORT jint JNICALL Java_Workload_runInC(JNIEnv *jni, jclass workload, jstrin
     } modes[] = {
         {"foreign-thread", run_foreign_thread},
         {"own-signals", raise_own_signals},
-        {"sleep", sleep_beside_work},
+        {"sleep", sleep_often},
+        {"exec", replace_process},
+        {"replace-after-use", replace_after_use},
+        {"replace-before-use", replace_before_use},
+        {"replace-and-reload", replace_and_reload},
         {"descriptors", list_inherited_descriptors},
     };
     (void)workload;

@@ -1,0 +1,207 @@
+/* Two kinds of signal share a thread's time, and neither is raised inside the kernel:
+ *
+ *   perf    comes after each period that ends in user mode, and stands for that period
+ *   timer   comes after each tick that finds the thread running, as the thread returns to user
+ *           mode. It stands for that tick if the kernel booked it as system time, or if there is
+ *           no perf event.
+ *
+ * Each is a fair draw from its share of the time. The time that they stand for is added up, and
+ * every whole interval of it is a sample. Both that sum and perf's first period begin at a random
+ * point, so a thread that lives for a tenth of an interval is sampled one time in ten.
+ *
+ * The timer's system calls are made directly, because libc's timer functions may allocate. */
+#include "agent/sampler.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/clocks.h"
+#include "agent/perf_event.h"
+
+enum { MAX_SAMPLERS = 65536, CHANCE_TICKS = 4 };
+
+/* Once open, a sampler is changed only by its own thread. */
+struct sampler {
+    bool is_open;
+    bool is_on_pace;       /* perf has its regular period */
+    bool was_raised_in_us; /* the next signal came up while the handler ran */
+    pid_t tid;
+    int timer, perf;
+    int64_t interval_ns;
+    int64_t toward_sample_ns;
+    int64_t ticks_ns;                     /* the last reading of time_in_ticks() */
+    int64_t first_end_ns, first_ns;       /* perf's first period; it ends on the thread's clock */
+    _Atomic int64_t accounted_through_ns; /* on the thread's clock */
+};
+
+static struct sampler samplers[MAX_SAMPLERS];
+static struct sampler *_Atomic by_descriptor[PERF_MAX_DESCRIPTOR + 1];
+
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static int64_t random_part_of(int64_t whole)
+{
+    static unsigned short state[3];
+    state[2] ^= (unsigned short)clock_ns(CLOCK_MONOTONIC);
+    return (int64_t)(erand48(state) * (double)whole);
+}
+
+static int64_t thread_time(const struct sampler *sampler, enum cpu_clock clock)
+{
+    return (int64_t)clock_ns(thread_cpu_clock(sampler->tid, clock));
+}
+
+/* The sum of the ticks that the timer answers for. */
+static int64_t time_in_ticks(const struct sampler *sampler)
+{
+    /* In this order, a tick between the two readings cannot pass for system time. */
+    int64_t all = thread_time(sampler, CPU_ALL_TICKS);
+    return sampler_uses_perf(sampler) ? all - thread_time(sampler, CPU_USER_TICKS) : all;
+}
+
+/* A little short of the interval, so that perf keeps step with neither the tick nor the program. */
+static int64_t perf_period(const struct sampler *sampler)
+{
+    return sampler->interval_ns - sampler->interval_ns / 97;
+}
+
+/* The first period repeats until a signal gets through, so it has a floor. */
+static uint64_t plan_first_period(struct sampler *sampler, int64_t now, int64_t length)
+{
+    sampler->first_ns = larger(length, SHORTEST_INTERVAL_NS);
+    sampler->first_end_ns = now + sampler->first_ns;
+    return (uint64_t)sampler->first_ns;
+}
+
+static bool create_timer(struct sampler *sampler)
+{
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_value.sival_ptr = sampler,
+        ._sigev_un._tid = sampler->tid,
+    };
+    clockid_t clock = thread_cpu_clock(sampler->tid, CPU_EXACT);
+    return syscall(SYS_timer_create, clock, &event, &sampler->timer) == 0;
+}
+
+static void start(struct sampler *sampler)
+{
+    sampler->ticks_ns = time_in_ticks(sampler);
+    sampler->accounted_through_ns = thread_time(sampler, CPU_EXACT);
+    sampler->first_end_ns += sampler->accounted_through_ns;
+    if (sampler_uses_perf(sampler)) {
+        by_descriptor[sampler->perf] = sampler;
+        perf_event_start(sampler->perf);
+    }
+    /* The kernel looks at a CPU timer only at a tick, and this one is due at each. */
+    struct itimerspec always = {.it_value = from_ns(1), .it_interval = from_ns(1000)};
+    syscall(SYS_timer_settime, sampler->timer, 0, &always, NULL);
+}
+
+struct sampler *sampler_open(pid_t tid, const struct options *options)
+{
+    struct sampler *sampler = samplers;
+    while (sampler->is_open)
+        if (++sampler == samplers + MAX_SAMPLERS)
+            return NULL;
+
+    *sampler = (struct sampler){.tid = tid, .interval_ns = (int64_t)options->interval_ns};
+    sampler->is_open = create_timer(sampler);
+    if (!sampler->is_open)
+        return NULL;
+    sampler->toward_sample_ns = random_part_of(sampler->interval_ns);
+    uint64_t first = plan_first_period(sampler, 0, random_part_of(perf_period(sampler)));
+    sampler->perf = options->event == EVENT_CPU ? perf_event_create(tid, SAMPLE_SIGNAL, first) : -1;
+    start(sampler);
+    return sampler;
+}
+
+bool sampler_uses_perf(const struct sampler *sampler)
+{
+    return sampler->perf >= 0;
+}
+
+int64_t sampler_settle(struct sampler *sampler)
+{
+    int64_t rest = thread_time(sampler, CPU_EXACT) - sampler->accounted_through_ns;
+    sampler->accounted_through_ns += rest;
+    return rest;
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    syscall(SYS_timer_delete, sampler->timer);
+    if (sampler_uses_perf(sampler)) {
+        by_descriptor[sampler->perf] = NULL;
+        perf_event_close(sampler->perf);
+    }
+    sampler->is_open = false;
+}
+
+struct sampler *sampler_of(const siginfo_t *info)
+{
+    if (info->si_code == POLL_IN && (unsigned)info->si_fd <= PERF_MAX_DESCRIPTOR)
+        return by_descriptor[info->si_fd];
+    bool is_timer = info->si_code == SI_TIMER &&
+                    (uintptr_t)info->si_value.sival_ptr - (uintptr_t)samplers < sizeof samplers;
+    return is_timer ? info->si_value.sival_ptr : NULL;
+}
+
+static int64_t worth_of_perf_signal(struct sampler *sampler, int64_t now)
+{
+    int64_t period = perf_period(sampler);
+    if (sampler->is_on_pace)
+        return sampler->was_raised_in_us ? 0 : period;
+
+    /* If the first period ended in the kernel, this is a repeat of it and no fair draw. */
+    int64_t late = now - sampler->first_end_ns;
+    sampler->is_on_pace = late < sampler->first_ns / 2;
+    perf_event_set_period(sampler->perf,
+                          sampler->is_on_pace
+                              ? (uint64_t)period
+                              : plan_first_period(sampler, now, period - late % period));
+    return sampler->is_on_pace ? period : 0;
+}
+
+static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now)
+{
+    int64_t ticks = time_in_ticks(sampler) - sampler->ticks_ns;
+    if (ticks <= 0)
+        return 0;
+    sampler->ticks_ns += ticks;
+    /* A busy scheduler fits short bursts of work between the ticks. So a tick also stands for
+     * whatever the thread's clock shows to be missing beyond chance. */
+    int64_t chance = CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
+    return larger(ticks, now - sampler->accounted_through_ns - chance);
+}
+
+/* Our own time is not the program's. Leaving it out also lets the thread advance when a walk takes
+ * longer than the interval. */
+static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
+{
+    sampler->accounted_through_ns += thread_time(sampler, CPU_EXACT) - start_ns;
+    sigset_t pending;
+    sampler->was_raised_in_us = sigpending(&pending) == 0 && sigismember(&pending, SAMPLE_SIGNAL);
+}
+
+void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
+                     void (*take)(void *ucontext, uint64_t samples))
+{
+    int64_t now = thread_time(sampler, CPU_EXACT);
+    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now)
+                                              : worth_of_perf_signal(sampler, now);
+    sampler->was_raised_in_us = false;
+    sampler->accounted_through_ns += worth;
+    sampler->toward_sample_ns += worth;
+    if (sampler->toward_sample_ns < sampler->interval_ns)
+        return;
+    take(ucontext, (uint64_t)(sampler->toward_sample_ns / sampler->interval_ns));
+    sampler->toward_sample_ns %= sampler->interval_ns;
+    leave_out_time_since(sampler, now);
+}

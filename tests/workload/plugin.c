@@ -1,0 +1,9 @@
+/* Built twice, with another name for ENTRY at the same address. */
+__attribute__((visibility("default"))) void ENTRY(void *(*work)(void *));
+
+void ENTRY(void *(*work)(void *))
+{
+    static volatile int calls;
+    work(0);
+    calls++; /* keeps this frame on the stack */
+}
