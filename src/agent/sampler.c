@@ -25,8 +25,7 @@ enum { MAX_SAMPLERS = 65536, CHANCE_TICKS = 4 };
 /* Once open, a sampler is changed only by its own thread. */
 struct sampler {
     bool is_open;
-    bool is_on_pace;       /* perf has its regular period */
-    bool was_raised_in_us; /* the next signal came up while the handler ran */
+    bool is_on_pace; /* perf has its regular period */
     pid_t tid;
     int timer, perf;
     int64_t interval_ns;
@@ -157,7 +156,7 @@ static int64_t worth_of_perf_signal(struct sampler *sampler, int64_t now)
 {
     int64_t period = perf_period(sampler);
     if (sampler->is_on_pace)
-        return sampler->was_raised_in_us ? 0 : period;
+        return period;
 
     /* If the first period ended in the kernel, this is a repeat of it and no fair draw. */
     int64_t late = now - sampler->first_end_ns;
@@ -185,9 +184,12 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now)
  * longer than the interval. */
 static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
 {
-    sampler->accounted_through_ns += thread_time(sampler, CPU_EXACT) - start_ns;
-    sigset_t pending;
-    sampler->was_raised_in_us = sigpending(&pending) == 0 && sigismember(&pending, SAMPLE_SIGNAL);
+    int64_t own = thread_time(sampler, CPU_EXACT) - start_ns;
+    /* Of the periods that ended meanwhile, only one has a signal waiting. */
+    int64_t period = perf_period(sampler);
+    int64_t unsignalled = sampler_uses_perf(sampler) ? larger(own / period - 1, 0) * period : 0;
+    sampler->accounted_through_ns += unsignalled;
+    sampler->toward_sample_ns -= own - unsignalled;
 }
 
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
@@ -196,7 +198,6 @@ void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucont
     int64_t now = thread_time(sampler, CPU_EXACT);
     int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now)
                                               : worth_of_perf_signal(sampler, now);
-    sampler->was_raised_in_us = false;
     sampler->accounted_through_ns += worth;
     sampler->toward_sample_ns += worth;
     if (sampler->toward_sample_ns < sampler->interval_ns)
