@@ -53,6 +53,19 @@ static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, 
     return atomic_load_explicit(&line->version, memory_order_relaxed) == version;
 }
 
+static inline void sf_cache_prefetch(sf_cache *cache, uint64_t key)
+{
+    __builtin_prefetch(&cache[sf_cache_index(key)]);
+}
+
+/* For hints only: the word may belong to another entry. */
+static inline bool sf_cache_peek(sf_cache *cache, uint64_t key, uint64_t *first_word)
+{
+    sf_cache *line = &cache[sf_cache_index(key)];
+    *first_word = atomic_load_explicit(&line->payload[0], memory_order_relaxed);
+    return atomic_load_explicit(&line->key, memory_order_relaxed) == key;
+}
+
 void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload);
 
 #endif

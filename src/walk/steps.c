@@ -1,6 +1,7 @@
 /* The step loop: finds each pc's site and applies it. */
 #include "arch/lookahead.h"
 #include "frames.h"
+#include "walk/prefetch.h"
 #include "walk/walker.h"
 
 enum { MAX_CALL_PADDING = 4 * SF_WORD, MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
@@ -297,6 +298,8 @@ static int step(sf_walker *w)
         return sf_step_interpreted(w, w->fp);
     if (w->thread.deoptimization && sf_is_generated(w->pc))
         return step_deoptimization(w);
+    if (w->sp >= w->prefetched && sf_is_generated(w->pc))
+        w->prefetched = sf_prefetch_sites(&w->source, w->stack, w->sp);
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
     if (result != SF_GO_ON)

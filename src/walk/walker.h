@@ -22,6 +22,7 @@ typedef struct {
     /* Where the Java frames go on below the C frames that the walk is in. */
     sf_anchor anchor;
     bool passed_java_root;
+    uintptr_t prefetched; /* the sites of the stack below this are on their way */
     unsigned signal_frames;
 
     sf_source source;

@@ -13,3 +13,6 @@ endforeach()
 target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
+
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+target_link_libraries(decode_test PRIVATE ${ZYDIS_LIBRARY})

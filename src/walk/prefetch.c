@@ -1,0 +1,48 @@
+#include "walk/prefetch.h"
+
+#include "walk/site.h"
+
+enum { MAX_SCANNED_BYTES = 4096, MAX_CANDIDATES = 48, LINE_BYTES = 64 };
+
+/* What a hit goes on to read: its nmethod's header, and its further frames. */
+static void prefetch_for_hit(const sf_source *source, uintptr_t pc)
+{
+    uint64_t key = sf_key(source, SF_KEY_FULL_FRAME, pc);
+    uint64_t first_word;
+    if (!sf_cache_peek(source->cache, key, &first_word))
+        return;
+    sf_site site;
+    memcpy(&site, &first_word, sizeof first_word);
+    uintptr_t blob = pc - site.owner;
+    __builtin_prefetch((const void *)(blob - sf_vm.heap_block.size));
+    __builtin_prefetch((const void *)(blob + sf_vm.nmethod.compile_id));
+    if (site.java_frame_count > SF_FRAMES_BESIDE_SIZE)
+        sf_cache_prefetch(source->cache, key | 1UL << SF_KEY_PART_SHIFT);
+}
+
+uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
+{
+    uintptr_t end = stack.begin + stack.size;
+    if (!source->cache || !sf_range_has(stack, from))
+        return UINTPTR_MAX;
+    if (end - from > MAX_SCANNED_BYTES)
+        end = from + MAX_SCANNED_BYTES;
+    for (uintptr_t line = from; line < end; line += LINE_BYTES)
+        __builtin_prefetch((const void *)line);
+    const sf_range code = sf_code_cache_of_vm.all;
+    uint32_t candidates[MAX_CANDIDATES];
+    unsigned count = 0;
+    /* Calls keep the stack aligned to two words, so only every other word is looked at. */
+    uintptr_t at = from | SF_WORD;
+    at -= at % SF_WORD;
+    for (; at < end && count < MAX_CANDIDATES; at += 2 * SF_WORD) {
+        uintptr_t offset = *(const uintptr_t *)at - code.begin;
+        candidates[count] = (uint32_t)offset;
+        count += offset < code.size;
+    }
+    for (unsigned i = 0; i < count; i++)
+        sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_FULL_FRAME, code.begin + candidates[i]));
+    for (unsigned i = 0; i < count; i++)
+        prefetch_for_hit(source, code.begin + candidates[i]);
+    return at;
+}

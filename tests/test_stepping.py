@@ -1,0 +1,103 @@
+"""Single-steps a Java thread and judges the walk at every instruction. See stepping/stepping.h."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from jdks import BUILD, ROOT, run
+
+AGENT = [
+    f"-agentpath:{BUILD}/tests/stepping/libstepping.so",
+    "-Xbatch",
+    "-Xss8m",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,*::interpreted*",
+    "-XX:CompileCommand=dontinline,*::outlined*",
+]
+C2_ONLY = ["-XX:-TieredCompilation", "-XX:CompileThreshold=1000"]
+# The flags of each run, and its cases (none means all).
+RUNS = [
+    (["-Xint"], ["calls", "exceptions", "math", "natives", "signals", "redefinition", "deep"]),
+    (["-XX:+UseG1GC"], []),
+    (["-XX:+UseParallelGC", *C2_ONLY], ["calls", "intrinsics", "handles", "deoptimization", "osr"]),
+]
+# Each pattern must match the name of some code that was stepped.
+KINDS = [
+    "interpreter",
+    "C1",
+    "C2",
+    "native wrapper",
+    "call stub in compiled code",
+    "vtable",
+    "itable",
+    "I2C/C2I",
+    "call_stub",
+    "DeoptimizationBlob",
+    "UncommonTrapBlob",
+    "ExceptionBlob",
+    "SafepointBlob",
+    "resolve",
+    "invokeBasic|linkTo",
+    "arraycopy",
+    "CRC32",
+    "libjvm",
+    "libc",
+    "vdso",
+]
+
+
+def judge(output):
+    """Returns the run's totals, and its count of instructions for each kind of code."""
+    totals = {key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", output.splitlines()[-1])}
+    assert totals["faults"] == 0, re.sub(r"(?m)^code .*\n", "", output)
+    assert totals["checkpoints"] > 0
+    kinds = Counter()
+    for count, name in re.findall(r"(?m)^code (\d+) (.*)", output):
+        kinds[re.sub(r"\(0x\w*\)", "", name)] += int(count)
+    assert kinds.total() == totals["instructions"]
+    return Counter(totals), kinds
+
+
+@pytest.fixture
+def show(capsys, jdk):
+    def print_kinds(kinds):
+        with capsys.disabled():
+            listing = ", ".join(f"{name} {count}" for name, count in kinds.most_common())
+            print(f"\n{jdk}: {kinds.total()} instructions: {listing}")
+
+    return print_kinds
+
+
+def test_every_instruction(java, show):
+    totals, kinds = Counter(), Counter()
+    for flags, cases in RUNS:
+        output = java(*AGENT, *flags, "Stepping", "3000", "60000", *cases, timeout=600).stdout
+        more_totals, more_kinds = judge(output)
+        totals += more_totals
+        kinds += more_kinds
+    show(kinds)
+    assert totals["instructions"] >= 1_000_000
+    assert totals["handlers"] > 0
+    assert [kind for kind in KINDS if not any(re.search(kind, name) for name in kinds)] == []
+
+
+@pytest.mark.parametrize("collector", ["UseZGC", "UseShenandoahGC"])
+def test_barriers_of_concurrent_collectors(jdk, java, collector):
+    flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+{collector}"]
+    if java(*flags, "-version", status=None).returncode != 0:
+        pytest.skip(f"{jdk} has no {collector}")
+    judge(java(*AGENT, *flags, "Stepping", "3000", "100000", "safepoints", timeout=600).stdout)
+
+
+@pytest.mark.parametrize("mode", ["-Xint", "-Xmixed"])
+def test_foreign_calls(jdk, classes, tmp_path, mode):
+    if jdk.version < 21:
+        pytest.skip("the foreign function API came with JDK 21")
+    source = ROOT / "tests" / "stepping" / "SteppingForeign.java"
+    preview = ["--enable-preview", "-cp", f"{classes}:{tmp_path}"]
+    run([jdk.javac, *preview, "--release", str(jdk.version), "-d", tmp_path, source])
+    flags = [*AGENT, *preview, "--enable-native-access=ALL-UNNAMED", mode]
+    _, kinds = judge(run([jdk.java, *flags, "SteppingForeign", "20000", "100000"]).stdout)
+    for name in ["upcall_stub", "nep_invoker_blob", "libm"]:
+        assert any(name in kind for kind in kinds), name
