@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(surefoot VERSION 0.1.0 LANGUAGES C)
+project(surefoot VERSION 0.1.0 LANGUAGES C ASM)
 
 option(SUREFOOT_WERROR "Treat warnings as errors" OFF)
 option(SUREFOOT_DEV "Build the C parts of the tests and the benchmark too" OFF)

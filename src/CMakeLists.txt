@@ -8,12 +8,15 @@ add_library(walker_internals INTERFACE)
 target_include_directories(walker_internals INTERFACE . ${arch})
 
 file(GLOB walker_sources CONFIGURE_DEPENDS
-     safe/*.c hotspot/*.c native/*.c ${arch}/*.c walk/*.c api/*.c)
+     safe/*.c hotspot/*.c native/*.c ${arch}/*.[cS] walk/*.c api/*.c)
 add_library(walker OBJECT ${walker_sources})
 target_include_directories(walker PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(walker PUBLIC jni_headers PRIVATE walker_internals)
 # Symbols are bound at load time, never by the dynamic linker inside a signal handler.
 target_compile_options(walker PRIVATE -fno-plt)
+# A walk runs on cold caches, so its many small functions are merged across files. The archive keeps
+# plain code too, for programs that are linked without LTO.
+target_compile_options(walker PRIVATE -flto=auto -ffat-lto-objects)
 
 add_library(surefoot SHARED)
 add_library(surefoot_static STATIC)
@@ -23,7 +26,7 @@ foreach(library surefoot surefoot_static)
   # The fault handler and the JVMTI callbacks stay installed, so their code must stay loaded.
   target_link_options(${library} PUBLIC -Wl,-z,now -Wl,-z,nodelete)
 endforeach()
-target_link_options(surefoot PRIVATE -Wl,--as-needed -Wl,--no-undefined)
+target_link_options(surefoot PRIVATE -flto=auto -Wl,--as-needed -Wl,--no-undefined)
 
 add_subdirectory(common)
 add_subdirectory(report)

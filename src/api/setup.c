@@ -6,6 +6,7 @@
 #include "hotspot/code_cache.h"
 #include "hotspot/flags.h"
 #include "hotspot/thread_state.h"
+#include "hotspot/unexported.h"
 #include "native/module.h"
 #include "safe/fault.h"
 #include "walk/source.h"
@@ -112,7 +113,10 @@ static bool open_tables(const void *in_libjvm, sf_vmstructs *tables)
     void *handle =
         dladdr(in_libjvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     const char *missing = handle ? sf_vmstructs_open(tables, handle) : "gHotSpotVMStructs";
-    return !missing || refuse("it is not HotSpot (it does not export %s)", missing);
+    if (missing)
+        return refuse("it is not HotSpot (it does not export %s)", missing);
+    sf_unexported_load(dlsym(handle, "gHotSpotVMStructs"));
+    return true;
 }
 
 /* JVMTI's major version is the JDK's since JDK 9. */

@@ -41,13 +41,18 @@ bool sf_code_cache_locate(void)
     return sf_is_generated(cache->interpreter.begin) && sf_is_generated(cache->call_stub_return);
 }
 
+static size_t segment_of(const sf_code_heap *heap, uintptr_t pc)
+{
+    return (pc - heap->reserved.begin) >> heap->segment_shift;
+}
+
 /* A heap is cut into segments. The map has a byte for each: how many segments to go back towards
  * the start of its block. Every step goes down, so the loop ends even while the map changes. */
 static uintptr_t find_block(const sf_code_heap *heap, uintptr_t pc)
 {
     enum { FREE = 0xff };
     const volatile uint8_t *map = (const uint8_t *)heap->segment_map;
-    size_t segment = (pc - heap->reserved.begin) >> heap->segment_shift;
+    size_t segment = segment_of(heap, pc);
     if (heap->segment_map + segment >= sf_word_at(heap->map_high))
         return 0;
     for (uint8_t back; (back = map[segment]) != 0; segment -= back)
@@ -79,13 +84,28 @@ static bool read_blob(sf_reader *reader, uintptr_t address, sf_blob *blob)
            frame_words < MAX_FRAME_WORDS;
 }
 
+static const sf_code_heap *heap_with(uintptr_t pc)
+{
+    for (unsigned i = 0; i < sf_code_cache_of_vm.heap_count; i++)
+        if (sf_range_has(sf_code_cache_of_vm.heaps[i].reserved, pc))
+            return &sf_code_cache_of_vm.heaps[i];
+    return NULL;
+}
+
+void sf_blob_prefetch(uintptr_t pc)
+{
+    const sf_code_heap *heap = heap_with(pc);
+    if (!heap)
+        return;
+    sf_prefetch(heap->high);
+    sf_prefetch(heap->map_high);
+    sf_prefetch(heap->segment_map + segment_of(heap, pc));
+}
+
 bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
 {
-    const sf_code_heap *heap = sf_code_cache_of_vm.heaps;
-    const sf_code_heap *end = heap + sf_code_cache_of_vm.heap_count;
-    while (heap < end && !sf_range_has(heap->reserved, pc))
-        heap++;
-    if (heap == end)
+    const sf_code_heap *heap = heap_with(pc);
+    if (!heap)
         return false;
     reader->window =
         (sf_range){heap->reserved.begin, sf_word_at(heap->high) - heap->reserved.begin};
@@ -94,9 +114,21 @@ bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
            sf_range_has(blob->code, pc);
 }
 
-uintptr_t sf_blob_name(sf_reader *reader, const sf_blob *blob)
+static uintptr_t blob_name(sf_reader *reader, const sf_blob *blob)
 {
     return sf_read_word(reader, blob->address + sf_vm.blob.name);
+}
+
+uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc)
+{
+    enum { MAX_ROUTINES = 4096, NAME = 2 * SF_WORD };
+    uintptr_t routine = sf_vm.unexported.stub_list ? sf_word_at(sf_vm.unexported.stub_list) : 0;
+    for (int i = 0; routine && i < MAX_ROUTINES; i++, routine = sf_read_word(reader, routine)) {
+        uintptr_t begin = routine + sf_vm.assumed.stub_begin;
+        if (sf_read_word(reader, begin) <= pc && pc < sf_read_word(reader, begin + SF_WORD))
+            return sf_read_word(reader, routine + NAME);
+    }
+    return blob_name(reader, blob);
 }
 
 sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
@@ -112,7 +144,7 @@ sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
         {"upcall_stub", SF_STUB_UPCALL},
         {"nep_invoker_blob", SF_STUB_DOWNCALL},
     };
-    uintptr_t name = sf_blob_name(reader, blob);
+    uintptr_t name = blob_name(reader, blob);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (sf_read_starts_with(reader, name, kinds[i].name_prefix))
             return kinds[i].kind;

@@ -47,6 +47,9 @@ typedef struct {
 /* Finds the blob with `pc` in its code, and makes its heap the reader's window. */
 bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob);
 
+/* A hint that sf_blob_find may follow. */
+void sf_blob_prefetch(uintptr_t pc);
+
 /* Reads a field that some JDKs hold as an address, and others as an offset from `base`. */
 uintptr_t sf_blob_pointer(sf_reader *reader, uintptr_t blob, sf_field field, uintptr_t base);
 
@@ -79,8 +82,8 @@ typedef enum {
 
 sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob);
 
-/* A C string. */
-uintptr_t sf_blob_name(sf_reader *reader, const sf_blob *blob);
+/* A C string: the name of the one routine with `pc`, where the blob holds many, or else the blob's. */
+uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc);
 
 /* How far above sp an upcall stub keeps the anchor of the Java frames below it. */
 uint32_t sf_upcall_anchor_offset(sf_reader *reader, const sf_blob *blob);

@@ -197,5 +197,6 @@ const char *sf_layout_load(const sf_vmstructs *tables)
 void sf_layout_assume(int jdk)
 {
     sf_vm.assumed.bcp_slot = (int16_t)sf_interpreter_bcp_slot(jdk);
+    sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
     sf_vm.assumed.number_bias = jdk >= 20;
 }

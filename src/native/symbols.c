@@ -1,20 +1,15 @@
 /* The function symbols of one ELF file, as address ranges sorted by their start.
  *
- * The file is untrusted. Each piece of it is copied by read_range(), which checks the bounds, so a
- * file that is malformed or shrinks meanwhile cannot cause a fault. A symbol covers exactly its
+ * A symbol covers exactly its
  * size: code with no symbol of its own gets no name, never that of its neighbour. For a symbol
  * that states no size, see measure_sizeless(). */
-#include <elf.h>
+#include "native/elf_file.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "surefoot/surefoot.h"
+#include <surefoot/surefoot.h>
 
 struct symbol {
     uint64_t start, end;
@@ -30,134 +25,6 @@ struct surefoot_symbols {
     size_t count;
     char *strings;
 };
-
-struct image {
-    int fd;             /* -1 for the vDSO */
-    const char *memory; /* the vDSO */
-    uint64_t size;
-    Elf64_Ehdr *header;
-    Elf64_Shdr *sections;
-};
-
-struct symbol_table {
-    Elf64_Sym *entries;
-    size_t count;
-    char *strings;
-    size_t strings_size;
-};
-
-static bool malformed(void)
-{
-    errno = ENOEXEC;
-    return false;
-}
-
-/* A copy to free(), followed by a NUL so that every string in it ends. */
-static void *read_range(const struct image *image, uint64_t offset, uint64_t size)
-{
-    if (offset > image->size || size > image->size - offset) {
-        malformed();
-        return NULL;
-    }
-    char *copy = calloc(size + 1, 1);
-    if (!copy)
-        return NULL;
-    if (image->memory)
-        return memcpy(copy, image->memory + offset, size);
-    if (pread(image->fd, copy, size, (off_t)offset) == (ssize_t)size)
-        return copy;
-    free(copy);
-    errno = EIO;
-    return NULL;
-}
-
-static void *read_section(const struct image *image, const Elf64_Shdr *section)
-{
-    return section ? read_range(image, section->sh_offset, section->sh_size) : NULL;
-}
-
-static const Elf64_Shdr *section_at(const struct image *image, size_t index)
-{
-    return index < image->header->e_shnum ? &image->sections[index] : NULL;
-}
-
-static const Elf64_Shdr *section_of_type(const struct image *image, uint32_t type)
-{
-    for (size_t i = 0; i < image->header->e_shnum; i++)
-        if (image->sections[i].sh_type == type)
-            return &image->sections[i];
-    return NULL;
-}
-
-static const Elf64_Shdr *section_named(const struct image *image, const char *name)
-{
-    const Elf64_Shdr *table = section_at(image, image->header->e_shstrndx);
-    char *names = read_section(image, table);
-    const Elf64_Shdr *found = NULL;
-    for (size_t i = 0; names && !found && i < image->header->e_shnum; i++) {
-        const Elf64_Shdr *section = &image->sections[i];
-        if (section->sh_name < table->sh_size && strcmp(names + section->sh_name, name) == 0)
-            found = section;
-    }
-    free(names);
-    return found;
-}
-
-static bool open_vdso(struct image *image)
-{
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-    if (!header)
-        return false;
-    /* The kernel maps the whole file, and its section headers come last. */
-    image->memory = (const char *)header;
-    image->size = header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr);
-    return true;
-}
-
-static bool open_file(struct image *image, const char *path)
-{
-    struct stat status;
-    image->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not stall us */
-    if (image->fd < 0 || fstat(image->fd, &status) != 0)
-        return false;
-    image->size = (uint64_t)status.st_size;
-    return S_ISREG(status.st_mode) || malformed();
-}
-
-static bool read_headers(struct image *image)
-{
-    const Elf64_Ehdr *header = image->header = read_range(image, 0, sizeof *header);
-    if (!header)
-        return false;
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-        header->e_ident[EI_DATA] != ELFDATA2LSB ||
-        (header->e_shnum > 0 && header->e_shentsize != sizeof(Elf64_Shdr)))
-        return malformed();
-    image->sections = read_range(image, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr));
-    return image->sections != NULL;
-}
-
-/* The caller frees `entries` and `strings`, also after a failure. */
-static bool read_table(const struct image *image, const Elf64_Shdr *section,
-                       struct symbol_table *table)
-{
-    const Elf64_Shdr *strings = section ? section_at(image, section->sh_link) : NULL;
-    if (!strings)
-        return malformed();
-    table->entries = read_section(image, section);
-    table->count = section->sh_size / sizeof(Elf64_Sym);
-    table->strings = read_section(image, strings);
-    table->strings_size = strings->sh_size;
-    return table->entries && table->strings;
-}
-
-static const char *name_at(const struct symbol_table *table, size_t index)
-{
-    if (index >= table->count || table->entries[index].st_name >= table->strings_size)
-        return NULL;
-    const char *name = table->strings + table->entries[index].st_name;
-    return *name ? name : NULL;
-}
 
 static bool make_room(surefoot_symbols *all, size_t more)
 {
@@ -175,7 +42,7 @@ static bool is_defined_function(const Elf64_Sym *entry)
 }
 
 /* Stripping takes the local functions first, and .dynsym never has them. */
-static bool lists_every_function(const struct symbol_table *table)
+static bool lists_every_function(const sf_elf_symbols *table)
 {
     for (size_t i = 0; i < table->count; i++)
         if (is_defined_function(&table->entries[i]) &&
@@ -184,26 +51,26 @@ static bool lists_every_function(const struct symbol_table *table)
     return false;
 }
 
-static uint64_t end_of_section(const struct image *image, size_t index)
+static uint64_t end_of_section(const sf_elf *image, size_t index)
 {
-    const Elf64_Shdr *section = section_at(image, index);
+    const Elf64_Shdr *section = sf_elf_section_at(image, index);
     return section ? section->sh_addr + section->sh_size : 0;
 }
 
-static bool add_functions(surefoot_symbols *all, const struct image *image)
+static bool add_functions(surefoot_symbols *all, const sf_elf *image)
 {
-    const Elf64_Shdr *section = section_of_type(image, SHT_SYMTAB);
+    const Elf64_Shdr *section = sf_elf_section_of_type(image, SHT_SYMTAB);
     if (!section)
-        section = section_of_type(image, SHT_DYNSYM);
+        section = sf_elf_section_of_type(image, SHT_DYNSYM);
     if (!section)
         return true;
 
-    struct symbol_table table = {0};
-    bool ok = read_table(image, section, &table) && make_room(all, table.count);
+    sf_elf_symbols table = {0};
+    bool ok = sf_elf_read_symbols(image, section, &table) && make_room(all, table.count);
     bool is_whole = ok && lists_every_function(&table);
     for (size_t i = 0; ok && i < table.count; i++) {
         const Elf64_Sym *entry = &table.entries[i];
-        const char *name = name_at(&table, i);
+        const char *name = sf_elf_symbol_name(&table, i);
         if (name && is_defined_function(entry))
             all->symbols[all->count++] = (struct symbol){
                 .start = entry->st_value,
@@ -221,13 +88,13 @@ static bool add_functions(surefoot_symbols *all, const struct image *image)
 enum { PLT_ENTRY_SIZE = 16, LONGEST_PLT_NAME = 1024 };
 
 /* The address of the first of `count` entries, or 0 if the PLT has a layout that is not known. */
-static uint64_t first_plt_entry(const struct image *image, size_t count)
+static uint64_t first_plt_entry(const sf_elf *image, size_t count)
 {
     if (image->header->e_machine != EM_X86_64)
         return 0;
     /* With indirect branch tracking, calls go through a second table that has no header entry. */
-    const Elf64_Shdr *second = section_named(image, ".plt.sec");
-    const Elf64_Shdr *plt = second ? second : section_named(image, ".plt");
+    const Elf64_Shdr *second = sf_elf_section_named(image, ".plt.sec");
+    const Elf64_Shdr *plt = second ? second : sf_elf_section_named(image, ".plt");
     uint64_t header_size = second ? 0 : PLT_ENTRY_SIZE;
     bool known = plt && plt->sh_size == header_size + count * PLT_ENTRY_SIZE;
     return known ? plt->sh_addr + header_size : 0;
@@ -235,7 +102,7 @@ static uint64_t first_plt_entry(const struct image *image, size_t count)
 
 /* PLT entries are in the order of their GOT slots, which need not be that of the relocations. */
 static void name_plt_entries(surefoot_symbols *all, uint64_t first_entry, const Elf64_Rela *slots,
-                             size_t count, const struct symbol_table *table)
+                             size_t count, const sf_elf_symbols *table)
 {
     uint64_t first_slot = UINT64_MAX;
     for (size_t i = 0; i < count; i++)
@@ -245,7 +112,7 @@ static void name_plt_entries(surefoot_symbols *all, uint64_t first_entry, const 
     for (size_t i = 0; i < count; i++) {
         uint64_t index = (slots[i].r_offset - first_slot) / sizeof(Elf64_Addr);
         uint64_t start = first_entry + index * PLT_ENTRY_SIZE;
-        const char *target = name_at(table, ELF64_R_SYM(slots[i].r_info));
+        const char *target = sf_elf_symbol_name(table, ELF64_R_SYM(slots[i].r_info));
         char *name;
         if (target && index < count && asprintf(&name, "%.*s@plt", LONGEST_PLT_NAME, target) > 0)
             all->symbols[all->count++] = (struct symbol){
@@ -254,16 +121,16 @@ static void name_plt_entries(surefoot_symbols *all, uint64_t first_entry, const 
 }
 
 /* No symbol table lists the PLT. If it cannot be read, it merely stays unnamed. */
-static void add_plt_entries(surefoot_symbols *all, const struct image *image)
+static void add_plt_entries(surefoot_symbols *all, const sf_elf *image)
 {
-    const Elf64_Shdr *relocations = section_named(image, ".rela.plt");
+    const Elf64_Shdr *relocations = sf_elf_section_named(image, ".rela.plt");
     if (!relocations)
         return;
     size_t count = relocations->sh_size / sizeof(Elf64_Rela);
     uint64_t first_entry = first_plt_entry(image, count);
-    Elf64_Rela *slots = first_entry ? read_section(image, relocations) : NULL;
-    struct symbol_table table = {0};
-    if (slots && read_table(image, section_at(image, relocations->sh_link), &table) &&
+    Elf64_Rela *slots = first_entry ? sf_elf_read_section(image, relocations) : NULL;
+    sf_elf_symbols table = {0};
+    if (slots && sf_elf_read_symbols(image, sf_elf_section_at(image, relocations->sh_link), &table) &&
         make_room(all, count))
         name_plt_entries(all, first_entry, slots, count, &table);
     free(table.strings);
@@ -318,10 +185,10 @@ static size_t count_rows(const struct unwind_index *index, uint64_t size)
 
 /* Hand-written assembly, such as HotSpot's _Copy_*, often states no size. Such a function ends
  * where the next begins. The unwind table knows even the starts of those that lost their symbol. */
-static void measure_sizeless(surefoot_symbols *all, const struct image *image)
+static void measure_sizeless(surefoot_symbols *all, const sf_elf *image)
 {
-    const Elf64_Shdr *section = section_named(image, ".eh_frame_hdr");
-    struct unwind_index *index = read_section(image, section);
+    const Elf64_Shdr *section = sf_elf_section_named(image, ".eh_frame_hdr");
+    struct unwind_index *index = sf_elf_read_section(image, section);
     size_t rows = index ? count_rows(index, section->sh_size) : 0;
     uint64_t next = UINT64_MAX;
     for (size_t i = all->count; i-- > 0;) {
@@ -341,7 +208,7 @@ static void measure_sizeless(surefoot_symbols *all, const struct image *image)
     free(index);
 }
 
-static void index_symbols(surefoot_symbols *all, const struct image *image)
+static void index_symbols(surefoot_symbols *all, const sf_elf *image)
 {
     if (all->count == 0)
         return;
@@ -353,24 +220,17 @@ static void index_symbols(surefoot_symbols *all, const struct image *image)
 
 surefoot_symbols *surefoot_symbols_open(const char *library)
 {
-    struct image image = {.fd = -1};
-    surefoot_symbols *all = calloc(1, sizeof *all);
-    bool is_vdso = strcmp(library, SUREFOOT_VDSO) == 0;
-    bool ok = all && (is_vdso ? open_vdso(&image) : open_file(&image, library)) &&
-              read_headers(&image) && add_functions(all, &image);
-    int cause = errno;
-    if (ok) {
+    sf_elf image;
+    surefoot_symbols *all = sf_elf_open(&image, library) ? calloc(1, sizeof *all) : NULL;
+    if (all && add_functions(all, &image)) {
         add_plt_entries(all, &image);
         index_symbols(all, &image);
     } else {
         surefoot_symbols_close(all);
+        all = NULL;
     }
-    free(image.sections);
-    free(image.header);
-    if (image.fd >= 0)
-        close(image.fd);
-    errno = cause;
-    return ok ? all : NULL;
+    sf_elf_close(&image);
+    return all;
 }
 
 const char *surefoot_symbols_find(const surefoot_symbols *symbols, uintptr_t offset)

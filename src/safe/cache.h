@@ -7,6 +7,8 @@
 #ifndef SF_SAFE_CACHE_H
 #define SF_SAFE_CACHE_H
 
+#include "machine.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -55,15 +57,15 @@ static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, 
 
 static inline void sf_cache_prefetch(sf_cache *cache, uint64_t key)
 {
-    __builtin_prefetch(&cache[sf_cache_index(key)]);
+    sf_prefetch((uintptr_t)&cache[sf_cache_index(key)]);
 }
 
-/* For hints only: the word may belong to another entry. */
-static inline bool sf_cache_peek(sf_cache *cache, uint64_t key, uint64_t *first_word)
+/* The first word of the payload, or 0. For hints only: it may be torn. */
+static inline uint64_t sf_cache_peek(sf_cache *cache, uint64_t key)
 {
     sf_cache *line = &cache[sf_cache_index(key)];
-    *first_word = atomic_load_explicit(&line->payload[0], memory_order_relaxed);
-    return atomic_load_explicit(&line->key, memory_order_relaxed) == key;
+    uint64_t is_hit = atomic_load_explicit(&line->key, memory_order_relaxed) == key;
+    return atomic_load_explicit(&line->payload[0], memory_order_relaxed) & -is_hit;
 }
 
 void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload);

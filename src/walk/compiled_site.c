@@ -11,6 +11,7 @@ enum { MAX_INLINE_DEPTH = 750 };
 typedef struct {
     sf_nmethod nmethod;
     uintptr_t pc;
+    sf_arrival arrival;
     sf_record record; /* the one that describes the pc */
 } position;
 
@@ -22,6 +23,7 @@ static bool locate(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arri
     /* A record marks the end of its code: the instruction at an interrupted pc is the next one's.
      */
     at->pc = pc;
+    at->arrival = arrival;
     at->record = sf_nmethod_record_from(reader, &at->nmethod, pc + (arrival == SF_INTERRUPTED));
     return true;
 }
@@ -65,40 +67,54 @@ static bool make_frame(sf_source *source, const sf_nmethod *nmethod, const sf_sc
     return sf_frame_set_bci(frame, &method, scope->bci);
 }
 
+/* Where the frames of an inline chain go. Part 0 is the site's own, and the others are cached. */
 typedef struct {
-    surefoot_frame *frames;
-    unsigned first, room; /* which frames of the chain to keep */
-    unsigned chain_length;
-    bool lacks_an_id;
-} excerpt;
+    unsigned first_room; /* frames in part 0 */
+    unsigned wanted_part;
+    surefoot_frame *wanted;
+    unsigned length;
+    bool lacks_an_id; /* a jmethodID may be made later, so this is not to be remembered */
+} chain;
+
+static void store_part(sf_source *source, const position *at, const chain *c, unsigned part,
+                       const surefoot_frame frames[SF_FRAMES_IN_PART])
+{
+    if (part == c->wanted_part)
+        memcpy(c->wanted, frames, (part ? SF_FRAMES_IN_PART : c->first_room) * sizeof *frames);
+    if (part && source->cache && !c->lacks_an_id)
+        sf_cache_put(source->cache, sf_part_key(source, at->pc, at->arrival, part),
+                     at->nmethod.compile_id, frames);
+}
 
 /* Scope 0 stands for the compiled method alone. */
-static bool read_chain(sf_source *source, const sf_nmethod *nmethod, uint32_t number, excerpt *out)
+static bool read_chain(sf_source *source, const position *at, uint32_t number, chain *c)
 {
-    sf_scope scope = {.method = nmethod->method, .bci = -1};
+    sf_scope scope = {.method = at->nmethod.method, .bci = -1};
+    surefoot_frame frames[SF_FRAMES_IN_PART] = {0};
+    unsigned part = 0;
+    unsigned filled = 0;
     do {
-        if (number && !sf_nmethod_scope(&source->reader, nmethod, number, &scope))
+        if ((number && !sf_nmethod_scope(&source->reader, &at->nmethod, number, &scope)) ||
+            !make_frame(source, &at->nmethod, &scope, &frames[filled]))
             return false;
-        unsigned slot = out->chain_length++ - out->first;
-        if (slot < out->room) {
-            if (!make_frame(source, nmethod, &scope, &out->frames[slot]))
-                return false;
-            out->lacks_an_id |= out->frames[slot].address == 0;
-        }
+        c->lacks_an_id |= frames[filled++].address == 0;
         number = scope.caller;
-    } while (number && out->chain_length < MAX_INLINE_DEPTH);
+        if (!number || filled == (part ? SF_FRAMES_IN_PART : c->first_room)) {
+            store_part(source, at, c, part++, frames);
+            filled = 0;
+        }
+    } while (++c->length < MAX_INLINE_DEPTH && number);
     return number == 0;
 }
 
 static int add_frames(sf_source *source, const position *at, uint32_t scope, sf_site *site)
 {
-    excerpt kept = {.frames = &site->frame, .room = SF_FRAMES_BESIDE_RULE};
-    if (site->kind == SF_SITE_COMPILED)
-        kept = (excerpt){.frames = site->frames, .room = SF_FRAMES_BESIDE_SIZE};
-    if (!read_chain(source, &at->nmethod, scope, &kept))
+    chain c = {.first_room = sf_site_first_room(site->kind),
+               .wanted = site->kind == SF_SITE_COMPILED ? site->frames : &site->frame};
+    if (!read_chain(source, at, scope, &c))
         return SUREFOOT_END_BAD_FRAME;
-    site->java_frame_count = (uint16_t)kept.chain_length;
-    if (kept.lacks_an_id)
+    site->java_frame_count = (uint16_t)c.length;
+    if (c.lacks_an_id)
         site->validity = SF_VALID_ONCE;
     return SF_GO_ON;
 }
@@ -112,22 +128,20 @@ static int site_of_full_frame(sf_source *source, const position *at, uint32_t sc
 
 /* The JVM makes a deoptimized frame return to a handler, and keeps the true pc in the frame. The
  * handler pushes its own address and leaves, so within it the rule of a return finds the frame. */
-static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_arrival arrival,
-                                 sf_site *site)
+static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
 {
     sf_rule *rule = &site->rule;
     *rule = (sf_rule){.sp = sf_place_of(SF_SP), .fp = sf_place_of(SF_FP)};
-    if (arrival == SF_INTERRUPTED && !look_ahead(reader, at, rule))
+    if (at->arrival == SF_INTERRUPTED && !look_ahead(reader, at, rule))
         return SUREFOOT_END_NO_UNWIND_RULE;
     rule->pc = sf_place_load(sf_place_plus(rule->sp, at->nmethod.original_pc_slot));
     site->kind = SF_SITE_HANDLER;
     return SF_GO_ON;
 }
 
-static int site_in_exception_handler(sf_source *source, const position *at, sf_arrival arrival,
-                                     sf_site *site)
+static int site_in_exception_handler(sf_source *source, const position *at, sf_site *site)
 {
-    if (arrival != SF_INTERRUPTED)
+    if (at->arrival != SF_INTERRUPTED)
         return site_of_full_frame(source, at, 0, site);
     site->kind = SF_SITE_HANDLER;
     site->rule =
@@ -170,31 +184,22 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
     if (at.record.pc == pc)
         return site_of_full_frame(source, &at, at.record.scope, site);
     if (!is_wrapper && pc >= at.nmethod.deopt_handler)
-        return site_in_deopt_handler(&source->reader, &at, arrival, site);
+        return site_in_deopt_handler(&source->reader, &at, site);
     if (!is_wrapper && pc >= at.nmethod.exception_handler)
-        return site_in_exception_handler(source, &at, arrival, site);
+        return site_in_exception_handler(source, &at, site);
     if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
         return SUREFOOT_END_BAD_FRAME;
     return site_by_lookahead(source, &at, site);
 }
 
-bool sf_site_find_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
-                       unsigned part, unsigned first, surefoot_frame frames[SF_FRAMES_IN_PART])
+bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
+                        unsigned part, surefoot_frame frames[SF_FRAMES_IN_PART])
 {
-    uint64_t key = sf_key(source, (sf_key_kind)arrival, pc) | (uint64_t)part << SF_KEY_PART_SHIFT;
-    uint32_t stamp = 0;
-    if (source->cache && sf_cache_get(source->cache, key, &stamp, frames) && stamp == site->stamp)
-        return true;
     sf_blob blob;
     position at;
-    excerpt kept = {.frames = frames, .first = first, .room = SF_FRAMES_IN_PART};
-    memset(frames, 0, sizeof(surefoot_frame[SF_FRAMES_IN_PART]));
-    if (!sf_blob_find(&source->reader, pc, &blob) || !blob.is_nmethod ||
-        !locate(&source->reader, &blob, pc, arrival, &at) || at.nmethod.compile_id != site->stamp ||
-        !read_chain(source, &at.nmethod, at.record.scope, &kept) ||
-        kept.chain_length != site->java_frame_count)
-        return false;
-    if (source->cache && !kept.lacks_an_id)
-        sf_cache_put(source->cache, key, site->stamp, frames);
-    return true;
+    chain c = {.first_room = sf_site_first_room(site->kind), .wanted_part = part, .wanted = frames};
+    return sf_blob_find(&source->reader, pc, &blob) && blob.is_nmethod &&
+           locate(&source->reader, &blob, pc, arrival, &at) &&
+           at.nmethod.compile_id == site->stamp && read_chain(source, &at, at.record.scope, &c) &&
+           c.length == site->java_frame_count;
 }

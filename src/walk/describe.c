@@ -70,7 +70,7 @@ static bool describe_stub(describer *d, const surefoot_frame *frame)
         d->names->name = blob.frame_size ? "call to interpreter" : "method handle intrinsic";
         return sf_nmethod_stamp(blob.address) == frame->stamp;
     }
-    d->names->name = copy_string(d, sf_blob_name(&d->reader, &blob));
+    d->names->name = copy_string(d, sf_stub_name(&d->reader, &blob, frame->address));
     return sf_stub_stamp(blob.address) == frame->stamp;
 }
 

@@ -45,19 +45,17 @@ static bool is_same(const sf_known_method *known, const sf_method *method)
            known->code.begin == method->code.begin && known->code.size == method->code.size;
 }
 
-bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *known)
+bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *known)
 {
-    uint64_t key = sf_key(source, SF_KEY_METHOD, address);
-    uint32_t epoch = 0;
-    bool hit = source->cache && sf_cache_get(source->cache, key, &epoch, known);
     sf_method method;
     if (!sf_method_open(&source->reader, address, &method))
         return false;
-    if (hit && epoch == source->class_epoch && is_same(known, &method))
+    if (is_cached && is_same(known, &method))
         return true;
     if (!learn(source, &method, known))
         return false;
     if (source->cache && known->frame.address) /* a jmethodID may be made later */
-        sf_cache_put(source->cache, key, source->class_epoch, known);
+        sf_cache_put(source->cache, sf_key(source, SF_KEY_METHOD, address), source->method_epoch,
+                     known);
     return true;
 }

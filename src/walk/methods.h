@@ -3,6 +3,7 @@
 #ifndef SF_WALK_METHODS_H
 #define SF_WALK_METHODS_H
 
+#include "hotspot/layout.h"
 #include "walk/source.h"
 
 #include <surefoot/surefoot.h>
@@ -14,8 +15,32 @@ typedef struct {
     uint64_t number;
 } sf_known_method;
 
+/* Call it before a walk reads any method. */
+static inline void sf_method_epoch_read(sf_source *source)
+{
+    source->method_epoch = atomic_load_explicit(&sf_class_epoch, memory_order_acquire);
+    if (sf_vm.unexported.redefinition_count) {
+        source->method_epoch += (uint32_t)sf_word_at(sf_vm.unexported.redefinition_count);
+        source->sees_redefinition = true;
+    } else if (sf_vm.unexported.has_redefined) {
+        source->sees_redefinition = !*(const volatile bool *)sf_vm.unexported.has_redefined;
+    }
+}
+
+/* `is_cached` says that `method` holds an entry of this epoch, which only needs to be checked. */
+bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *method);
+
 /* Returns false if `address` is no method. */
-bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *method);
+static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *method)
+{
+    uint32_t epoch = 0;
+    bool is_cached =
+        source->cache &&
+        sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), &epoch, method) &&
+        epoch == source->method_epoch;
+    return (is_cached && source->sees_redefinition) ||
+           sf_method_learn(source, address, is_cached, method);
+}
 
 /* A negative `bci` is unknown. Returns false if it lies beyond the method's code. */
 static inline bool sf_frame_set_bci(surefoot_frame *frame, const sf_known_method *method,

@@ -4,20 +4,37 @@
 
 enum { MAX_SCANNED_BYTES = 4096, MAX_CANDIDATES = 48, LINE_BYTES = 64 };
 
+static void prefetch_lines(uintptr_t from, size_t size)
+{
+#pragma GCC unroll 4
+    for (uintptr_t line = from; line < from + size; line += LINE_BYTES)
+        sf_prefetch(line);
+}
+
+void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void *frames)
+{
+    enum { USUAL_FRAME_BYTES = 1024, OWN_STACK_BYTES = 1024 };
+    sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_INTERRUPTED, pc));
+    prefetch_lines(pc, 2 * LINE_BYTES);
+    sf_blob_prefetch(pc);
+    prefetch_lines((uintptr_t)source - OWN_STACK_BYTES, OWN_STACK_BYTES);
+    prefetch_lines(sp, MAX_SCANNED_BYTES / 2);
+    prefetch_lines((uintptr_t)frames, USUAL_FRAME_BYTES);
+}
+
 /* What a hit goes on to read: its nmethod's header, and its further frames. */
 static void prefetch_for_hit(const sf_source *source, uintptr_t pc)
 {
     uint64_t key = sf_key(source, SF_KEY_FULL_FRAME, pc);
-    uint64_t first_word;
-    if (!sf_cache_peek(source->cache, key, &first_word))
-        return;
+    uint64_t first_word = sf_cache_peek(source->cache, key);
     sf_site site;
     memcpy(&site, &first_word, sizeof first_word);
+    /* With no branch, which would be mispredicted: a miss fetches the code at the pc. */
     uintptr_t blob = pc - site.owner;
-    __builtin_prefetch((const void *)(blob - sf_vm.heap_block.size));
-    __builtin_prefetch((const void *)(blob + sf_vm.nmethod.compile_id));
-    if (site.java_frame_count > SF_FRAMES_BESIDE_SIZE)
-        sf_cache_prefetch(source->cache, key | 1UL << SF_KEY_PART_SHIFT);
+    sf_prefetch(blob - sf_vm.heap_block.size);
+    sf_prefetch(blob + sf_vm.nmethod.compile_id);
+    uint64_t has_part = site.java_frame_count > SF_FRAMES_BESIDE_SIZE;
+    sf_cache_prefetch(source->cache, key | has_part << SF_KEY_PART_SHIFT);
 }
 
 uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
@@ -27,8 +44,7 @@ uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t f
         return UINTPTR_MAX;
     if (end - from > MAX_SCANNED_BYTES)
         end = from + MAX_SCANNED_BYTES;
-    for (uintptr_t line = from; line < end; line += LINE_BYTES)
-        __builtin_prefetch((const void *)line);
+    prefetch_lines(from, end - from);
     const sf_range code = sf_code_cache_of_vm.all;
     uint32_t candidates[MAX_CANDIDATES];
     unsigned count = 0;

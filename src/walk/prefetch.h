@@ -6,6 +6,9 @@
 
 #include "walk/source.h"
 
+/* Fetches what the first step will need, and the room for the frames. */
+void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void *frames);
+
 /* Scans some of `stack` from `from` up, and returns where it stopped. */
 uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from);
 

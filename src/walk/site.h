@@ -109,8 +109,30 @@ static inline int sf_site_find(sf_source *source, uintptr_t pc, sf_arrival arriv
     return sf_site_learn(source, pc, arrival, site);
 }
 
-/* The site's Java frames from number `first` on, which make up its part number `part`. */
-bool sf_site_find_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
-                       unsigned part, unsigned first, surefoot_frame frames[SF_FRAMES_IN_PART]);
+static inline unsigned sf_site_first_room(sf_site_kind kind)
+{
+    return kind == SF_SITE_COMPILED ? SF_FRAMES_BESIDE_SIZE : SF_FRAMES_BESIDE_RULE;
+}
+
+static inline uint64_t sf_part_key(const sf_source *source, uintptr_t pc, sf_arrival arrival,
+                                   unsigned part)
+{
+    return sf_key(source, (sf_key_kind)arrival, pc) | (uint64_t)part << SF_KEY_PART_SHIFT;
+}
+
+bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
+                        unsigned part, surefoot_frame frames[SF_FRAMES_IN_PART]);
+
+/* Parts count from 1. */
+static inline bool sf_site_find_part(sf_source *source, uintptr_t pc, sf_arrival arrival,
+                                     const sf_site *site, unsigned part,
+                                     surefoot_frame frames[SF_FRAMES_IN_PART])
+{
+    uint32_t stamp = 0;
+    return (source->cache &&
+            sf_cache_get(source->cache, sf_part_key(source, pc, arrival, part), &stamp, frames) &&
+            stamp == site->stamp) ||
+           sf_site_learn_part(source, pc, arrival, site, part, frames);
+}
 
 #endif

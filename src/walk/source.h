@@ -9,12 +9,13 @@ typedef struct {
     sf_reader reader;
     sf_cache *cache;      /* NULL to work everything out afresh */
     bool wants_ids;       /* frames hold jmethodIDs, not Method pointers and stamps */
-    uint32_t class_epoch; /* sf_class_epoch, as read before any method */
+    bool sees_redefinition; /* the epoch counts redefinitions too */
+    uint32_t method_epoch;  /* what was learnt of a method holds for as long as this stays */
 } sf_source;
 
 /* Counts the classes that the JVM has prepared. An address can pass to a method of another class
- * only when that class is loaded, and no method runs before its class is prepared. So what was
- * learnt of a method holds for as long as this number stays, redefinition apart. */
+ * only when that class is loaded, and no method runs before its class is prepared. The only
+ * other way is redefinition. */
 extern __attribute__((visibility("hidden"))) _Atomic uint32_t sf_class_epoch;
 
 /* A key is an address, and above it what is kept about that address. */

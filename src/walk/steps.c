@@ -78,35 +78,40 @@ static int report_code(sf_walker *w, enum surefoot_frame_type type, uint32_t sta
     return sf_report(w, frame);
 }
 
-static int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned count)
+/* Reports up to `room` frames of the `count` that are left. Copying all of `room` spares a branch
+ * that the CPU could not predict. */
+static inline int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned room,
+                                unsigned count)
 {
+    count = count < room ? count : room;
+    if ((size_t)(w->end - w->next) >= room) {
+        for (unsigned i = 0; i < room; i++)
+            w->next[i] = frames[i];
+        w->next += count;
+        return SF_GO_ON;
+    }
     int result = SF_GO_ON;
     for (unsigned i = 0; i < count && result == SF_GO_ON; i++)
         result = sf_report(w, frames[i]);
     return result;
 }
 
-static unsigned at_most(unsigned count, unsigned limit)
-{
-    return count < limit ? count : limit;
-}
-
-static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_frame *first_frames,
-                              unsigned first_count)
+static inline int report_java_frames(sf_walker *w, const sf_site *site,
+                                     const surefoot_frame *first_frames, unsigned first_room)
 {
     unsigned count = site->java_frame_count;
-    int result = report_frames(w, first_frames, at_most(count, first_count));
-    for (unsigned done = first_count, part = 1; done < count && result == SF_GO_ON; part++) {
+    int result = report_frames(w, first_frames, first_room, count);
+    for (unsigned done = first_room, part = 1; done < count && result == SF_GO_ON; part++) {
         surefoot_frame frames[SF_FRAMES_IN_PART];
-        if (!sf_site_find_part(&w->source, w->pc, w->arrival, site, part, done, frames))
+        if (!sf_site_find_part(&w->source, w->pc, w->arrival, site, part, frames))
             return SUREFOOT_END_BAD_FRAME;
-        result = report_frames(w, frames, at_most(count - done, SF_FRAMES_IN_PART));
+        result = report_frames(w, frames, SF_FRAMES_IN_PART, count - done);
         done += SF_FRAMES_IN_PART;
     }
     return result;
 }
 
-static int step_compiled(sf_walker *w, const sf_site *site)
+static inline int step_compiled(sf_walker *w, const sf_site *site)
 {
     uintptr_t sp = w->sp + site->frame_size;
     if (!sf_range_has(w->stack, w->sp) || !sf_range_has(w->stack, sp) || sp % SF_WORD)
@@ -298,7 +303,7 @@ static int step(sf_walker *w)
         return sf_step_interpreted(w, w->fp);
     if (w->thread.deoptimization && sf_is_generated(w->pc))
         return step_deoptimization(w);
-    if (w->sp >= w->prefetched && sf_is_generated(w->pc))
+    if (w->sp >= w->prefetched && w->arrival == SF_FULL_FRAME)
         w->prefetched = sf_prefetch_sites(&w->source, w->stack, w->sp);
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);

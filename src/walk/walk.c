@@ -2,6 +2,8 @@
 #include "walk/walk.h"
 
 #include "hotspot/thread_state.h"
+#include "walk/methods.h"
+#include "walk/prefetch.h"
 #include "walk/walker.h"
 
 static sf_cache *cache;
@@ -112,8 +114,11 @@ surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned optio
         .end = stack->frames + stack->capacity,
         .options = options,
         .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : cache,
-                   .wants_ids = options & SF_METHOD_IDS,
-                   .class_epoch = atomic_load_explicit(&sf_class_epoch, memory_order_acquire)}};
+                   .wants_ids = options & SF_METHOD_IDS}};
+    if (ucontext && w.source.cache)
+        sf_prefetch_start(&w.source, context_word(ucontext, SF_CONTEXT_PC),
+                          context_word(ucontext, SF_CONTEXT_SP), w.next);
+    sf_method_epoch_read(&w.source);
     surefoot_end end = walk(&w, stack, ucontext, facts);
     stack->count = (uint32_t)(w.next - stack->frames);
     sf_reader_close(&w.source.reader);

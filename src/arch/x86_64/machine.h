@@ -79,6 +79,11 @@ static inline long sf_syscall(long number, long a, long b, long c, long d, long 
     return number;
 }
 
+static inline void sf_prefetch(uintptr_t address)
+{
+    __asm__ volatile("prefetcht0 (%0)" : : "r"(address));
+}
+
 typedef struct {
     uint64_t value;
     uint64_t loaded; /* 0 after a fault */
