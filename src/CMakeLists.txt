@@ -14,6 +14,8 @@ target_include_directories(walker PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(walker PUBLIC jni_headers PRIVATE walker_internals)
 # Symbols are bound at load time, never by the dynamic linker inside a signal handler.
 target_compile_options(walker PRIVATE -fno-plt)
+# The same bytes are read as words, frames and sites.
+target_compile_options(walker PRIVATE -fno-strict-aliasing)
 # A walk runs on cold caches, so its many small functions are merged across files. The archive keeps
 # plain code too, for programs that are linked without LTO.
 target_compile_options(walker PRIVATE -flto=auto -ffat-lto-objects)

@@ -2,6 +2,8 @@
  * only when it runs Java: at VMInit, or at once in a JVM that has started. */
 #include "api/setup.h"
 
+#include "safe/rare.h"
+
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/flags.h"
@@ -98,7 +100,7 @@ static bool finish(JNIEnv *jni)
     return ready;
 }
 
-static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+SF_RARE static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
     (void)env, (void)thread;
     pthread_mutex_lock(&lock);
@@ -183,7 +185,7 @@ static bool set_up(JavaVM *vm)
     return finish(jni);
 }
 
-int sf_setup(JavaVM *vm, sf_readiness wanted)
+SF_RARE int sf_setup(JavaVM *vm, sf_readiness wanted)
 {
     pthread_mutex_lock(&lock);
     if (wanted == SF_READY_WITH_IDS)

@@ -61,24 +61,25 @@ static uintptr_t find_block(const sf_code_heap *heap, uintptr_t pc)
     return heap->reserved.begin + (segment << heap->segment_shift);
 }
 
-uintptr_t sf_blob_pointer(sf_reader *reader, uintptr_t blob, sf_field field, uintptr_t base)
+uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base)
 {
-    return sf_read(reader, blob + field.offset, field.width) + (field.width == SF_WORD ? 0 : base);
+    uint64_t value = (uint64_t)sf_field_at(blob, field) & UINT64_MAX >> (64 - 8 * field.width);
+    return field.width == SF_WORD ? value : base + value;
 }
 
 static bool read_blob(sf_reader *reader, uintptr_t address, sf_blob *blob)
 {
     enum { MAX_FRAME_WORDS = 1 << 24 };
-    if (!sf_range_has_all(reader->window, address, (size_t)sf_vm.nmethod.size) ||
+    if (!sf_range_has_all(reader->window, address, (size_t)sf_vm.nmethod.size + SF_WORD) ||
         !sf_blob_is_in_use(address))
         return false;
-    sf_range whole = {address, (uint32_t)sf_read_int(reader, address + sf_vm.blob.size)};
-    uintptr_t code = sf_blob_pointer(reader, address, sf_vm.blob.code, address);
-    int32_t frame_words = sf_read_int(reader, address + sf_vm.blob.frame_size);
+    sf_range whole = {address, (uint32_t)sf_int_at(address + sf_vm.blob.size)};
+    uintptr_t code = sf_blob_pointer(address, sf_vm.blob.code, address);
+    int32_t frame_words = sf_int_at(address + sf_vm.blob.frame_size);
     *blob = (sf_blob){.address = address,
                       .code = {code, whole.begin + whole.size - code},
                       .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
-                      .is_nmethod = sf_read_field(reader, address, sf_vm.blob.header_size) ==
+                      .is_nmethod = sf_field_at(address, sf_vm.blob.header_size) ==
                                     sf_vm.nmethod.size};
     return sf_range_has_all(reader->window, whole.begin, whole.size) && sf_range_has(whole, code) &&
            frame_words < MAX_FRAME_WORDS;
@@ -110,13 +111,15 @@ bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
     reader->window =
         (sf_range){heap->reserved.begin, sf_word_at(heap->high) - heap->reserved.begin};
     uintptr_t block = find_block(heap, pc);
+    for (int line = 0; line < sf_vm.nmethod.size + sf_vm.heap_block.size; line += 64)
+        sf_prefetch(block + (uintptr_t)line);
     return block && read_blob(reader, block + sf_vm.heap_block.size, blob) &&
            sf_range_has(blob->code, pc);
 }
 
-static uintptr_t blob_name(sf_reader *reader, const sf_blob *blob)
+static uintptr_t blob_name(const sf_blob *blob)
 {
-    return sf_read_word(reader, blob->address + sf_vm.blob.name);
+    return sf_word_at(blob->address + sf_vm.blob.name);
 }
 
 uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc)
@@ -128,7 +131,7 @@ uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc)
         if (sf_read_word(reader, begin) <= pc && pc < sf_read_word(reader, begin + SF_WORD))
             return sf_read_word(reader, routine + NAME);
     }
-    return blob_name(reader, blob);
+    return blob_name(blob);
 }
 
 sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
@@ -144,7 +147,7 @@ sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
         {"upcall_stub", SF_STUB_UPCALL},
         {"nep_invoker_blob", SF_STUB_DOWNCALL},
     };
-    uintptr_t name = blob_name(reader, blob);
+    uintptr_t name = blob_name(blob);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         if (sf_read_starts_with(reader, name, kinds[i].name_prefix))
             return kinds[i].kind;
@@ -156,6 +159,6 @@ uint32_t sf_upcall_anchor_offset(sf_reader *reader, const sf_blob *blob)
     /* Where it is not exported, the field is the last word of the header. */
     int64_t field = sf_vm.blob.upcall_frame_data;
     if (field == SF_ABSENT)
-        field = sf_read_field(reader, blob->address, sf_vm.blob.header_size) - SF_WORD;
+        field = sf_field_at(blob->address, sf_vm.blob.header_size) - SF_WORD;
     return (uint32_t)sf_read_int(reader, blob->address + (uintptr_t)field);
 }

@@ -44,14 +44,15 @@ typedef struct {
     bool is_nmethod;
 } sf_blob;
 
-/* Finds the blob with `pc` in its code, and makes its heap the reader's window. */
+/* Finds the blob with `pc` in its code, and makes its heap the reader's window. Any field of its
+ * header can then be read by a plain load. */
 bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob);
 
 /* A hint that sf_blob_find may follow. */
 void sf_blob_prefetch(uintptr_t pc);
 
 /* Reads a field that some JDKs hold as an address, and others as an offset from `base`. */
-uintptr_t sf_blob_pointer(sf_reader *reader, uintptr_t blob, sf_field field, uintptr_t base);
+uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base);
 
 /* A blob that was found once can be asked at any later time whether it is still the same: it is, if
  * it is in use and has the same stamp. */
@@ -63,6 +64,17 @@ static inline bool sf_blob_is_in_use(uintptr_t blob)
 static inline uint32_t sf_nmethod_stamp(uintptr_t blob)
 {
     return (uint32_t)sf_int_at(blob + sf_vm.nmethod.compile_id);
+}
+
+static inline bool sf_nmethod_is_same(uintptr_t blob, uint32_t stamp)
+{
+    return sf_nmethod_stamp(blob) == stamp && sf_blob_is_in_use(blob);
+}
+
+static inline void sf_nmethod_prefetch_stamp(uintptr_t blob)
+{
+    sf_prefetch(blob - sf_vm.heap_block.size + sf_vm.heap_block.used);
+    sf_prefetch(blob + sf_vm.nmethod.compile_id);
 }
 
 static inline uint32_t sf_stub_stamp(uintptr_t blob)

@@ -127,6 +127,13 @@ static inline uintptr_t sf_word_at(uintptr_t address)
     return *(const volatile uintptr_t *)address;
 }
 
+static inline int64_t sf_field_at(uintptr_t object, sf_field field)
+{
+    uint64_t word;
+    memcpy(&word, (const void *)(object + field.offset), sizeof word);
+    return sf_sign_extend(word, field.width);
+}
+
 static inline int32_t sf_int_at(uintptr_t address)
 {
     return *(const volatile int32_t *)address;

@@ -2,48 +2,65 @@
 
 #include "hotspot/numbers.h"
 
-static uintptr_t find_metadata(sf_reader *reader, uintptr_t blob)
+static uintptr_t find_metadata(uintptr_t blob)
 {
     if (sf_vm.nmethod.mutable_data != SF_ABSENT)
-        return sf_read_word(reader, blob + sf_vm.nmethod.mutable_data) +
-               (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.relocation_size);
+        return sf_word_at(blob + sf_vm.nmethod.mutable_data) +
+               (uint32_t)sf_int_at(blob + sf_vm.nmethod.relocation_size);
     /* The offset counts from the data section in JDKs that keep the records elsewhere. */
     uintptr_t base = blob;
     if (sf_vm.nmethod.immutable_data != SF_ABSENT)
-        base += (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.data);
-    return sf_blob_pointer(reader, blob, sf_vm.nmethod.metadata, base);
+        base += (uint32_t)sf_int_at(blob + sf_vm.nmethod.data);
+    return sf_blob_pointer(blob, sf_vm.nmethod.metadata, base);
 }
 
-static void find_debug_information(sf_reader *reader, uintptr_t blob, sf_nmethod *nmethod)
+static void find_debug_information(uintptr_t blob, sf_nmethod *nmethod)
 {
     uintptr_t base = sf_vm.nmethod.immutable_data == SF_ABSENT
                          ? blob
-                         : sf_read_word(reader, blob + sf_vm.nmethod.immutable_data);
-    uint32_t begin = (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.records);
-    uint32_t end = (uint32_t)sf_read_int(reader, blob + sf_vm.nmethod.records_end);
+                         : sf_word_at(blob + sf_vm.nmethod.immutable_data);
+    uint32_t begin = (uint32_t)sf_int_at(blob + sf_vm.nmethod.records);
+    uint32_t end = (uint32_t)sf_int_at(blob + sf_vm.nmethod.records_end);
     nmethod->records = base + begin;
     nmethod->record_count = end > begin ? (end - begin) / (uint32_t)sf_vm.record.size : 0;
-    nmethod->scopes = sf_blob_pointer(reader, blob, sf_vm.nmethod.scopes, base);
-    nmethod->metadata = find_metadata(reader, blob);
+    nmethod->scopes = sf_blob_pointer(blob, sf_vm.nmethod.scopes, base);
+    nmethod->metadata = find_metadata(blob);
 }
 
-bool sf_nmethod_open(sf_reader *reader, const sf_blob *blob, sf_nmethod *nmethod)
+bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
 {
     uintptr_t at = blob->address;
-    int64_t frame_complete = sf_read_field(reader, at, sf_vm.blob.frame_complete);
+    int64_t frame_complete = sf_field_at(at, sf_vm.blob.frame_complete);
     nmethod->blob = *blob;
     nmethod->compile_id = sf_nmethod_stamp(at);
-    nmethod->method = sf_read_word(reader, at + sf_vm.nmethod.method);
-    nmethod->level = (int8_t)sf_read_field(reader, at, sf_vm.nmethod.level);
+    nmethod->method = sf_word_at(at + sf_vm.nmethod.method);
+    nmethod->level = (int8_t)sf_field_at(at, sf_vm.nmethod.level);
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
-    nmethod->call_stubs = at + (uint32_t)sf_read_int(reader, at + sf_vm.nmethod.call_stubs);
+    nmethod->call_stubs = at + (uint32_t)sf_int_at(at + sf_vm.nmethod.call_stubs);
     nmethod->exception_handler =
-        at + (uint32_t)sf_read_int(reader, at + sf_vm.nmethod.exception_handler);
-    nmethod->deopt_handler = sf_blob_pointer(reader, at, sf_vm.nmethod.deopt_handler, at);
-    nmethod->original_pc_slot = sf_read_int(reader, at + sf_vm.nmethod.original_pc);
-    find_debug_information(reader, at, nmethod);
-    bool installed = sf_read_field(reader, at, sf_vm.nmethod.state) >= 0;
+        at + (uint32_t)sf_int_at(at + sf_vm.nmethod.exception_handler);
+    nmethod->deopt_handler = sf_blob_pointer(at, sf_vm.nmethod.deopt_handler, at);
+    nmethod->original_pc_slot = sf_int_at(at + sf_vm.nmethod.original_pc);
+    find_debug_information(at, nmethod);
+    bool installed = sf_field_at(at, sf_vm.nmethod.state) >= 0;
     return installed && nmethod->method != 0;
+}
+
+/* A binary search of cold memory waits once for each probe. Its first three probes are fetched at
+ * once, with the records around the place that an even spread would give the pc. */
+static void prefetch_likely_records(const sf_nmethod *nmethod, uintptr_t pc)
+{
+    enum { PROBES = 8, LINE = 64, AROUND = 4 };
+    uintptr_t size = (uintptr_t)nmethod->record_count * (uintptr_t)sf_vm.record.size;
+    uintptr_t code_size = nmethod->call_stubs - nmethod->blob.code.begin + 1;
+    uintptr_t likely = size * (pc - nmethod->blob.code.begin) / (code_size | 1);
+    for (uintptr_t i = 1; i < PROBES; i++)
+        sf_prefetch(nmethod->records + size * i / PROBES);
+    for (int i = -AROUND; i <= AROUND; i++)
+        sf_prefetch(nmethod->records + likely + (uintptr_t)(i * LINE));
+    sf_prefetch(nmethod->metadata);
+    sf_prefetch(nmethod->metadata + LINE);
+    sf_prefetch(nmethod->scopes);
 }
 
 sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc)
@@ -51,6 +68,7 @@ sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, u
     sf_range code = nmethod->blob.code;
     const uintptr_t stride = (uintptr_t)sf_vm.record.size;
     const uintptr_t pcs = nmethod->records + sf_vm.record.pc;
+    prefetch_likely_records(nmethod, pc);
     uint32_t low = 0;
     for (uint32_t high = nmethod->record_count; low < high;) {
         uint32_t middle = low + (high - low) / 2;

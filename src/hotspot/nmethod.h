@@ -21,7 +21,7 @@ typedef struct {
 } sf_nmethod;
 
 /* Returns false while the nmethod is being built, and after its death. */
-bool sf_nmethod_open(sf_reader *reader, const sf_blob *blob, sf_nmethod *nmethod);
+bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod);
 
 typedef struct {
     uintptr_t pc;   /* 0 if there is no such record */

@@ -1,5 +1,7 @@
 #include "hotspot/thread.h"
 
+#include "safe/rare.h"
+
 #include <limits.h>
 #include <pthread.h>
 
@@ -117,7 +119,7 @@ static uintptr_t search_snapshot(sf_reader *reader, uintptr_t sp)
     return 0;
 }
 
-bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *thread)
+SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *thread)
 {
     /* The list can be replaced or cut while it is read, and then misses threads. */
     enum { TRIES = 3 };

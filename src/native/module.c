@@ -1,13 +1,16 @@
 #include "native/module.h"
 
+#include "safe/rare.h"
+
 #include "safe/cursor.h"
 
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <stdlib.h>
 #include <surefoot/surefoot.h>
 #include <sys/auxv.h>
-#include <unistd.h>
+
 
 enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096 };
 
@@ -18,7 +21,7 @@ static struct {
     uintptr_t program; /* the first link_map */
     uintptr_t program_headers, program_header_count;
     uintptr_t loader, vdso, libjvm, self; /* where each is mapped */
-    char program_path[PATH_MAX];
+    const char *program_path;
 } process;
 
 static uintptr_t base_of(const void *address)
@@ -36,8 +39,8 @@ void sf_modules_init(const void *libjvm)
     process.vdso = getauxval(AT_SYSINFO_EHDR);
     process.libjvm = base_of(libjvm);
     process.self = base_of(&process);
-    if (readlink("/proc/self/exe", process.program_path, PATH_MAX - 1) < 0)
-        strcpy(process.program_path, "[program]");
+    const char *path = realpath("/proc/self/exe", NULL);
+    process.program_path = path ? path : "[program]";
 }
 
 /* A library lies above its bias and libraries do not overlap, so only the one with the nearest bias
@@ -114,7 +117,7 @@ static uintptr_t path_of(sf_reader *reader, uintptr_t map, const sf_module *modu
     return sf_read_word(reader, map + offsetof(struct link_map, l_name));
 }
 
-bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module)
+SF_RARE bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module)
 {
     uint32_t faults = reader->faults;
     *module = (sf_module){0};

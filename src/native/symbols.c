@@ -5,6 +5,8 @@
  * that states no size, see measure_sizeless(). */
 #include "native/elf_file.h"
 
+#include "safe/rare.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -218,7 +220,7 @@ static void index_symbols(surefoot_symbols *all, const sf_elf *image)
     find_reaches(all);
 }
 
-surefoot_symbols *surefoot_symbols_open(const char *library)
+SF_RARE surefoot_symbols *surefoot_symbols_open(const char *library)
 {
     sf_elf image;
     surefoot_symbols *all = sf_elf_open(&image, library) ? calloc(1, sizeof *all) : NULL;

@@ -42,10 +42,6 @@ void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *pay
     atomic_thread_fence(memory_order_release);
     atomic_store_explicit(&line->key, key, memory_order_relaxed);
     atomic_store_explicit(&line->stamp, stamp, memory_order_relaxed);
-    for (size_t i = 0; i < SF_PAYLOAD_WORDS; i++) {
-        uint64_t word;
-        memcpy(&word, (const char *)payload + i * sizeof word, sizeof word);
-        atomic_store_explicit(&line->payload[i], word, memory_order_relaxed);
-    }
+    memcpy(line->payload, payload, sizeof line->payload);
     atomic_store_explicit(&line->version, version + 2, memory_order_release);
 }

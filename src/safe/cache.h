@@ -20,7 +20,7 @@ typedef struct {
     _Atomic uint32_t version;
     _Atomic uint32_t stamp;
     _Atomic uint64_t key; /* 0 in a line never written */
-    _Atomic uint64_t payload[SF_PAYLOAD_WORDS];
+    uint64_t payload[SF_PAYLOAD_WORDS];
 } sf_cache;
 
 /* Returns NULL if there is no memory. A cache is never freed. Not signal-safe. */
@@ -35,37 +35,49 @@ static inline size_t sf_cache_index(uint64_t key)
     return ((hash >> (64 - SF_CACHE_BITS)) + 2 * (key >> SF_KEY_PART_SHIFT)) % SF_CACHE_LINES;
 }
 
-/* On a hit, fills `stamp` and SF_PAYLOAD_WORDS words of `payload`. A miss may spoil both. */
-static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, void *payload)
+/* The one line that can hold the key. */
+static inline sf_cache *sf_cache_line(sf_cache *cache, uint64_t key)
 {
     size_t index = sf_cache_index(key);
-    if (atomic_load_explicit(&cache[index].key, memory_order_relaxed) != key)
-        index ^= 1;
-    sf_cache *line = &cache[index];
+    return &cache[index ^ (atomic_load_explicit(&cache[index].key, memory_order_relaxed) != key)];
+}
+
+/* A line read in place. What is read from it counts only if sf_cache_is_hit says so afterwards. */
+typedef struct {
+    sf_cache *line;
+    const void *payload;
+    uint32_t version; /* one that the line cannot have, if it has another key or is being written */
+    uint32_t stamp;
+} sf_cache_view;
+
+static inline sf_cache_view sf_cache_open(sf_cache *cache, uint64_t key)
+{
+    sf_cache *line = sf_cache_line(cache, key);
     uint32_t version = atomic_load_explicit(&line->version, memory_order_acquire);
-    if (version % 2 || atomic_load_explicit(&line->key, memory_order_relaxed) != key)
-        return false;
-    *stamp = atomic_load_explicit(&line->stamp, memory_order_relaxed);
-#pragma GCC unroll 6
-    for (size_t i = 0; i < SF_PAYLOAD_WORDS; i++) {
-        uint64_t word = atomic_load_explicit(&line->payload[i], memory_order_relaxed);
-        memcpy((char *)payload + i * sizeof word, &word, sizeof word);
-    }
+    uint32_t is_other = atomic_load_explicit(&line->key, memory_order_relaxed) != key;
+    return (sf_cache_view){line, line->payload, (version & ~1U) - is_other,
+                           atomic_load_explicit(&line->stamp, memory_order_relaxed)};
+}
+
+static inline bool sf_cache_is_hit(sf_cache_view view)
+{
     atomic_thread_fence(memory_order_acquire);
-    return atomic_load_explicit(&line->version, memory_order_relaxed) == version;
+    return atomic_load_explicit(&view.line->version, memory_order_relaxed) == view.version;
+}
+
+/* On a hit, fills `stamp` and SF_PAYLOAD_WORDS words of `payload`. A miss spoils both. */
+static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, void *payload)
+{
+    sf_cache_view view = sf_cache_open(cache, key);
+    memcpy(payload, view.payload, sizeof view.line->payload);
+    *stamp = view.stamp;
+    return sf_cache_is_hit(view);
 }
 
 static inline void sf_cache_prefetch(sf_cache *cache, uint64_t key)
 {
     sf_prefetch((uintptr_t)&cache[sf_cache_index(key)]);
-}
-
-/* The first word of the payload, or 0. For hints only: it may be torn. */
-static inline uint64_t sf_cache_peek(sf_cache *cache, uint64_t key)
-{
-    sf_cache *line = &cache[sf_cache_index(key)];
-    uint64_t is_hit = atomic_load_explicit(&line->key, memory_order_relaxed) == key;
-    return atomic_load_explicit(&line->payload[0], memory_order_relaxed) & -is_hit;
+    sf_prefetch((uintptr_t)&cache[sf_cache_index(key) ^ 1]);
 }
 
 void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload);

@@ -1,11 +1,13 @@
 #include "safe/reader.h"
 
+#include "safe/rare.h"
+
 #include "safe/fault.h"
 
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-static sf_loaded_word load_through_kernel(uintptr_t address)
+SF_RARE static sf_loaded_word load_through_kernel(uintptr_t address)
 {
     sf_loaded_word word = {0};
     struct iovec to = {&word.value, SF_WORD};

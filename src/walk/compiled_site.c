@@ -5,6 +5,8 @@
 #include "walk/methods.h"
 #include "walk/site.h"
 
+#include "safe/rare.h"
+
 /* Part numbers have one byte, which allows 767. HotSpot's default limit is 115. */
 enum { MAX_INLINE_DEPTH = 750 };
 
@@ -15,11 +17,14 @@ typedef struct {
     sf_record record; /* the one that describes the pc */
 } position;
 
-static bool locate(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+static bool locate(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
                    position *at)
 {
-    if (!sf_nmethod_open(reader, blob, &at->nmethod))
+    sf_reader *reader = &source->reader;
+    if (!sf_nmethod_open( blob, &at->nmethod))
         return false;
+    if (source->cache) /* every chain ends with this method */
+        sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_METHOD, at->nmethod.method));
     /* A record marks the end of its code: the instruction at an interrupted pc is the next one's.
      */
     at->pc = pc;
@@ -128,7 +133,7 @@ static int site_of_full_frame(sf_source *source, const position *at, uint32_t sc
 
 /* The JVM makes a deoptimized frame return to a handler, and keeps the true pc in the frame. The
  * handler pushes its own address and leaves, so within it the rule of a return finds the frame. */
-static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
+SF_RARE static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
 {
     sf_rule *rule = &site->rule;
     *rule = (sf_rule){.sp = sf_place_of(SF_SP), .fp = sf_place_of(SF_FP)};
@@ -174,7 +179,7 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
                        sf_site *site)
 {
     position at;
-    if (!locate(&source->reader, blob, pc, arrival, &at))
+    if (!locate(source, blob, pc, arrival, &at))
         return SUREFOOT_END_BAD_FRAME;
     site->validity = SF_VALID_WITH_NMETHOD;
     site->stamp = at.nmethod.compile_id;
@@ -192,14 +197,14 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
     return site_by_lookahead(source, &at, site);
 }
 
-bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
+SF_RARE bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
                         unsigned part, surefoot_frame frames[SF_FRAMES_IN_PART])
 {
     sf_blob blob;
     position at;
     chain c = {.first_room = sf_site_first_room(site->kind), .wanted_part = part, .wanted = frames};
     return sf_blob_find(&source->reader, pc, &blob) && blob.is_nmethod &&
-           locate(&source->reader, &blob, pc, arrival, &at) &&
+           locate(source, &blob, pc, arrival, &at) &&
            at.nmethod.compile_id == site->stamp && read_chain(source, &at, at.record.scope, &c) &&
            c.length == site->java_frame_count;
 }

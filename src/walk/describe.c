@@ -2,6 +2,8 @@
  * So a frame that has outlived its class or library gets no names, never those of another. */
 #include "walk/describe.h"
 
+#include "safe/rare.h"
+
 #include "hotspot/code_cache.h"
 #include "hotspot/method.h"
 #include "native/module.h"
@@ -90,7 +92,7 @@ static bool describe_by_type(describer *d, const surefoot_frame *frame)
     }
 }
 
-bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer, size_t size)
+SF_RARE bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer, size_t size)
 {
     describer d = {.names = names, .next = buffer, .room = size};
     *names = sf_no_names();

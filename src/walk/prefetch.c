@@ -2,7 +2,7 @@
 
 #include "walk/site.h"
 
-enum { MAX_SCANNED_BYTES = 4096, MAX_CANDIDATES = 48, LINE_BYTES = 64 };
+enum { MAX_SCANNED_BYTES = 8192, MAX_CANDIDATES = 64, LINE_BYTES = 64 };
 
 static void prefetch_lines(uintptr_t from, size_t size)
 {
@@ -20,21 +20,6 @@ void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void
     prefetch_lines((uintptr_t)source - OWN_STACK_BYTES, OWN_STACK_BYTES);
     prefetch_lines(sp, MAX_SCANNED_BYTES / 2);
     prefetch_lines((uintptr_t)frames, USUAL_FRAME_BYTES);
-}
-
-/* What a hit goes on to read: its nmethod's header, and its further frames. */
-static void prefetch_for_hit(const sf_source *source, uintptr_t pc)
-{
-    uint64_t key = sf_key(source, SF_KEY_FULL_FRAME, pc);
-    uint64_t first_word = sf_cache_peek(source->cache, key);
-    sf_site site;
-    memcpy(&site, &first_word, sizeof first_word);
-    /* With no branch, which would be mispredicted: a miss fetches the code at the pc. */
-    uintptr_t blob = pc - site.owner;
-    sf_prefetch(blob - sf_vm.heap_block.size);
-    sf_prefetch(blob + sf_vm.nmethod.compile_id);
-    uint64_t has_part = site.java_frame_count > SF_FRAMES_BESIDE_SIZE;
-    sf_cache_prefetch(source->cache, key | has_part << SF_KEY_PART_SHIFT);
 }
 
 uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
@@ -58,7 +43,5 @@ uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t f
     }
     for (unsigned i = 0; i < count; i++)
         sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_FULL_FRAME, code.begin + candidates[i]));
-    for (unsigned i = 0; i < count; i++)
-        prefetch_for_hit(source, code.begin + candidates[i]);
     return at;
 }

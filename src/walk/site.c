@@ -1,6 +1,8 @@
 /* Learns the sites of C code, stubs and the interpreter. */
 #include "walk/site.h"
 
+#include "safe/rare.h"
+
 #include "arch/lookahead.h"
 #include "frames.h"
 #include "native/eh_frame.h"
@@ -31,7 +33,7 @@ static void set_row(sf_site *site, const sf_row *row)
         site->kept_slot = (int16_t)slot;
 }
 
-static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
+SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
 {
     static const uint8_t kinds[] = {[SF_UNWIND_NOTHING] = SF_SITE_C_WITHOUT_RULE,
                                     [SF_UNWIND_CALLER] = SF_SITE_C,
@@ -61,7 +63,7 @@ static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, 
     return SF_GO_ON;
 }
 
-static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
+SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
 {
     /* Some methods, such as Math.sin, are entered with no frame: that code is a stub. Code that
      * leads nowhere throws an exception, which takes a frame. */
@@ -118,7 +120,7 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
     return SF_GO_ON;
 }
 
-static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
                         sf_site *site)
 {
     sf_stub_kind kind = sf_stub_kind_of(reader, blob);

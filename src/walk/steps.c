@@ -4,6 +4,8 @@
 #include "walk/prefetch.h"
 #include "walk/walker.h"
 
+#include "safe/rare.h"
+
 enum { MAX_CALL_PADDING = 4 * SF_WORD, MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
 
 static bool register_value(sf_walker *w, unsigned reg, uintptr_t *value)
@@ -78,25 +80,16 @@ static int report_code(sf_walker *w, enum surefoot_frame_type type, uint32_t sta
     return sf_report(w, frame);
 }
 
-/* Reports up to `room` frames of the `count` that are left. Copying all of `room` spares a branch
- * that the CPU could not predict. */
-static inline int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned room,
-                                unsigned count)
+/* Reports up to `room` frames of the `count` that are left. */
+static int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned room, unsigned count)
 {
-    count = count < room ? count : room;
-    if ((size_t)(w->end - w->next) >= room) {
-        for (unsigned i = 0; i < room; i++)
-            w->next[i] = frames[i];
-        w->next += count;
-        return SF_GO_ON;
-    }
     int result = SF_GO_ON;
-    for (unsigned i = 0; i < count && result == SF_GO_ON; i++)
+    for (unsigned i = 0; i < count && i < room && result == SF_GO_ON; i++)
         result = sf_report(w, frames[i]);
     return result;
 }
 
-static inline int report_java_frames(sf_walker *w, const sf_site *site,
+static int report_java_frames(sf_walker *w, const sf_site *site,
                                      const surefoot_frame *first_frames, unsigned first_room)
 {
     unsigned count = site->java_frame_count;
@@ -111,7 +104,7 @@ static inline int report_java_frames(sf_walker *w, const sf_site *site,
     return result;
 }
 
-static inline int step_compiled(sf_walker *w, const sf_site *site)
+static int step_compiled(sf_walker *w, const sf_site *site)
 {
     uintptr_t sp = w->sp + site->frame_size;
     if (!sf_range_has(w->stack, w->sp) || !sf_range_has(w->stack, sp) || sp % SF_WORD)
@@ -125,7 +118,7 @@ static inline int step_compiled(sf_walker *w, const sf_site *site)
 }
 
 /* The frame that the JVM is replacing is described by the JVM's own notes on it. */
-static int step_deoptimization(sf_walker *w)
+SF_RARE static int step_deoptimization(sf_walker *w)
 {
     sf_reader *reader = &w->source.reader;
     sf_deoptimization notes = sf_deoptimization_read(reader, w->thread.deoptimization);
@@ -179,7 +172,7 @@ static bool has_anchor(const sf_walker *w)
 }
 
 /* The C frames cannot be followed. The Java frames below them may still be known. */
-static int cross_gap(sf_walker *w, surefoot_end reason)
+SF_RARE static int cross_gap(sf_walker *w, surefoot_end reason)
 {
     if (!has_anchor(w))
         return (int)reason;
@@ -197,7 +190,7 @@ static int step_c(sf_walker *w, const sf_site *site)
     return set_the_anchor ? sf_step_to_anchor(w) : SF_GO_ON;
 }
 
-static int step_signal(sf_walker *w)
+SF_RARE static int step_signal(sf_walker *w)
 {
     if (++w->signal_frames > MAX_SIGNAL_FRAMES)
         return SUREFOOT_END_BAD_FRAME;
@@ -266,7 +259,7 @@ static int step_by_rule(sf_walker *w, const sf_site *site)
     return result;
 }
 
-static int restore_original_pc(sf_walker *w, sf_site *site)
+SF_RARE static int restore_original_pc(sf_walker *w, sf_site *site)
 {
     uintptr_t nmethod = w->pc - site->owner;
     sf_move_to(w, caller_by_rule(w, &site->rule), SF_FULL_FRAME);
@@ -303,8 +296,6 @@ static int step(sf_walker *w)
         return sf_step_interpreted(w, w->fp);
     if (w->thread.deoptimization && sf_is_generated(w->pc))
         return step_deoptimization(w);
-    if (w->sp >= w->prefetched && w->arrival == SF_FULL_FRAME)
-        w->prefetched = sf_prefetch_sites(&w->source, w->stack, w->sp);
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
     if (result != SF_GO_ON)
@@ -316,9 +307,13 @@ surefoot_end sf_walker_run(sf_walker *walker)
 {
     uint32_t faults = walker->source.reader.faults;
     int result;
-    do
+    do {
+        if (walker->sp >= walker->prefetched && sf_is_generated(walker->pc))
+            walker->prefetched = sf_prefetch_sites(&walker->source, walker->stack, walker->sp);
+        if (walker->arrival == SF_FULL_FRAME && !walker->thread.deoptimization)
+            sf_take_cached_frames(walker);
         result = step(walker);
-    while (result == SF_GO_ON);
+    } while (result == SF_GO_ON);
     bool faulted = result == SUREFOOT_END_BAD_FRAME && walker->source.reader.faults != faults;
     return faulted ? SUREFOOT_END_FAULT : (surefoot_end)result;
 }

@@ -38,6 +38,9 @@ void sf_enter_stack(sf_walker *walker, uintptr_t sp);
 /* Moves to the pending anchor. Like every step, returns SF_GO_ON or why the walk ends. */
 int sf_step_to_anchor(sf_walker *walker);
 
+/* From a full frame, takes as many further ones as the cache knows. */
+void sf_take_cached_frames(sf_walker *walker);
+
 /* For the interpreter frame at `fp`. */
 int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
 
