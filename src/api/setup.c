@@ -2,7 +2,7 @@
  * only when it runs Java: at VMInit, or at once in a JVM that has started. */
 #include "api/setup.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"

@@ -6,14 +6,14 @@
 #include "hotspot/layout.h"
 #include "safe/cursor.h"
 
-static inline uint32_t sf_take_number(sf_cursor *cursor)
+SF_INLINE uint32_t sf_take_number(sf_cursor *cursor)
 {
     enum { MAX_BYTES = 5, LAST_BELOW = 192, BITS = 6 };
     uint32_t value = 0;
     for (unsigned i = 0; i < MAX_BYTES; i++) {
         uint32_t byte = (uint32_t)sf_cursor_take(cursor, 1);
         value += (byte - sf_vm.assumed.number_bias) << (BITS * i);
-        if (byte < LAST_BELOW)
+        if (!SF_UNLIKELY(byte >= LAST_BELOW))
             break;
     }
     return value;

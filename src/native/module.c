@@ -1,6 +1,6 @@
 #include "native/module.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 #include "safe/cursor.h"
 

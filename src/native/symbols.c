@@ -5,7 +5,7 @@
  * that states no size, see measure_sizeless(). */
 #include "native/elf_file.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 #include <errno.h>
 #include <stdio.h>

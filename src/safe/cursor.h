@@ -16,18 +16,18 @@ static inline bool sf_cursor_has_more(const sf_cursor *cursor)
     return !cursor->failed && cursor->at < cursor->end;
 }
 
-static inline void sf_cursor_skip(sf_cursor *cursor, uint64_t size)
+SF_INLINE void sf_cursor_skip(sf_cursor *cursor, uint64_t size)
 {
     cursor->failed |= cursor->at > cursor->end || size > cursor->end - cursor->at;
     if (!cursor->failed)
         cursor->at += size;
 }
 
-static inline uint64_t sf_cursor_take(sf_cursor *cursor, unsigned width)
+SF_INLINE uint64_t sf_cursor_take(sf_cursor *cursor, unsigned width)
 {
     uintptr_t at = cursor->at;
     sf_cursor_skip(cursor, width);
-    if (cursor->failed)
+    if (SF_UNLIKELY(cursor->failed))
         return 0;
     uint32_t faults = cursor->reader->faults;
     uint64_t value = sf_read(cursor->reader, at, width);

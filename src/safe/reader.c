@@ -1,6 +1,6 @@
 #include "safe/reader.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 #include "safe/fault.h"
 
@@ -21,8 +21,10 @@ SF_RARE static sf_loaded_word load_through_kernel(uintptr_t address)
 /* An aligned word never spans two pages, so it is readable if any of its bytes is. */
 static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
 {
-    if (reader->method == SF_UNARMED)
+    if (SF_UNLIKELY(reader->method == SF_UNARMED)) {
+        sf_prefetch(address); /* it arrives during the system calls */
         reader->method = sf_fault_arm(&reader->unblocked) ? SF_GUARDED : SF_KERNEL_CHECKED;
+    }
     sf_loaded_word word =
         reader->method == SF_GUARDED ? sf_guarded_load(address) : load_through_kernel(address);
     reader->faults += !word.loaded;

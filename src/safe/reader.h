@@ -8,6 +8,7 @@
 #define SF_SAFE_READER_H
 
 #include "machine.h"
+#include "safe/hints.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static inline bool sf_range_has(sf_range range, uintptr_t address)
 
 static inline bool sf_range_has_all(sf_range range, uintptr_t address, size_t size)
 {
-    return sf_range_has(range, address) && size <= range.size - (address - range.begin);
+    return sf_range_has(range, address) & (size <= range.size - (address - range.begin));
 }
 
 typedef struct {
@@ -36,9 +37,9 @@ typedef struct {
 uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width);
 
 /* Reads an unsigned little-endian number of 1 to 8 bytes, at any alignment. */
-static inline uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
+SF_INLINE uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
 {
-    if (!sf_range_has_all(reader->window, address, SF_WORD))
+    if (SF_UNLIKELY(!sf_range_has_all(reader->window, address, SF_WORD)))
         return sf_read_outside_window(reader, address, width);
     uint64_t word;
     memcpy(&word, (const void *)address, sizeof word);

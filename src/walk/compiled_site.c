@@ -5,7 +5,7 @@
 #include "walk/methods.h"
 #include "walk/site.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 /* Part numbers have one byte, which allows 767. HotSpot's default limit is 115. */
 enum { MAX_INLINE_DEPTH = 750 };

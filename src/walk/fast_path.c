@@ -6,8 +6,6 @@
 #include "walk/methods.h"
 #include "walk/walker.h"
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 enum { MAX_CHECKS = 32 };
 
 typedef struct {
@@ -37,7 +35,7 @@ static inline bool copy_parts(const position *at, uint64_t key, uint32_t stamp, 
         key += 1UL << SF_KEY_PART_SHIFT;
         sf_cache_view view = sf_cache_open(at->cache, key);
         memcpy(at->next + done, view.payload, sizeof(surefoot_frame[SF_FRAMES_IN_PART]));
-        if (UNLIKELY(!sf_cache_is_hit(view) || view.stamp != stamp))
+        if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != stamp))
             return false;
     }
     return true;
@@ -53,10 +51,10 @@ static inline bool take_compiled(position *at, uint64_t key_tag)
     uintptr_t nmethod = at->frame.pc - site->owner;
     uintptr_t sp = at->frame.sp + site->frame_size;
     /* Frames are copied a whole line at a time, so they need a little spare room. */
-    if (UNLIKELY(at->end - at->next < count + SF_FRAMES_IN_PART))
+    if (SF_UNLIKELY(at->end - at->next < count + SF_FRAMES_IN_PART))
         return false;
     memcpy(at->next, site->frames, sizeof site->frames);
-    if (UNLIKELY(!sf_cache_is_hit(view) || kind != SF_SITE_COMPILED || sp >= at->stack_end ||
+    if (SF_UNLIKELY(!sf_cache_is_hit(view) || kind != SF_SITE_COMPILED || sp >= at->stack_end ||
                  !copy_parts(at, key, view.stamp, count)))
         return false;
     sf_nmethod_prefetch_stamp(nmethod);
@@ -70,7 +68,7 @@ static inline bool take_interpreted(position *at, const sf_source *source)
 {
     uintptr_t fp = at->frame.fp;
     uintptr_t bcp_slot = fp + sf_vm.assumed.bcp_slot;
-    if (UNLIKELY(bcp_slot < at->frame.sp || fp >= at->stack_end - SF_INTERPRETER_RETURN_PC ||
+    if (SF_UNLIKELY(bcp_slot < at->frame.sp || fp >= at->stack_end - SF_INTERPRETER_RETURN_PC ||
                  bcp_slot > fp || fp % SF_WORD || at->next == at->end))
         return false;
     uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(fp + SF_INTERPRETER_METHOD));
@@ -80,7 +78,7 @@ static inline bool take_interpreted(position *at, const sf_source *source)
     uintptr_t bci = word_at(bcp_slot) - method->code.begin;
     bool has_bci = bci < method->code.size; /* a native method has no code */
     uintptr_t sp = word_at(fp + SF_INTERPRETER_CALLER_SP);
-    if (UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
+    if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
                  !source->sees_redefinition || sp <= fp || sp >= at->stack_end || sp % SF_WORD))
         return false;
     at->next++->bci = (uint16_t)bci;

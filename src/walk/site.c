@@ -1,7 +1,7 @@
 /* Learns the sites of C code, stubs and the interpreter. */
 #include "walk/site.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 #include "arch/lookahead.h"
 #include "frames.h"

@@ -4,7 +4,7 @@
 #include "walk/prefetch.h"
 #include "walk/walker.h"
 
-#include "safe/rare.h"
+#include "safe/hints.h"
 
 enum { MAX_CALL_PADDING = 4 * SF_WORD, MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
 

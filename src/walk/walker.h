@@ -48,11 +48,11 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
 int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci);
 
 /* A signal handler may run on another stack, and a foreign thread's bounds are unknown. */
-static inline uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
+SF_INLINE uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
 {
-    if (address % SF_WORD == 0 && sf_range_has(walker->stack, address))
-        return *(const uintptr_t *)address;
-    return sf_read_word(&walker->source.reader, address);
+    if (SF_UNLIKELY(address % SF_WORD || !sf_range_has(walker->stack, address)))
+        return sf_read_outside_window(&walker->source.reader, address, SF_WORD);
+    return *(const uintptr_t *)address;
 }
 
 /* Where the frame's value of a register is in memory, or 0. */

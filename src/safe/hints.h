@@ -1,0 +1,10 @@
+/* A walk runs on cold caches and a cold branch predictor. Each page of code that it enters costs a
+ * TLB miss, and each jump a stall. These keep the usual path short and straight. */
+#ifndef SF_SAFE_HINTS_H
+#define SF_SAFE_HINTS_H
+
+#define SF_RARE __attribute__((cold, noinline))
+#define SF_INLINE static inline __attribute__((always_inline))
+#define SF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#endif
