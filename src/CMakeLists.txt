@@ -19,6 +19,9 @@ target_compile_options(walker PRIVATE -fno-strict-aliasing)
 # A walk runs on cold caches, so its many small functions are merged across files. The archive keeps
 # plain code too, for programs that are linked without LTO.
 target_compile_options(walker PRIVATE -flto=auto -ffat-lto-objects)
+# For the same reason its code is packed tight, and has no jump tables in further pages.
+target_compile_options(walker PRIVATE -fno-jump-tables -fno-align-functions -fno-align-jumps
+                                      -fno-align-loops -fno-align-labels)
 
 add_library(surefoot SHARED)
 add_library(surefoot_static STATIC)

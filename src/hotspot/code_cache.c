@@ -111,8 +111,7 @@ bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
     reader->window =
         (sf_range){heap->reserved.begin, sf_word_at(heap->high) - heap->reserved.begin};
     uintptr_t block = find_block(heap, pc);
-    for (int line = 0; line < sf_vm.nmethod.size + sf_vm.heap_block.size; line += 64)
-        sf_prefetch(block + (uintptr_t)line);
+    sf_prefetch_range(block, (size_t)sf_vm.nmethod.size + (size_t)sf_vm.heap_block.size);
     return block && read_blob(reader, block + sf_vm.heap_block.size, blob) &&
            sf_range_has(blob->code, pc);
 }

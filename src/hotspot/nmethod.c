@@ -50,16 +50,14 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
  * once, with the records around the place that an even spread would give the pc. */
 static void prefetch_likely_records(const sf_nmethod *nmethod, uintptr_t pc)
 {
-    enum { PROBES = 8, LINE = 64, AROUND = 4 };
+    enum { PROBES = 8, AROUND = 8 * SF_CACHE_LINE };
     uintptr_t size = (uintptr_t)nmethod->record_count * (uintptr_t)sf_vm.record.size;
     uintptr_t code_size = nmethod->call_stubs - nmethod->blob.code.begin + 1;
     uintptr_t likely = size * (pc - nmethod->blob.code.begin) / (code_size | 1);
     for (uintptr_t i = 1; i < PROBES; i++)
         sf_prefetch(nmethod->records + size * i / PROBES);
-    for (int i = -AROUND; i <= AROUND; i++)
-        sf_prefetch(nmethod->records + likely + (uintptr_t)(i * LINE));
-    sf_prefetch(nmethod->metadata);
-    sf_prefetch(nmethod->metadata + LINE);
+    sf_prefetch_range(nmethod->records + likely - AROUND / 2, AROUND);
+    sf_prefetch_range(nmethod->metadata, 2 * SF_CACHE_LINE);
     sf_prefetch(nmethod->scopes);
 }
 

@@ -9,6 +9,7 @@ enum { MAX_THREADS = 1 << 20 };
 
 static struct {
     pthread_key_t key;
+    uint32_t key_slot;      /* where its value is, from the thread pointer; or 0 */
     uint32_t env_offset;    /* each JavaThread contains its JNIEnv */
     uintptr_t jni_table;    /* the first word of every JNIEnv */
     uintptr_t plain_vtable; /* that of the threads that run a program's own code */
@@ -21,6 +22,21 @@ static sf_range read_stack(sf_reader *reader, uintptr_t thread)
     return base ? (sf_range){base - size, size} : (sf_range){0};
 }
 
+/* glibc keeps the first keys' values in the thread's own block, each after an odd serial number.
+ * Reading there is faster than pthread_getspecific, which may also clear a value whose
+ * pthread_setspecific it interrupts. */
+static uint32_t find_key_slot(uintptr_t value)
+{
+#ifdef __GLIBC__
+    enum { KEYS_IN_BLOCK = 32, BLOCK_WORDS = 192 };
+    const uintptr_t *block = __builtin_thread_pointer();
+    for (uint32_t i = 1; threads.key < KEYS_IN_BLOCK && i < BLOCK_WORDS; i++)
+        if (block[i] == value && block[i - 1] % 2)
+            return i * SF_WORD;
+#endif
+    return 0;
+}
+
 bool sf_threads_locate(JNIEnv *env)
 {
     for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
@@ -29,6 +45,7 @@ bool sf_threads_locate(JNIEnv *env)
         if (!sf_range_has(thread, (uintptr_t)env) || thread.begin == (uintptr_t)env)
             continue;
         threads.key = key;
+        threads.key_slot = find_key_slot(thread.begin);
         threads.env_offset = (uint32_t)((uintptr_t)env - thread.begin);
         threads.jni_table = (uintptr_t)*env;
         threads.plain_vtable = sf_word_at(thread.begin);
@@ -83,7 +100,9 @@ static void read_thread(sf_reader *reader, uintptr_t address, bool is_plain, sf_
 
 void sf_thread_current(sf_reader *reader, sf_thread *thread)
 {
-    uintptr_t address = (uintptr_t)pthread_getspecific(threads.key);
+    uintptr_t address = threads.key_slot
+                            ? sf_word_at((uintptr_t)__builtin_thread_pointer() + threads.key_slot)
+                            : (uintptr_t)pthread_getspecific(threads.key);
     if (!address) {
         *thread = (sf_thread){0};
         return;

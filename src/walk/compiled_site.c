@@ -194,6 +194,8 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
         return site_in_exception_handler(source, &at, site);
     if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
         return SUREFOOT_END_BAD_FRAME;
+    if (pc >= at.nmethod.frame_complete && sf_runs_plainly_to(&source->reader, pc, at.record.pc))
+        return site_of_full_frame(source, &at, at.record.scope, site);
     return site_by_lookahead(source, &at, site);
 }
 

@@ -2,24 +2,17 @@
 
 #include "walk/site.h"
 
-enum { MAX_SCANNED_BYTES = 8192, MAX_CANDIDATES = 64, LINE_BYTES = 64 };
-
-static void prefetch_lines(uintptr_t from, size_t size)
-{
-#pragma GCC unroll 4
-    for (uintptr_t line = from; line < from + size; line += LINE_BYTES)
-        sf_prefetch(line);
-}
+enum { MAX_SCANNED_BYTES = 8192, MAX_CANDIDATES = 64 };
 
 void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void *frames)
 {
     enum { USUAL_FRAME_BYTES = 1024, OWN_STACK_BYTES = 1024 };
     sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_INTERRUPTED, pc));
-    prefetch_lines(pc, 2 * LINE_BYTES);
+    sf_prefetch_range(pc, 2 * SF_CACHE_LINE);
     sf_blob_prefetch(pc);
-    prefetch_lines((uintptr_t)source - OWN_STACK_BYTES, OWN_STACK_BYTES);
-    prefetch_lines(sp, MAX_SCANNED_BYTES / 2);
-    prefetch_lines((uintptr_t)frames, USUAL_FRAME_BYTES);
+    sf_prefetch_range((uintptr_t)source - OWN_STACK_BYTES, OWN_STACK_BYTES);
+    sf_prefetch_range(sp, MAX_SCANNED_BYTES / 2);
+    sf_prefetch_range((uintptr_t)frames, USUAL_FRAME_BYTES);
 }
 
 uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
@@ -29,7 +22,6 @@ uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t f
         return UINTPTR_MAX;
     if (end - from > MAX_SCANNED_BYTES)
         end = from + MAX_SCANNED_BYTES;
-    prefetch_lines(from, end - from);
     const sf_range code = sf_code_cache_of_vm.all;
     uint32_t candidates[MAX_CANDIDATES];
     unsigned count = 0;

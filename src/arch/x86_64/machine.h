@@ -30,7 +30,7 @@ enum {
     SF_FP = SF_RBP,
 };
 
-enum { SF_WORD = 8, SF_ADDRESS_BITS = 48 };
+enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_ADDRESS_BITS = 48 };
 
 /* The one callee-saved register, fp apart, that a walk follows from frame to frame. HotSpot's
  * interpreter keeps its bytecode pointer there across calls of C code. */
@@ -82,6 +82,12 @@ static inline long sf_syscall(long number, long a, long b, long c, long d, long 
 static inline void sf_prefetch(uintptr_t address)
 {
     __asm__ volatile("prefetcht0 (%0)" : : "r"(address));
+}
+
+static inline void sf_prefetch_range(uintptr_t from, size_t size)
+{
+    for (size_t done = 0; done < size; done += SF_CACHE_LINE)
+        sf_prefetch(from + done);
 }
 
 typedef struct {
