@@ -8,7 +8,7 @@ add_library(walker_internals INTERFACE)
 target_include_directories(walker_internals INTERFACE . ${arch})
 
 file(GLOB walker_sources CONFIGURE_DEPENDS
-     safe/*.c hotspot/*.c native/*.c ${arch}/*.[cS] walk/*.c api/*.c)
+     safe/*.c hotspot/*.c native/*.c arch/*.c ${arch}/*.[cS] walk/*.c api/*.c)
 add_library(walker OBJECT ${walker_sources})
 target_include_directories(walker PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(walker PUBLIC jni_headers PRIVATE walker_internals)

@@ -11,7 +11,7 @@
 #include "hotspot/unexported.h"
 #include "native/module.h"
 #include "safe/fault.h"
-#include "walk/source.h"
+#include "walk/methods.h"
 #include "walk/walk.h"
 
 #include <dlfcn.h>
@@ -49,8 +49,10 @@ static void make_method_ids(jvmtiEnv *env, jclass class)
 {
     jint count;
     jmethodID *ids;
-    if ((*env)->GetClassMethods(env, class, &count, &ids) == JVMTI_ERROR_NONE)
-        (*env)->Deallocate(env, (unsigned char *)ids);
+    if ((*env)->GetClassMethods(env, class, &count, &ids) != JVMTI_ERROR_NONE)
+        return;
+    sf_methods_catalogue(ids, (size_t)count);
+    (*env)->Deallocate(env, (unsigned char *)ids);
 }
 
 static void make_all_method_ids(JNIEnv *jni)

@@ -41,9 +41,8 @@ typedef enum {
 
 sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row);
 
-/* A shortcut for the usual case: true if the code from `pc` can run straight to `end`, and leaves
- * sp alone on the way. */
-bool sf_runs_plainly_to(const sf_reader *reader, uintptr_t pc, uintptr_t end);
+/* A hint that sf_look_ahead may follow. */
+void sf_look_ahead_prefetch(void);
 
 /* True if the bytes before `pc` can be a call instruction. */
 bool sf_follows_call(sf_reader *reader, uintptr_t pc);

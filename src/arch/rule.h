@@ -14,16 +14,20 @@
 #include "machine.h"
 
 #include <stdbool.h>
-#include <string.h>
 
 enum { SF_NO_REGISTER = 255, SF_MAX_LOADS = 3 };
 
-typedef struct {
-    int32_t offset;
-    int8_t after[SF_MAX_LOADS - 1];
-    uint8_t reg;
-    uint8_t loads;
+typedef union {
+    struct {
+        uint8_t reg;
+        uint8_t loads;
+        int8_t after[SF_MAX_LOADS - 1];
+        int32_t offset;
+    };
+    uint64_t bits; /* the same as one word, which makes far less code */
 } sf_place;
+
+#define SF_PLACE_UNIT(member) (1UL << 8 * offsetof(sf_place, member))
 
 typedef struct {
     sf_place pc, sp, fp;
@@ -37,7 +41,7 @@ typedef struct {
 
 static inline sf_place sf_place_of(unsigned reg)
 {
-    return (sf_place){.reg = reg < SF_REGISTERS ? (uint8_t)reg : SF_NO_REGISTER};
+    return (sf_place){.bits = reg < SF_REGISTERS ? reg : SF_NO_REGISTER};
 }
 
 static inline sf_place sf_place_unknown(void)
@@ -52,30 +56,17 @@ static inline bool sf_place_is_known(sf_place place)
 
 static inline bool sf_place_equal(sf_place a, sf_place b)
 {
-    return memcmp(&a, &b, sizeof a) == 0;
+    return a.bits == b.bits;
 }
 
-static inline sf_place sf_place_plus(sf_place place, int64_t bytes)
-{
-    if (bytes == 0 || !sf_place_is_known(place))
-        return place;
-    bool overflow = true;
-    if (place.loads == 0) {
-        overflow = __builtin_add_overflow(place.offset, bytes, &place.offset);
-    } else if (place.loads < SF_MAX_LOADS && bytes % SF_WORD == 0) {
-        int8_t *words = &place.after[place.loads - 1];
-        overflow = __builtin_add_overflow(*words, bytes / SF_WORD, words);
-    }
-    return overflow ? sf_place_unknown() : place;
-}
+sf_place sf_place_plus(sf_place place, int64_t bytes);
 
 /* The word in memory at `address`. */
 static inline sf_place sf_place_load(sf_place address)
 {
     if (!sf_place_is_known(address) || address.loads == SF_MAX_LOADS)
         return sf_place_unknown();
-    address.loads++;
-    return address;
+    return (sf_place){.bits = address.bits + SF_PLACE_UNIT(loads)};
 }
 
 #endif

@@ -76,11 +76,11 @@ static bool read_blob(sf_reader *reader, uintptr_t address, sf_blob *blob)
     sf_range whole = {address, (uint32_t)sf_int_at(address + sf_vm.blob.size)};
     uintptr_t code = sf_blob_pointer(address, sf_vm.blob.code, address);
     int32_t frame_words = sf_int_at(address + sf_vm.blob.frame_size);
-    *blob = (sf_blob){.address = address,
-                      .code = {code, whole.begin + whole.size - code},
-                      .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
-                      .is_nmethod = sf_field_at(address, sf_vm.blob.header_size) ==
-                                    sf_vm.nmethod.size};
+    *blob =
+        (sf_blob){.address = address,
+                  .code = {code, whole.begin + whole.size - code},
+                  .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
+                  .is_nmethod = sf_field_at(address, sf_vm.blob.header_size) == sf_vm.nmethod.size};
     return sf_range_has_all(reader->window, whole.begin, whole.size) && sf_range_has(whole, code) &&
            frame_words < MAX_FRAME_WORDS;
 }

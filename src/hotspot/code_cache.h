@@ -94,7 +94,8 @@ typedef enum {
 
 sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob);
 
-/* A C string: the name of the one routine with `pc`, where the blob holds many, or else the blob's. */
+/* A C string: the name of the one routine with `pc`, where the blob holds many, or else the blob's.
+ */
 uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc);
 
 /* How far above sp an upcall stub keeps the anchor of the Java frames below it. */

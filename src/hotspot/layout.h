@@ -61,7 +61,7 @@ typedef struct {
     /* No table exports these. */
     struct {
         int16_t bcp_slot;
-        int16_t stub_begin; /* in a StubCodeDesc, after its link, its group and its name */
+        int16_t stub_begin;  /* in a StubCodeDesc, after its link, its group and its name */
         uint8_t number_bias; /* added to each byte of a compressed number */
     } assumed;
 

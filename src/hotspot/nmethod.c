@@ -37,8 +37,7 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
     nmethod->level = (int8_t)sf_field_at(at, sf_vm.nmethod.level);
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
     nmethod->call_stubs = at + (uint32_t)sf_int_at(at + sf_vm.nmethod.call_stubs);
-    nmethod->exception_handler =
-        at + (uint32_t)sf_int_at(at + sf_vm.nmethod.exception_handler);
+    nmethod->exception_handler = at + (uint32_t)sf_int_at(at + sf_vm.nmethod.exception_handler);
     nmethod->deopt_handler = sf_blob_pointer(at, sf_vm.nmethod.deopt_handler, at);
     nmethod->original_pc_slot = sf_int_at(at + sf_vm.nmethod.original_pc);
     find_debug_information(at, nmethod);

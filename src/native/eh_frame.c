@@ -105,8 +105,7 @@ static bool parse_entry(sf_reader *reader, uintptr_t entry, uintptr_t address, s
     return !cursor.failed && sf_range_has((sf_range){fde->function, size}, address);
 }
 
-sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
-                           sf_row *row)
+sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address, sf_row *row)
 {
     sf_fde fde = {0};
     uintptr_t entry = search_table(reader, eh_frame_hdr, address);

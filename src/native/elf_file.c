@@ -100,8 +100,7 @@ static bool read_headers(sf_elf *image)
     return image->sections != NULL;
 }
 
-bool sf_elf_read_symbols(const sf_elf *image, const Elf64_Shdr *section,
-                       sf_elf_symbols *table)
+bool sf_elf_read_symbols(const sf_elf *image, const Elf64_Shdr *section, sf_elf_symbols *table)
 {
     const Elf64_Shdr *strings = section ? sf_elf_section_at(image, section->sh_link) : NULL;
     if (!strings)

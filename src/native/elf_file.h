@@ -1,6 +1,6 @@
-/* An ELF file on disk, or the vDSO. The file is untrusted: each piece of it is copied with its bounds
- * checked, so one that is malformed or shrinks meanwhile cannot cause a fault. Failures set errno.
- * Not signal-safe. */
+/* An ELF file on disk, or the vDSO. The file is untrusted: each piece of it is copied with its
+ * bounds checked, so one that is malformed or shrinks meanwhile cannot cause a fault. Failures set
+ * errno. Not signal-safe. */
 #ifndef SF_NATIVE_ELF_FILE_H
 #define SF_NATIVE_ELF_FILE_H
 

@@ -11,7 +11,6 @@
 #include <surefoot/surefoot.h>
 #include <sys/auxv.h>
 
-
 enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096 };
 
 #define READ_MEMBER(reader, address, type, member)                                                 \

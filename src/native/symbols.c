@@ -132,7 +132,8 @@ static void add_plt_entries(surefoot_symbols *all, const sf_elf *image)
     uint64_t first_entry = first_plt_entry(image, count);
     Elf64_Rela *slots = first_entry ? sf_elf_read_section(image, relocations) : NULL;
     sf_elf_symbols table = {0};
-    if (slots && sf_elf_read_symbols(image, sf_elf_section_at(image, relocations->sh_link), &table) &&
+    if (slots &&
+        sf_elf_read_symbols(image, sf_elf_section_at(image, relocations->sh_link), &table) &&
         make_room(all, count))
         name_plt_entries(all, first_entry, slots, count, &table);
     free(table.strings);

@@ -21,7 +21,7 @@ static bool locate(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arri
                    position *at)
 {
     sf_reader *reader = &source->reader;
-    if (!sf_nmethod_open( blob, &at->nmethod))
+    if (!sf_nmethod_open(blob, &at->nmethod))
         return false;
     if (source->cache) /* every chain ends with this method */
         sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_METHOD, at->nmethod.method));
@@ -194,19 +194,17 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
         return site_in_exception_handler(source, &at, site);
     if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
         return SUREFOOT_END_BAD_FRAME;
-    if (pc >= at.nmethod.frame_complete && sf_runs_plainly_to(&source->reader, pc, at.record.pc))
-        return site_of_full_frame(source, &at, at.record.scope, site);
     return site_by_lookahead(source, &at, site);
 }
 
-SF_RARE bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival, const sf_site *site,
-                        unsigned part, surefoot_frame frames[SF_FRAMES_IN_PART])
+SF_RARE bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arrival,
+                                const sf_site *site, unsigned part,
+                                surefoot_frame frames[SF_FRAMES_IN_PART])
 {
     sf_blob blob;
     position at;
     chain c = {.first_room = sf_site_first_room(site->kind), .wanted_part = part, .wanted = frames};
     return sf_blob_find(&source->reader, pc, &blob) && blob.is_nmethod &&
-           locate(source, &blob, pc, arrival, &at) &&
-           at.nmethod.compile_id == site->stamp && read_chain(source, &at, at.record.scope, &c) &&
-           c.length == site->java_frame_count;
+           locate(source, &blob, pc, arrival, &at) && at.nmethod.compile_id == site->stamp &&
+           read_chain(source, &at, at.record.scope, &c) && c.length == site->java_frame_count;
 }

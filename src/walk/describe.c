@@ -92,7 +92,8 @@ static bool describe_by_type(describer *d, const surefoot_frame *frame)
     }
 }
 
-SF_RARE bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer, size_t size)
+SF_RARE bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
+                         size_t size)
 {
     describer d = {.names = names, .next = buffer, .room = size};
     *names = sf_no_names();

@@ -50,8 +50,9 @@ SF_INLINE bool take_compiled(position *at)
     uint64_t first_part = count > SF_FRAMES_BESIDE_SIZE;
     sf_cache_prefetch(at->cache, pc | at->key_tag | first_part << SF_KEY_PART_SHIFT);
     uintptr_t code = sf_code_cache_of_vm.all.begin;
-    at->pending[at->pending_count++] = (pending_site){(uint32_t)(pc - code), (uint32_t)(nmethod - code),
-                                                      view.stamp, (uint16_t)at->count, (uint16_t)count};
+    at->pending[at->pending_count++] =
+        (pending_site){(uint32_t)(pc - code), (uint32_t)(nmethod - code), view.stamp,
+                       (uint16_t)at->count, (uint16_t)count};
     at->count += count;
     at->frame = (sf_anchor){word_at(sp + SF_RETURN_PC_SLOT), sp, word_at(sp + SF_SAVED_FP_SLOT)};
     return true;

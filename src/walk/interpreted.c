@@ -29,8 +29,7 @@ static bool find_bci(sf_walker *walker, uintptr_t fp, sf_known_method *method)
     if (method->frame.type == SUREFOOT_FRAME_NATIVE_METHOD || !is_pushed(walker, slot))
         return true;
     /* The slot is as old as the last call. The register is fresh, unless it is put to other use. */
-    uintptr_t bcp =
-        sf_saved_register(walker, SF_BCP_REGISTER);
+    uintptr_t bcp = sf_saved_register(walker, SF_BCP_REGISTER);
     if (!sf_range_has(method->code, bcp))
         bcp = sf_stack_word(walker, slot);
     /* During a full collection JDK 8 keeps the bci itself in the slot. */

@@ -2,9 +2,14 @@
 
 #include "hotspot/method.h"
 
+#include <pthread.h>
+
 _Static_assert(sizeof(sf_known_method) == sizeof(uint64_t[SF_PAYLOAD_WORDS]), "one cache line");
 
 _Atomic uint32_t sf_class_epoch;
+
+/* The methods of recently prepared classes, by address, stamped with the count of redefinitions. */
+static sf_cache *_Atomic catalogue;
 
 static bool name_method(sf_source *source, const sf_method *method, surefoot_frame *frame)
 {
@@ -45,15 +50,54 @@ static bool is_same(const sf_known_method *known, const sf_method *method)
            known->code.begin == method->code.begin && known->code.size == method->code.size;
 }
 
+/* In every supported JDK a jmethodID points to a word that is never freed, and that holds its
+ * method's address for just as long as the method lives. */
+static uintptr_t method_of_id(uintptr_t id)
+{
+    return sf_word_at(id);
+}
+
+static void create_catalogue(void)
+{
+    catalogue = sf_cache_create();
+}
+
+void sf_methods_catalogue(const jmethodID *ids, size_t count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_catalogue);
+    sf_source source = {.wants_ids = true};
+    sf_method_epoch_read(&source);
+    for (size_t i = 0; i < count && catalogue && source.sees_redefinition; i++) {
+        sf_method method;
+        sf_known_method known;
+        if (sf_method_open(&source.reader, method_of_id((uintptr_t)ids[i]), &method) &&
+            learn(&source, &method, &known) && known.frame.address)
+            sf_cache_put(catalogue, method.address, source.redefinitions, &known);
+    }
+    sf_reader_close(&source.reader);
+}
+
+static bool is_in_catalogue(const sf_source *source, uintptr_t address, sf_known_method *known)
+{
+    sf_cache *table = catalogue;
+    uint32_t redefinitions;
+    return source->wants_ids && source->cache && source->sees_redefinition && table && address &&
+           sf_cache_get(table, address, &redefinitions, known) &&
+           redefinitions == source->redefinitions && method_of_id(known->frame.address) == address;
+}
+
 bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *known)
 {
-    sf_method method;
-    if (!sf_method_open(&source->reader, address, &method))
-        return false;
-    if (is_cached && is_same(known, &method))
-        return true;
-    if (!learn(source, &method, known))
-        return false;
+    if (!is_in_catalogue(source, address, known)) {
+        sf_method method;
+        if (!sf_method_open(&source->reader, address, &method))
+            return false;
+        if (is_cached && is_same(known, &method))
+            return true;
+        if (!learn(source, &method, known))
+            return false;
+    }
     if (source->cache && known->frame.address) /* a jmethodID may be made later */
         sf_cache_put(source->cache, sf_key(source, SF_KEY_METHOD, address), source->method_epoch,
                      known);

@@ -18,14 +18,19 @@ typedef struct {
 /* Call it before a walk reads any method. */
 static inline void sf_method_epoch_read(sf_source *source)
 {
-    source->method_epoch = atomic_load_explicit(&sf_class_epoch, memory_order_acquire);
     if (sf_vm.unexported.redefinition_count) {
-        source->method_epoch += (uint32_t)sf_word_at(sf_vm.unexported.redefinition_count);
+        source->redefinitions = (uint32_t)sf_word_at(sf_vm.unexported.redefinition_count);
         source->sees_redefinition = true;
     } else if (sf_vm.unexported.has_redefined) {
         source->sees_redefinition = !*(const volatile bool *)sf_vm.unexported.has_redefined;
     }
+    source->method_epoch =
+        atomic_load_explicit(&sf_class_epoch, memory_order_acquire) + source->redefinitions;
 }
+
+/* Notes what walks need to know of methods whose jmethodIDs were just made, while their memory is
+ * warm. Not signal-safe. */
+void sf_methods_catalogue(const jmethodID *ids, size_t count);
 
 /* `is_cached` says that `method` holds an entry of this epoch, which only needs to be checked. */
 bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *method);

@@ -1,6 +1,8 @@
 #include "walk/prefetch.h"
 
+#include "arch/lookahead.h"
 #include "walk/site.h"
+#include "walk/walk.h"
 
 enum { MAX_SCANNED_BYTES = 8192, MAX_CANDIDATES = 64 };
 
@@ -13,6 +15,16 @@ void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void
     sf_prefetch_range((uintptr_t)source - OWN_STACK_BYTES, OWN_STACK_BYTES);
     sf_prefetch_range(sp, MAX_SCANNED_BYTES / 2);
     sf_prefetch_range((uintptr_t)frames, USUAL_FRAME_BYTES);
+}
+
+/* Link-time optimisation lays a function's callees out before it, and the rare ones elsewhere. */
+void sf_prefetch_code(void)
+{
+    enum { BEFORE = 22 << 10, AFTER = 4 << 10 };
+    const char *entry = (const char *)(uintptr_t)sf_walk;
+    sf_look_ahead_prefetch();
+    for (int offset = AFTER; offset > -BEFORE; offset -= SF_CACHE_LINE)
+        __builtin_prefetch(entry + offset, 0, 2); /* into L2, which holds code as well as data */
 }
 
 uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
@@ -34,6 +46,7 @@ uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t f
         count += offset < code.size;
     }
     for (unsigned i = 0; i < count; i++)
-        sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_FULL_FRAME, code.begin + candidates[i]));
+        sf_cache_prefetch(source->cache,
+                          sf_key(source, SF_KEY_FULL_FRAME, code.begin + candidates[i]));
     return at;
 }

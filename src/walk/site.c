@@ -33,7 +33,8 @@ static void set_row(sf_site *site, const sf_row *row)
         site->kept_slot = (int16_t)slot;
 }
 
-SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
+SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival,
+                                   sf_site *site)
 {
     static const uint8_t kinds[] = {[SF_UNWIND_NOTHING] = SF_SITE_C_WITHOUT_RULE,
                                     [SF_UNWIND_CALLER] = SF_SITE_C,
@@ -63,7 +64,8 @@ SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival a
     return SF_GO_ON;
 }
 
-SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival, sf_site *site)
+SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival,
+                                       sf_site *site)
 {
     /* Some methods, such as Math.sin, are entered with no frame: that code is a stub. Code that
      * leads nowhere throws an exception, which takes a frame. */
@@ -80,7 +82,9 @@ SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arriv
     set_row(site, &row);
     /* The interpreter calls Java by a push and a jump, and Java code does not keep the register. */
     if (site->kind == SF_SITE_INTERPRETED)
-        site->kept_slot = arrival == SF_INTERRUPTED || sf_follows_call(reader, pc) ? SF_KEPT_UNCHANGED : SF_KEPT_LOST;
+        site->kept_slot = arrival == SF_INTERRUPTED || sf_follows_call(reader, pc)
+                              ? SF_KEPT_UNCHANGED
+                              : SF_KEPT_LOST;
     return SF_GO_ON;
 }
 
@@ -120,8 +124,8 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
     return SF_GO_ON;
 }
 
-SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
-                        sf_site *site)
+SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_t pc,
+                                sf_arrival arrival, sf_site *site)
 {
     sf_stub_kind kind = sf_stub_kind_of(reader, blob);
     /* These two are freed, and others with the same name and size take their place. */
@@ -155,6 +159,7 @@ int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *
 {
     uint32_t faults = source->reader.faults;
     *site = (sf_site){0};
+    source->has_learnt = true;
     int result = work_out(source, pc, arrival, site);
     if (source->reader.faults != faults)
         return SUREFOOT_END_FAULT;

@@ -7,10 +7,12 @@
 
 typedef struct {
     sf_reader reader;
-    sf_cache *cache;      /* NULL to work everything out afresh */
-    bool wants_ids;       /* frames hold jmethodIDs, not Method pointers and stamps */
-    bool sees_redefinition; /* the epoch counts redefinitions too */
-    uint32_t method_epoch;  /* what was learnt of a method holds for as long as this stays */
+    sf_cache *cache;        /* NULL to work everything out afresh */
+    bool wants_ids;         /* frames hold jmethodIDs, not Method pointers and stamps */
+    bool has_learnt;        /* some site was not in the cache */
+    bool sees_redefinition; /* `redefinitions` is the JVM's true count */
+    uint32_t redefinitions;
+    uint32_t method_epoch; /* what was learnt of a method holds for as long as this stays */
 } sf_source;
 
 /* Counts the classes that the JVM has prepared. An address can pass to a method of another class

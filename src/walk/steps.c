@@ -89,8 +89,8 @@ static int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned ro
     return result;
 }
 
-static int report_java_frames(sf_walker *w, const sf_site *site,
-                                     const surefoot_frame *first_frames, unsigned first_room)
+static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_frame *first_frames,
+                              unsigned first_room)
 {
     unsigned count = site->java_frame_count;
     int result = report_frames(w, first_frames, first_room, count);

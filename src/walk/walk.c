@@ -7,6 +7,7 @@
 #include "walk/walker.h"
 
 static sf_cache *cache;
+static atomic_bool last_walk_learnt;
 
 bool sf_walk_prepare(void)
 {
@@ -109,18 +110,22 @@ static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *uconte
 surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
                      sf_walk_facts *facts)
 {
-    sf_walker w = {
-        .next = stack->frames,
-        .end = stack->frames + stack->capacity,
-        .options = options,
-        .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : cache,
-                   .wants_ids = options & SF_METHOD_IDS}};
+    sf_walker w = {.next = stack->frames,
+                   .end = stack->frames + stack->capacity,
+                   .options = options,
+                   .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : cache,
+                              .wants_ids = options & SF_METHOD_IDS}};
     if (ucontext && w.source.cache)
         sf_prefetch_start(&w.source, context_word(ucontext, SF_CONTEXT_PC),
                           context_word(ucontext, SF_CONTEXT_SP), w.next);
+    bool likely_to_learn = atomic_load_explicit(&last_walk_learnt, memory_order_relaxed);
+    if (likely_to_learn)
+        sf_prefetch_code();
     sf_method_epoch_read(&w.source);
     surefoot_end end = walk(&w, stack, ucontext, facts);
     stack->count = (uint32_t)(w.next - stack->frames);
     sf_reader_close(&w.source.reader);
+    if (w.source.has_learnt != likely_to_learn)
+        atomic_store_explicit(&last_walk_learnt, w.source.has_learnt, memory_order_relaxed);
     return end;
 }

@@ -13,7 +13,7 @@ typedef struct {
     sf_arrival arrival;
     uintptr_t context; /* while the arrival is SF_INTERRUPTED: a ucontext_t with every register */
 
-    uintptr_t kept;    /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
+    uintptr_t kept; /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
 
     surefoot_frame *next, *end; /* the room that is left for frames */
     unsigned options;

@@ -1,5 +1,5 @@
-/* Judges top frames. JVMTI tells who owns each piece of code, but late, from another thread. So each
- * distinct pc and top frame is noted with a count, and judged at the end. */
+/* Judges top frames. JVMTI tells who owns each piece of code, but late, from another thread. So
+ * each distinct pc and top frame is noted with a count, and judged at the end. */
 #include "stepping.h"
 
 #include <dlfcn.h>
@@ -87,7 +87,8 @@ void owners_listen(jvmtiEnv *jvmti, jvmtiEventCallbacks *callbacks)
     callbacks->CompiledMethodLoad = on_compiled;
     jvmtiCapabilities wanted = {.can_generate_compiled_method_load_events = 1};
     (*jvmti)->AddCapabilities(jvmti, &wanted);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+                                       NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_COMPILED_METHOD_LOAD, NULL);
 }
 
@@ -171,7 +172,8 @@ static const char *kind_of(const note *n)
         return fits ? "interpreter" : NULL;
     }
     /* The JVM announces neither inline caches nor all of its stubs. */
-    const char *kind = is_code_frame(n, SUREFOOT_FRAME_STUB) ? "unnamed stub" : kind_after_compiled(n);
+    const char *kind =
+        is_code_frame(n, SUREFOOT_FRAME_STUB) ? "unnamed stub" : kind_after_compiled(n);
     for (const owner *o = owners; o < owners + owner_count; o++) {
         if (n->pc < o->begin || n->pc >= o->end)
             continue;

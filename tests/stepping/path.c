@@ -91,8 +91,8 @@ static move move_of_jump(const ucontext_t *context)
     /* An exception handler gets the return address in rdx. */
     uintptr_t rdx = reg(context, REG_RDX);
     bool is_popped = !is_return_address(*(uintptr_t *)sp) || sp > slot;
-    bool throws = (is_return_address(rdx) && is_popped) ||
-                  (rdx && rdx == activation_of(&last)->throwing_pc);
+    bool throws =
+        (is_return_address(rdx) && is_popped) || (rdx && rdx == activation_of(&last)->throwing_pc);
     if (operand == ZYDIS_OPERAND_TYPE_REGISTER && (is_return_address(pc) || throws))
         return POPS;
     if (!is_java(last.frames) || (slot && sp >= slot) || is_dispatch())
@@ -116,7 +116,7 @@ static move move_of(const ucontext_t *context)
     case ZYDIS_CATEGORY_UNCOND_BR:
         return move_of_jump(context);
     case ZYDIS_CATEGORY_COND_BR:
-    return STAYS;
+        return STAYS;
     default: /* or the JVM's signal handler took over, for a null check or a safepoint poll */
         return pc == next || pc == executed.pc ? STAYS : DIVERTED;
     }
@@ -133,8 +133,9 @@ static bool same_frames(const surefoot_frame *a, const surefoot_frame *b, uint32
 {
     for (uint32_t i = 0; i < count; i++) {
         /* A stub's frame has the address that its anchor names, which differs from call to call. */
-        bool same_place = is_java(&a[i]) ? a[i].bci == b[i].bci
-                                         : a[i].type != SUREFOOT_FRAME_C || a[i].address == b[i].address;
+        bool same_place = is_java(&a[i])
+                              ? a[i].bci == b[i].bci
+                              : a[i].type != SUREFOOT_FRAME_C || a[i].address == b[i].address;
         if (!same_code(&a[i], &b[i]) || !same_place)
             return false;
     }

@@ -151,7 +151,8 @@ static void manage_other_signal(const ucontext_t *context)
         handler_stage = ENTERING_HANDLER;
         handlers++;
         path_suspend();
-        raise(handlers % 2 ? OTHER_SIGNAL : OTHER_SIGNAL_ON_ITS_STACK); /* pending until we return */
+        raise(handlers % 2 ? OTHER_SIGNAL
+                           : OTHER_SIGNAL_ON_ITS_STACK); /* pending until we return */
     }
 }
 
@@ -224,7 +225,8 @@ JNIEXPORT void JNICALL Java_Stepper_report(JNIEnv *env, jclass class)
 {
     (void)env, (void)class;
     faults += owners_judge(jvmti);
-    printf("instructions=%lu checkpoints=%lu handlers=%lu faults=%lu\n", instructions, checkpoints, handlers, faults);
+    printf("instructions=%lu checkpoints=%lu handlers=%lu faults=%lu\n", instructions, checkpoints,
+           handlers, faults);
     fflush(stdout);
 }
 

@@ -24,7 +24,8 @@ static bool is_exotic(const ZydisDecodedInstruction *theirs)
            theirs->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX ||
            theirs->meta.isa_ext == ZYDIS_ISA_EXT_SSE4A ||
            theirs->meta.isa_ext == ZYDIS_ISA_EXT_PADLOCK ||
-           theirs->meta.isa_ext == ZYDIS_ISA_EXT_KNC || theirs->meta.isa_ext == ZYDIS_ISA_EXT_KNCV ||
+           theirs->meta.isa_ext == ZYDIS_ISA_EXT_KNC ||
+           theirs->meta.isa_ext == ZYDIS_ISA_EXT_KNCV ||
            theirs->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED;
 }
 

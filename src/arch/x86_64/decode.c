@@ -1,6 +1,8 @@
 #include "decode.h"
 
-#include "arch/rule.h"
+#include "arch/lookahead.h"
+
+#include <string.h>
 
 enum { MAX_LENGTH = 15, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 
@@ -42,6 +44,11 @@ static const char formats[] = "mmmmbzxxmmmmbzx0" /* 00 */
                               "mmmmmmmmmmmmmmmm"
                               "mmmmmmmmmmmmmmmm"
                               "mmmmmmmmmmmmmmmm";
+
+void sf_look_ahead_prefetch(void)
+{
+    sf_prefetch_range((uintptr_t)formats, sizeof formats);
+}
 
 typedef struct {
     const uint8_t *at;

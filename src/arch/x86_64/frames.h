@@ -37,8 +37,8 @@ enum {
     SF_THREAD_REGISTER = SF_R15,
     SF_BCP_REGISTER = SF_KEPT_REGISTER,
     SF_THROWING_PC_REGISTER = SF_RDX, /* on entry to an exception handler */
-    SF_METHOD_REGISTER = SF_RBX,    /* on entry to the interpreter */
-    SF_CALLER_SP_REGISTER = SF_R13, /* likewise */
+    SF_METHOD_REGISTER = SF_RBX,      /* on entry to the interpreter */
+    SF_CALLER_SP_REGISTER = SF_R13,   /* likewise */
 };
 
 /* Generational ZGC keeps a colour in a reference's low 16 bits. One of bits 12 to 15 is set, and

@@ -87,7 +87,8 @@ static int jump_to_register(lookahead *l, const sf_instruction *in)
 static int jump_indirectly(lookahead *l, const sf_instruction *in)
 {
     if (l->code->kind == SF_CODE_LIBRARY) /* only a jump through the GOT is surely a tail call */
-        return in->memory && !in->indexed && in->base == SF_NO_REGISTER ? found_return(l) : DEAD_END;
+        return in->memory && !in->indexed && in->base == SF_NO_REGISTER ? found_return(l)
+                                                                        : DEAD_END;
     if (!in->memory)
         return jump_to_register(l, in);
     if (!in->indexed)
@@ -230,28 +231,6 @@ static int step(lookahead *l)
     l->pc += instruction.length;
     result = execute(l, &instruction);
     return result == GO_ON && l->pc == l->full_frame_pc ? found_full_frame(l) : result;
-}
-
-/* False for all that the symbols must see: what can change sp or the flow of control. */
-static bool is_plain(const sf_instruction *in)
-{
-    unsigned op = in->opcode;
-    bool uses_stack = (op >= 0x50 && op <= 0x6a && op != 0x63) || op == 0x8f || op == 0x9c ||
-                      op == 0x9d || op == 0xc9 || op == 0xff;
-    bool leaves = op == 0xc3 || op == 0xcc || op == 0xf4 || (op >= 0xe8 && op <= 0xeb) ||
-                  op == SF_ESCAPED + 0x0b || op == SF_ESCAPED + 0xff;
-    bool may_write_sp = op < SF_ESCAPED && ((!in->memory && in->base == SF_RSP && in->wide) ||
-                                            (in->reg == SF_RSP && in->wide));
-    return !(uses_stack | leaves | may_write_sp);
-}
-
-bool sf_runs_plainly_to(const sf_reader *reader, uintptr_t pc, uintptr_t end)
-{
-    sf_instruction in;
-    while (pc < end && sf_range_has_all(reader->window, pc, SF_DECODE_BYTES) &&
-           sf_decode((const uint8_t *)pc, &in) && is_plain(&in))
-        pc += in.length;
-    return pc == end;
 }
 
 sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row)
