@@ -37,11 +37,11 @@ lint: dev
 	scripts/lint
 
 bench: dev
-	@scripts/install jdk8 async-profiler
+	@scripts/install jdk8 async-profiler programs
 	$(PYTHON) bench/bench.py $(ARGS)
 
 soak: dev
-	@scripts/install jdk8
+	@scripts/install jdk8 async-profiler programs
 	$(PYTHON) bench/soak.py $(ARGS)
 
 clean:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
-from harness import TRUTH_COLUMNS, WORKLOADS, Sampling, measure, value_after, workload
+from harness import ALL_WORKLOADS, TRUTH_COLUMNS, Sampling, measure, value_after, workload
 from jdks import BUILD, CACHE, Argument, Jdk, run
 from table import Table
 
@@ -104,7 +104,7 @@ def main() -> None:
     )
     add = parser.add_argument
     add("--jdk", type=int, default=21, help="feature version")
-    add("--workload", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="of the first table")
+    add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="first table")
     add("--seconds", type=float, default=20, help="for each run; the first half is warm-up")
     add("--rounds", type=int, default=3, help="of the second table; 0 leaves it out")
     args = parser.parse_args()

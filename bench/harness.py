@@ -7,9 +7,11 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from jdks import BUILD, ROOT, VERSIONS, Argument, Jdk, run
+from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, run
 
 WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
+REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs`
+ALL_WORKLOADS = (*WORKLOADS, *REAL_PROGRAMS)
 OUR_WALKERS = ("asgst", "asgst+c", "native")
 ALL_WALKERS = ("jvm", *OUR_WALKERS)
 
@@ -103,9 +105,20 @@ def workload_classes() -> Path:
     return Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "classes")
 
 
+@cache
+def real_programs_classpath() -> str:
+    artifacts = (ROOT / "scripts" / "programs.txt").read_text().split()
+    jars = (f"{CACHE}/programs/{artifact.replace(':', '-')}/*" for artifact in artifacts)
+    libraries = ":".join([str(workload_classes()), *jars])
+    sources = (ROOT / "bench" / "workloads" / "real").glob("*.java")
+    drivers = Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "real-classes", "-cp", libraries)
+    return f"{drivers}:{libraries}"
+
+
 def workload(name: str, seconds: float) -> list[Argument]:
-    """The arguments of `java` that run one of WORKLOADS."""
-    return ["-cp", workload_classes(), name, str(seconds)]
+    """The arguments of `java` that run one of ALL_WORKLOADS."""
+    classpath = real_programs_classpath() if name in REAL_PROGRAMS else workload_classes()
+    return ["-cp", classpath, name, str(seconds)]
 
 
 def measure(

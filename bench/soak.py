@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from harness import (
+    ALL_WORKLOADS,
     OUR_WALKERS,
     TRUTH_COLUMNS,
-    WORKLOADS,
     Limits,
     Report,
     Sampling,
@@ -62,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--jdk", nargs="+", type=int, default=VERSIONS, help="feature versions")
     add("--mode", nargs="+", choices=MODES, default=list(MODES), help="JVM flags and sampling")
-    add("--workload", nargs="+", choices=WORKLOADS, default=WORKLOADS, help="from bench/workloads")
+    add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="to run")
     add("--seconds", type=float, default=8, help="for each cell")
     add("--seed", type=int, default=FUZZING.fuzz_seed, help="of the fuzz modes; not 0")
     add("--min-good", type=float, default=Limits.min_good, help="percent")

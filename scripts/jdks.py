@@ -102,8 +102,8 @@ class Jdk:
         subprocess.run([ROOT / "scripts" / "install", str(self)], check=True)
         return self
 
-    def compile(self, sources: Iterable[Path], classes: Path) -> Path:
+    def compile(self, sources: Iterable[Path], classes: Path, *options: Argument) -> Path:
         """Compiles `sources` into the folder `classes`, and returns that."""
         classes.mkdir(parents=True, exist_ok=True)
-        run([self.javac, "-g", "-encoding", "UTF-8", "-d", classes, *sources])
+        run([self.javac, "-g", "-encoding", "UTF-8", "-d", classes, *options, *sources])
         return classes
