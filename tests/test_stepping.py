@@ -16,11 +16,13 @@ AGENT = [
     "-XX:CompileCommand=dontinline,*::outlined*",
 ]
 C2_ONLY = ["-XX:-TieredCompilation", "-XX:CompileThreshold=1000"]
+EARLY_OSR = ["-XX:Tier3BackEdgeThreshold=200", "-XX:Tier0BackedgeNotifyFreqLog=6"]
 # The flags of each run, and its cases (none means all).
 RUNS = [
     (["-Xint"], ["calls", "exceptions", "math", "natives", "signals", "redefinition", "deep"]),
     (["-XX:+UseG1GC"], []),
-    (["-XX:+UseParallelGC", *C2_ONLY], ["calls", "intrinsics", "handles", "deoptimization", "osr"]),
+    (["-XX:+UseParallelGC", *C2_ONLY], ["calls", "intrinsics", "handles", "deoptimization"]),
+    (EARLY_OSR, ["osr"]),
 ]
 # Each pattern must match the name of some code that was stepped.
 KINDS = [
@@ -79,6 +81,7 @@ def test_every_instruction(java, show):
     show(kinds)
     assert totals["instructions"] >= 1_000_000
     assert totals["handlers"] > 0
+    assert totals["osr"] > 0
     assert [kind for kind in KINDS if not any(re.search(kind, name) for name in kinds)] == []
 
 

@@ -77,7 +77,7 @@ typedef union {
 typedef struct {
     jint num_frames;         /* out: a count if positive, otherwise an ASGST_Error */
     uint8_t kind;            /* ASGST_TRACE_KIND */
-    jint state;              /* JVMTI_THREAD_STATE_*; -1 on return if the kind is not Java */
+    jint state;              /* JVMTI_THREAD_STATE_* but SUSPENDED; -1 if the kind is not Java */
     ASGST_CallFrame *frames; /* in: the buffer. Frame 0 is the innermost. */
     void *frame_info;        /* reserved; set to NULL */
 } ASGST_CallTrace;
@@ -91,7 +91,8 @@ typedef struct {
 int surefoot_init(JavaVM *vm);
 
 /* Stores up to `depth` frames of the thread that `ucontext` belongs to. A positive count means that
- * the walk reached the thread's first frame or filled `depth`.
+ * the walk reached the thread's first frame or filled `depth`. For a thread with Java frames that
+ * is its first Java frame: C frames below code with no unwind table are left out with no mark.
  *
  * Without ASGST_WALK_SAME_THREAD the context may be that of another Java thread, which the caller
  * keeps halted until the call returns. A NULL context starts at the caller's last Java frame.

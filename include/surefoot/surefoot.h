@@ -94,9 +94,9 @@ typedef struct surefoot_stack {
     uint32_t state_filter; /* of JVMTI_THREAD_STATE_*; applies to Java threads only */
 
     /* Set by the walk. */
-    uint32_t count;         /* these frames are true however the walk ended */
-    uint32_t kind;          /* enum surefoot_thread_kind, or 0 if no thread was found */
-    int32_t state;          /* JVMTI_THREAD_STATE_*; -1 if not asked for, or no Java thread */
+    uint32_t count; /* these frames are true however the walk ended */
+    uint32_t kind;  /* enum surefoot_thread_kind, or 0 if no thread was found */
+    int32_t state;  /* JVMTI_THREAD_STATE_* but SUSPENDED; -1 if not asked for, or no Java thread */
     bool java_frames_whole; /* no Java frame is missing, even if C frames below them are */
 } surefoot_stack;
 
@@ -121,8 +121,9 @@ typedef struct surefoot_names {
 #define SUREFOOT_VDSO "[vdso]"
 
 /* Copies the names of `frame` into `buffer` and points `names` at them. Call it before the thread
- * leaves the frame: in the same handler. Later calls are safe too, but return false once the class
- * or library is unloaded. Gaps and pcs in no known code give false as well. Signal-safe. */
+ * leaves the frame: in the same handler. Later calls are safe too, and never give the names of
+ * other code, but may return false once the class or library is unloaded. Gaps and pcs in no known
+ * code give false as well. Signal-safe. */
 bool surefoot_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
                        size_t size);
 

@@ -52,7 +52,7 @@ static jint result_of(const surefoot_stack *stack, surefoot_end end, const sf_wa
                       uint32_t options)
 {
     /* Of a thread with no Java frames, the C frames are the whole answer. */
-    bool needs_c_root = options & ASGST_INCLUDE_C_FRAMES && stack->kind != ASGST_JAVA_TRACE;
+    bool needs_c_root = options & ASGST_INCLUDE_C_FRAMES && !facts->has_java_frames;
     bool is_whole = needs_c_root ? end == SUREFOOT_END_ROOT : stack->java_frames_whole;
     if (is_whole || end == SUREFOOT_END_DEPTH)
         return (jint)stack->count;

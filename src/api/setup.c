@@ -71,7 +71,7 @@ static void make_all_method_ids(JNIEnv *jni)
 static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class)
 {
     (void)jni, (void)thread;
-    if (wants_ids)
+    if (wants_ids && !refusal)
         make_method_ids(env, class);
     sf_class_epoch++;
 }
@@ -182,8 +182,10 @@ static bool set_up(JavaVM *vm)
     if ((*jvmti)->GetPhase(jvmti, &phase) != JVMTI_ERROR_NONE || phase != JVMTI_PHASE_LIVE)
         return true;
     JNIEnv *jni;
-    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
-        return refuse("Surefoot was initialised from a thread that is not attached to it");
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK) {
+        (void)fputs("surefoot: initialise it from a thread that is attached to the JVM\n", stderr);
+        return false;
+    }
     return finish(jni);
 }
 
@@ -192,7 +194,7 @@ SF_RARE int sf_setup(JavaVM *vm, sf_readiness wanted)
     pthread_mutex_lock(&lock);
     if (wanted == SF_READY_WITH_IDS)
         wants_ids = true;
-    bool accepted = set_up(vm);
+    bool accepted = sf_is_ready(wanted) || set_up(vm);
     pthread_mutex_unlock(&lock);
     return accepted ? 0 : -1;
 }

@@ -41,7 +41,6 @@ static const row rows[] = {
     NEED(CONSTANT, state.is_new, "_thread_new"),
     NEED(CONSTANT, state.in_native, "_thread_in_native"),
     NEED(CONSTANT, state.in_java, "_thread_in_Java"),
-    NEED(CONSTANT, state.blocked, "_thread_blocked"),
     WANT(CONSTANT, state.not_terminated, "JavaThread::_not_terminated"),
     WANT(CONSTANT, state.exiting, "JavaThread::_thread_exiting"),
     NEED(OFFSET, anchor.sp, "JavaFrameAnchor::_last_Java_sp"),

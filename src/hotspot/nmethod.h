@@ -20,7 +20,7 @@ typedef struct {
     int8_t level;
 } sf_nmethod;
 
-/* Returns false while the nmethod is being built, and after its death. */
+/* Returns false after the nmethod's death and, on JDK 11 and later, while it is being built. */
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod);
 
 typedef struct {

@@ -37,6 +37,37 @@ static uint32_t find_key_slot(uintptr_t value)
     return 0;
 }
 
+/* The oldest thread is main, or one that Java code started. The caller may be of another class:
+ * agents are attached by the JVM's own listener thread. */
+static uintptr_t oldest_thread(sf_reader *reader)
+{
+    if (!sf_vm.thread_list.linked) {
+        uintptr_t list = sf_word_at(sf_vm.thread_list.snapshot);
+        return sf_read_word(reader, sf_read_word(reader, list + sf_vm.thread_list.array));
+    }
+    uintptr_t oldest = 0;
+    uintptr_t thread = sf_word_at(sf_vm.thread_list.linked);
+    for (int i = 0; thread && i < MAX_THREADS; i++) {
+        oldest = thread;
+        thread = sf_read_word(reader, thread + sf_vm.thread.next);
+    }
+    return oldest;
+}
+
+/* The list can change while it is read, so two readings must agree. */
+static uintptr_t find_plain_vtable(sf_reader *reader)
+{
+    enum { TRIES = 100 };
+    uintptr_t vtable = 0;
+    for (int i = 0; i < TRIES; i++) {
+        uintptr_t again = sf_read_word(reader, oldest_thread(reader));
+        if (again && again == vtable)
+            break;
+        vtable = again;
+    }
+    return vtable;
+}
+
 bool sf_threads_locate(JNIEnv *env)
 {
     for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
@@ -48,9 +79,11 @@ bool sf_threads_locate(JNIEnv *env)
         threads.key_slot = find_key_slot(thread.begin);
         threads.env_offset = (uint32_t)((uintptr_t)env - thread.begin);
         threads.jni_table = (uintptr_t)*env;
-        threads.plain_vtable = sf_word_at(thread.begin);
-        sf_reader reader = {.window = thread};
-        return sf_range_has(read_stack(&reader, thread.begin), (uintptr_t)&reader);
+        sf_reader reader = {0};
+        threads.plain_vtable = find_plain_vtable(&reader);
+        bool is_ours = sf_range_has(read_stack(&reader, thread.begin), (uintptr_t)&reader);
+        sf_reader_close(&reader);
+        return is_ours && threads.plain_vtable;
     }
     return false;
 }

@@ -42,6 +42,7 @@ SF_INLINE uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
     if (SF_UNLIKELY(!sf_range_has_all(reader->window, address, SF_WORD)))
         return sf_read_outside_window(reader, address, width);
     uint64_t word;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no window holds address 0 */
     memcpy(&word, (const void *)address, sizeof word);
     return word & (UINT64_MAX >> (64 - 8 * width));
 }

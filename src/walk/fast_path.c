@@ -62,8 +62,9 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
 {
     uintptr_t fp = at->frame.fp;
     uintptr_t bcp_slot = fp + sf_vm.assumed.bcp_slot;
-    if (SF_UNLIKELY(bcp_slot < at->frame.sp || fp >= at->stack_end - SF_INTERPRETER_RETURN_PC ||
-                    fp % SF_WORD || at->count == at->room))
+    if (SF_UNLIKELY(fp < at->frame.sp - sf_vm.assumed.bcp_slot ||
+                    fp >= at->stack_end - SF_INTERPRETER_RETURN_PC || fp % SF_WORD ||
+                    at->count == at->room))
         return false;
     uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(fp + SF_INTERPRETER_METHOD));
     sf_cache_view view = sf_cache_open(at->cache, key);

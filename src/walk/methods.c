@@ -16,7 +16,8 @@ static bool name_method(sf_source *source, const sf_method *method, surefoot_fra
     sf_reader *reader = &source->reader;
     if (source->wants_ids) {
         frame->address = sf_method_id(reader, method);
-        if (frame->address)
+        /* An id that points back proves the method. After a redefinition it points elsewhere. */
+        if (frame->address && sf_read_word(reader, frame->address) == method->address)
             return true;
     }
     sf_method_names names;

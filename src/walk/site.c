@@ -131,6 +131,7 @@ SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_
     /* These two are freed, and others with the same name and size take their place. */
     bool is_foreign = kind == SF_STUB_UPCALL || kind == SF_STUB_DOWNCALL;
     site->validity = is_foreign ? SF_VALID_ONCE : SF_VALID_WITH_STUB;
+    site->code = sf_stub_code_at(pc);
     site->kind = pc == sf_code_cache_of_vm.call_stub_return ? SF_SITE_CALL_STUB : SF_SITE_STUB;
     if (kind == SF_STUB_UPCALL && arrival == SF_FULL_FRAME) {
         site->kind = SF_SITE_UPCALL_STUB;

@@ -86,6 +86,12 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
                        sf_site *site);
 int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
 
+/* Some blobs are filled with stubs one by one, long after they get their stamp. */
+static inline uint32_t sf_stub_code_at(uintptr_t pc)
+{
+    return (uint32_t)sf_int_at(pc - pc % sizeof(uint32_t));
+}
+
 bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *site);
 
 static inline bool sf_site_is_valid(sf_source *source, uintptr_t pc, const sf_site *site)
@@ -94,7 +100,8 @@ static inline bool sf_site_is_valid(sf_source *source, uintptr_t pc, const sf_si
     if (site->validity == SF_VALID_WITH_NMETHOD)
         return sf_nmethod_is_same(blob, site->stamp);
     if (site->validity == SF_VALID_WITH_STUB)
-        return sf_stub_stamp(blob) == site->stamp && sf_blob_is_in_use(blob);
+        return sf_stub_stamp(blob) == site->stamp && sf_blob_is_in_use(blob) &&
+               sf_stub_code_at(pc) == site->code;
     return site->validity == SF_VALID_FOR_EVER || sf_site_module_is_loaded(source, pc, site);
 }
 

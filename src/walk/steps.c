@@ -55,7 +55,7 @@ static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
     /* These two find their frames by fp, so for them it is enough that sp rises. */
     bool needs_no_sp =
         sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
-    if (needs_no_sp && caller.sp <= w->sp)
+    if (needs_no_sp && caller.sp <= w->sp && sf_range_has(w->stack, w->sp))
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
         return SUREFOOT_END_NO_UNWIND_RULE;

@@ -40,7 +40,7 @@ static bool find_thread(sf_walker *w, const void *ucontext, bool *is_current)
     /* A thread that the JVM does not know has no bounds. Its own context is just above this call.
      */
     enum { NEARBY = 256 << 10 };
-    return w->options & SF_EITHER_THREAD && sp - (uintptr_t)w < NEARBY;
+    return w->options & SF_EITHER_THREAD && !w->thread.address && sp - (uintptr_t)w < NEARBY;
 }
 
 /* Signal handlers and coroutines bring stacks of their own, so any readable address may be one. */
@@ -96,14 +96,15 @@ static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *uconte
     bool is_current;
     if (!find_thread(w, ucontext, &is_current))
         return SUREFOOT_END_NO_THREAD;
-    *facts = (sf_walk_facts){.in_java = w->thread.state == sf_vm.state.in_java,
+    bool in_java = w->thread.state == sf_vm.state.in_java;
+    *facts = (sf_walk_facts){.in_java = in_java,
+                             .has_java_frames = in_java || w->thread.anchor.sp,
                              .has_exited = w->thread.has_exited};
     if (!passes_filters(w, is_current, stack))
         return SUREFOOT_END_FILTERED;
     surefoot_end end = walk_thread(w, ucontext);
-    bool has_no_java_frames = !facts->in_java && !w->thread.anchor.sp;
     stack->java_frames_whole =
-        end == SUREFOOT_END_ROOT || w->passed_java_root || has_no_java_frames;
+        end == SUREFOOT_END_ROOT || w->passed_java_root || !facts->has_java_frames;
     return end;
 }
 

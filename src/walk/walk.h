@@ -13,7 +13,7 @@ enum {
 
 /* What the older interfaces need to choose an error code. */
 typedef struct {
-    bool in_java, has_exited;
+    bool in_java, has_java_frames, has_exited;
 } sf_walk_facts;
 
 /* Call it once, before the first walk. Not signal-safe. */

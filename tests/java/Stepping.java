@@ -102,12 +102,23 @@ public final class Stepping {
         for (int i = 0; i < 12; i++) {
             x = SHAPES[i % SHAPES.length].area(STEPS[i % STEPS.length].apply(x));
             switch ((int) x & 7) {
-                case 0: x += 3; break;
-                case 1: x *= 5; break;
-                case 2: x ^= 7; break;
-                case 3: x -= 9; break;
-                case 5: x <<= 1; break;
-                default: x++;
+                case 0:
+                    x += 3;
+                    break;
+                case 1:
+                    x *= 5;
+                    break;
+                case 2:
+                    x ^= 7;
+                    break;
+                case 3:
+                    x -= 9;
+                    break;
+                case 5:
+                    x <<= 1;
+                    break;
+                default:
+                    x++;
             }
         }
         return x;
@@ -118,7 +129,8 @@ public final class Stepping {
             throw FAILURE;
         }
         synchronized (FAILURE) {
-            return (depth % 3 == 0 ? interpretedThrower(depth - 1) : outlinedThrower(depth - 1)) + 1;
+            int less = depth - 1;
+            return (depth % 3 == 0 ? interpretedThrower(less) : outlinedThrower(less)) + 1;
         }
     }
 
@@ -347,8 +359,7 @@ public final class Stepping {
             Stepper.step(0, 4 * limit, () -> Late.VALUE);
         }
         if (chosen.isEmpty() || chosen.contains("osr")) {
-            outlinedLoop(warmUp * 20);
-            Stepper.step(0, limit, () -> outlinedLoop(2000));
+            Stepper.step(0, limit, () -> outlinedLoop(600));
         }
         if (chosen.isEmpty() || chosen.contains("deoptimization")) {
             deoptimization(warmUp, limit);

@@ -21,7 +21,8 @@ public final class SteppingForeign {
     private SteppingForeign() {}
 
     static MethodHandle downcall(String name, FunctionDescriptor type, Linker.Option... options) {
-        return LINKER.downcallHandle(LINKER.defaultLookup().find(name).orElseThrow(), type, options);
+        MemorySegment function = LINKER.defaultLookup().find(name).orElseThrow();
+        return LINKER.downcallHandle(function, type, options);
     }
 
     /** A call that leaves the thread "in Java". JDK 22 renamed the option. */
@@ -42,8 +43,8 @@ public final class SteppingForeign {
 
     public static void main(String[] args) throws Exception {
         FunctionDescriptor type = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG);
-        MethodHandle compare =
-                MethodHandles.lookup().findStatic(SteppingForeign.class, "compare", type.toMethodType());
+        MethodHandle compare = MethodHandles.lookup()
+                .findStatic(SteppingForeign.class, "compare", type.toMethodType());
         MemorySegment comparator = LINKER.upcallStub(compare, type, Arena.global());
         MemorySegment array = Arena.global().allocate(32);
         Stepper.step(Integer.parseInt(args[0]), Long.parseLong(args[1]), () -> {

@@ -22,6 +22,8 @@ typedef struct {
     uintptr_t throwing_pc; /* of a stub that an exception handler jumped to */
 } activation;
 
+unsigned long osr_entries;
+
 static activation activations[MAX_FRAMES];
 
 /* That of the top frame. They are numbered by the physical frames below them. */
@@ -244,6 +246,7 @@ const char *path_follow(walk *w, const ucontext_t *context)
     if (m == STAYS && executed.code.info.mnemonic == ZYDIS_MNEMONIC_JMP &&
         last.frames[0].type == SUREFOOT_FRAME_STUB && is_return_address(*(uintptr_t *)sp))
         note_activation(w, sp);
+    osr_entries += m == STAYS && is_in_interpreter(executed.pc) && w->frames[0].level > 0;
     if (m == PUSHES && !pushed(w))
         return "the callers are not the stack that made the call";
     if (m == POPS && !popped(w))

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { TRAP_FLAG = 0x100, MAX_EXAMPLES = 12, SHOWN_FRAMES = 4 };
+enum { TRAP_FLAG = 0x100, SHALLOW = 100, MAX_EXAMPLES = 12, SHOWN_FRAMES = 4 };
 
 #define OTHER_SIGNAL (SIGRTMIN + 1)
 #define OTHER_SIGNAL_ON_ITS_STACK (SIGRTMIN + 2)
@@ -95,6 +95,19 @@ static bool has_gap(const walk *w)
     return false;
 }
 
+/* Any instruction may be met with a null or wild register. The walk may fail, but not crash. */
+static void walk_with_a_wrong_register(const ucontext_t *context)
+{
+    static const int registers[] = {REG_RBP, REG_RSP, REG_RBX, REG_R13, REG_RDX};
+    static const greg_t values[] = {0, 8, 56, -8, -64, 0x7ffffffff000, INT64_MIN};
+    static walk w;
+    static unsigned turn;
+    ucontext_t wrong = *context;
+    wrong.uc_mcontext.gregs[registers[turn % 5]] = values[turn % 7];
+    turn++;
+    take_walk(&w, &wrong);
+}
+
 static void judge(const ucontext_t *context)
 {
     static walk w;
@@ -103,6 +116,8 @@ static void judge(const ucontext_t *context)
     take_walk(&w, context);
     instructions++;
     bool is_whole = w.end == SUREFOOT_END_ROOT && !has_gap(&w);
+    if (w.frames[0].type != SUREFOOT_FRAME_C && w.count < SHALLOW)
+        walk_with_a_wrong_register(context);
     const char *problem = NULL;
     if (is_whole)
         owners_note(pc, &w);
@@ -225,8 +240,8 @@ JNIEXPORT void JNICALL Java_Stepper_report(JNIEnv *env, jclass class)
 {
     (void)env, (void)class;
     faults += owners_judge(jvmti);
-    printf("instructions=%lu checkpoints=%lu handlers=%lu faults=%lu\n", instructions, checkpoints,
-           handlers, faults);
+    printf("instructions=%lu checkpoints=%lu handlers=%lu osr=%lu faults=%lu\n", instructions,
+           checkpoints, handlers, osr_entries, faults);
     fflush(stdout);
 }
 

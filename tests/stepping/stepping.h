@@ -42,6 +42,7 @@ const char *path_enter_handler(const walk *w);
 void path_resume(void);
 bool path_matches_jvmti(jvmtiEnv *jvmti);
 void path_print(void);
+extern unsigned long osr_entries; /* jumps from the interpreter into the same method, compiled */
 
 /* owners.c */
 void owners_listen(jvmtiEnv *jvmti, jvmtiEventCallbacks *callbacks);

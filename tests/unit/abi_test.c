@@ -1,9 +1,6 @@
 /* The binary interface. Clients that were built against JEP 435's prototype rely on its numbers. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
+#include "unit.h"
 
-#include <cmocka.h>
 #include <surefoot/profile.h>
 #include <surefoot/surefoot.h>
 

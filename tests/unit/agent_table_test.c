@@ -1,10 +1,6 @@
 /* The agent's lock-free tables: when they are full, and when threads race to add one key. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "unit.h"
 
-#include <cmocka.h>
 #include <pthread.h>
 
 #include "agent/table.h"

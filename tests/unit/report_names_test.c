@@ -1,10 +1,6 @@
 /* Readable names from Java and C, and names that cannot harm a report. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "unit.h"
 
-#include <cmocka.h>
 #include <stdlib.h>
 
 #include "report/names.h"

@@ -1,10 +1,6 @@
 /* ELF symbols: of a small file written here, of this program, and of the vDSO. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "unit.h"
 
-#include <cmocka.h>
 #include <dlfcn.h>
 #include <elf.h>
 #include <errno.h>
