@@ -6,8 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
-from harness import ALL_WORKLOADS, TRUTH_COLUMNS, Sampling, measure, value_after, workload
-from jdks import BUILD, CACHE, Argument, Jdk, run
+from harness import (
+    ALL_WORKLOADS,
+    ASYNC_PROFILER,
+    TRUTH_COLUMNS,
+    Sampling,
+    measure,
+    value_after,
+    workload,
+)
+from jdks import BUILD, Argument, Jdk, run
 from table import Table
 
 INTERVAL_MS = 1
@@ -29,9 +37,8 @@ def with_surefoot(jdk: Jdk) -> list[Argument]:
 
 
 def with_async_profiler(jdk: Jdk) -> list[Argument]:
-    library = CACHE / "async-profiler" / "linux-x64" / "libasyncProfiler.so"
     options = f"start,event=cpu,interval={INTERVAL_MS}ms,features=stats,file=out.collapsed"
-    return [jdk.java, f"-agentpath:{library}={options}"]
+    return [jdk.java, f"-agentpath:{ASYNC_PROFILER}={options}"]
 
 
 PROFILERS = [

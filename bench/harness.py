@@ -10,10 +10,12 @@ from pathlib import Path
 from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, run
 
 WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
-REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs`
+REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs async-profiler`
 ALL_WORKLOADS = (*WORKLOADS, *REAL_PROGRAMS)
 OUR_WALKERS = ("asgst", "asgst+c", "native")
 ALL_WALKERS = ("jvm", *OUR_WALKERS)
+ASYNC_PROFILER = CACHE / "async-profiler" / "linux-x64" / "libasyncProfiler.so"
+DEBUG_RECORDS = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints")
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Sampling:
     walkers: Sequence[str] = ALL_WALKERS
     threads: str = "main"  # a prefix of the names of the threads to sample
     root: str = "main"  # the name of their outermost method
-    interval_us: int = 300
+    interval_us: int = 100
     warmup_ms: int = 0
     in_turn: bool = False  # one walker to a signal, so that none warms the stack for another
     dual: bool = False  # a second timer, which can interrupt the first one's walks
@@ -76,8 +78,8 @@ class Limits:
     """In percent of samples, but for the first."""
 
     min_samples: int = 500
-    min_good: float = 99
-    max_wrong: float = 0.05
+    min_good: float = 99.9
+    max_wrong: float = 0.01
     max_vague: float = 1
     min_agree: float = 85
 
@@ -109,7 +111,7 @@ def workload_classes() -> Path:
 def real_programs_classpath() -> str:
     artifacts = (ROOT / "scripts" / "programs.txt").read_text().split()
     jars = (f"{CACHE}/programs/{artifact.replace(':', '-')}/*" for artifact in artifacts)
-    libraries = ":".join([str(workload_classes()), *jars])
+    libraries = ":".join([str(workload_classes()), f"{CACHE}/async-profiler/*", *jars])
     sources = (ROOT / "bench" / "workloads" / "real").glob("*.java")
     drivers = Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "real-classes", "-cp", libraries)
     return f"{drivers}:{libraries}"
@@ -126,7 +128,7 @@ def measure(
 ) -> Report:
     """Raises RunError if the JVM dies or hangs."""
     # The JVM's walker needs the debug records, and the judge needs every class alive at exit.
-    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xnoclassgc"]
+    flags = [*DEBUG_RECORDS, "-Xnoclassgc"]
     result = run([jdk.java, sampling.agent_flag(), *flags, *arguments], timeout=timeout)
     lines = re.findall(r"^harness: (.*)", result.stdout, re.MULTILINE)
     tallies = {tally.walker: tally for tally in (Tally(**json.loads(line)) for line in lines)}

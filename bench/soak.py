@@ -2,8 +2,11 @@
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
+from multiprocessing import get_context
 
 from harness import (
     ALL_WORKLOADS,
@@ -12,13 +15,17 @@ from harness import (
     Limits,
     Report,
     Sampling,
+    Tally,
     measure,
     percent,
     workload,
 )
-from jdks import VERSIONS, Argument, Jdk, RunError, run
+from jdks import Argument, Jdk, RunError, run
+from rootless import print_rootless_shares
 from table import Table
 
+VERSIONS = (8, 11, 17, 20, 21, 22, 23, 24, 25)
+PARTS = ("matrix", "async-profiler")
 EXPERIMENTAL = "-XX:+UnlockExperimentalVMOptions"
 SLOWEST_START_S = 600  # -Xcomp compiles all of javac before it runs
 
@@ -64,54 +71,118 @@ def parse_arguments() -> argparse.Namespace:
     add("--mode", nargs="+", choices=MODES, default=list(MODES), help="JVM flags and sampling")
     add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="to run")
     add("--seconds", type=float, default=8, help="for each cell")
+    add("--jobs", type=int, default=2, help="cells that run at once")
     add("--seed", type=int, default=FUZZING.fuzz_seed, help="of the fuzz modes; not 0")
     add("--min-good", type=float, default=Limits.min_good, help="percent")
     add("--max-wrong", type=float, default=Limits.max_wrong, help="percent")
+    add("--part", nargs="+", choices=PARTS, default=PARTS, help="to run")
+    add("--async-profiler-jdk", type=int, default=21, help="feature version")
     return parser.parse_args()
 
 
-def print_report(table: Table, cell: list[str], report: Report, limits: Limits) -> bool:
-    """Returns whether all of our walkers kept the limits."""
+@dataclass(frozen=True)
+class Cell:
+    jdk: Jdk
+    mode: str
+    workload: str
+
+    @property
+    def labels(self) -> list[str]:
+        return [str(self.jdk), self.mode, self.workload]
+
+
+@dataclass(frozen=True)
+class Result:
+    cell: Cell
+    passed: bool
+    tallies: list[Tally]  # empty if the JVM died
+
+
+def run_cell(args: argparse.Namespace, cell: Cell) -> Report | RunError:
+    mode = MODES[cell.mode]
+    sampling = replace(mode.sampling, fuzz_seed=args.seed if mode.sampling.fuzz_seed else 0)
+    arguments = [*mode.flags, *workload(cell.workload, args.seconds)]
+    try:
+        return measure(cell.jdk, sampling, arguments, timeout=args.seconds + SLOWEST_START_S)
+    except RunError as error:
+        return error
+
+
+def judge_cell(table: Table, cell: Cell, report: Report | RunError, limits: Limits) -> Result:
+    """Prints the cell's rows, and what went wrong in it."""
+    if isinstance(report, RunError):
+        print(report, file=sys.stderr)
+        return Result(cell, False, [])
     passed = True
     for tally in report.tallies.values():
         ours = tally.walker in OUR_WALKERS
         broken = limits.broken_by(tally) if ours else []
         passed &= not broken
+        vague = f"{tally.share(tally.vague):.2f}"
         agree = f"{percent(tally.agreed, tally.compared):.1f}" if tally.compared else ""
         verdict = ", ".join(broken) or ("ok" if ours else "")
-        table.row([*cell, *tally.truth_cells(), f"{tally.share(tally.vague):.2f}", agree, verdict])
+        table.row([*cell.labels, *tally.truth_cells(), vague, agree, verdict])
     if not passed:
         print(report.examples, file=sys.stderr)
-    return passed
+    return Result(cell, passed, list(report.tallies.values()))
 
 
-def soak(table: Table, jdk: Jdk, mode_name: str, name: str, args: argparse.Namespace) -> bool:
-    mode = MODES[mode_name]
-    sampling = replace(mode.sampling, fuzz_seed=args.seed if mode.sampling.fuzz_seed else 0)
-    arguments = [*mode.flags, *workload(name, args.seconds)]
-    try:
-        report = measure(jdk, sampling, arguments, timeout=args.seconds + SLOWEST_START_S)
-    except RunError as error:
-        print(error, file=sys.stderr)
-        return False
+def run_matrix(args: argparse.Namespace) -> list[Result]:
+    jdks = [Jdk(version).installed() for version in args.jdk]
+    cells = [
+        Cell(jdk, mode, name)
+        for jdk, mode in product(jdks, args.mode)
+        if MODES[mode].exists_in(jdk)
+        for name in args.workload
+    ]
+    for name in args.workload:
+        workload(name, args.seconds)  # compiles it once, before the workers are forked
     limits = Limits(min_good=args.min_good, max_wrong=args.max_wrong)
-    return print_report(table, [str(jdk), mode_name, name], report, limits)
+    table = Table(["JDK", "mode      ", "workload", *TRUTH_COLUMNS, "vague %", "agree %", "limits"])
+    with ProcessPoolExecutor(args.jobs, get_context("fork")) as pool:
+        reports = zip(cells, pool.map(partial(run_cell, args), cells), strict=True)
+        return [judge_cell(table, cell, report, limits) for cell, report in reports]
+
+
+def summary_cells(results: list[Result]) -> list[str]:
+    """Our figures are those of the worst walker in the worst cell. The JVM's pool all cells."""
+    tallies = [tally for result in results for tally in result.tallies]
+    ours = [tally for tally in tallies if tally.walker in OUR_WALKERS]
+    jvm = [tally for tally in tallies if tally.walker == "jvm"]
+    jvm_good = percent(sum(tally.good for tally in jvm), sum(tally.samples for tally in jvm))
+    return [
+        f"{sum(result.passed for result in results)}/{len(results)}",
+        f"{sum(tally.samples for tally in ours) // len(OUR_WALKERS):,}",
+        f"{min(tally.share(tally.good) for tally in ours):.3f}" if ours else "",
+        f"{max(tally.share(tally.wrong) for tally in ours):.3f}" if ours else "",
+        f"{jvm_good:.1f}" if jvm else "",
+    ]
+
+
+def print_summary(results: list[Result]) -> None:
+    table = Table([" " * 10, "passed", "samples   ", "worst good %", "worst wrong %", "JVM good %"])
+    for labels in zip(*(result.cell.labels for result in results), strict=True):
+        for label in dict.fromkeys(labels):
+            table.row([label, *summary_cells([r for r in results if label in r.cell.labels])])
+    table.row(["all", *summary_cells(results)])
+
+
+def soak(args: argparse.Namespace) -> bool:
+    """Returns whether there were cells, and all of them passed."""
+    results = run_matrix(args)
+    failures = [" ".join(result.cell.labels) for result in results if not result.passed]
+    print(*(f"\nfailed: {cell}" for cell in failures), sep="")
+    print(f"soak: {len(results) - len(failures)} passed, {len(failures)} failed")
+    print_summary(results)
+    return bool(results) and not failures
 
 
 def main() -> None:
     args = parse_arguments()
-    jdks = [Jdk(version).installed() for version in args.jdk]
-    table = Table(["JDK", "mode      ", "workload", *TRUTH_COLUMNS, "vague %", "agree %", "limits"])
-    passed = {
-        f"{jdk} {mode} {name}": soak(table, jdk, mode, name, args)
-        for jdk, mode in product(jdks, args.mode)
-        if MODES[mode].exists_in(jdk)
-        for name in args.workload
-    }
-    failures = [cell for cell, ok in passed.items() if not ok]
-    print(*(f"\nfailed: {cell}" for cell in failures), sep="")
-    print(f"soak: {len(passed) - len(failures)} passed, {len(failures)} failed")
-    sys.exit(1 if failures or not passed else 0)
+    passed = "matrix" not in args.part or soak(args)
+    if "async-profiler" in args.part:
+        print_rootless_shares(Jdk(args.async_profiler_jdk).installed(), args.workload, args.seconds)
+    sys.exit(0 if passed else 1)
 
 
 if __name__ == "__main__":
