@@ -52,6 +52,10 @@ class Request:
     kind_filter: int = 0
     state_filter: int = 0
 
+    @property
+    def marks_gaps(self):
+        return self.api == Api.NATIVE and bool(self.options & Native.C_FRAMES)
+
 
 def asgst(options=0, **settings):
     """A request for AsyncGetStackTrace, with the option that its source calls for."""
@@ -137,14 +141,16 @@ class Snapshot:
     def __getitem__(self, request):
         return self.walks[request]
 
-    def assert_whole_and_true(self):
+    def assert_whole_and_true(self, gaps=0):
+        """`gaps` is how many the native API must mark when it reports C frames."""
         assert self.walks and self.truth.frames
         for request, walk in self.walks.items():
             whole = End.ROOT if request.api == Api.NATIVE else len(walk.frames)
             assert (walk.result, walk.kind) == (whole, Kind.JAVA), request
             assert walk.places == self.truth.places, request
             assert walk.java_frames_whole or request.api != Api.NATIVE, request
-            assert Type.GAP not in [frame.type for frame in walk.frames], request
+            marked = [frame.type for frame in walk.frames].count(Type.GAP)
+            assert marked == (gaps if request.marks_gaps else 0), request
             if not request.options & Asgst.C_FRAMES:  # the same bit in both APIs
                 assert walk.frames == walk.java_frames, request
 

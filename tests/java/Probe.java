@@ -16,11 +16,23 @@ final class Probe {
      */
     static native void self(String label);
 
+    /** Calls {@link #self}. It is no lambda, whose class JVMTI names otherwise than the JVM. */
+    static Runnable walker(String label) {
+        return new Runnable() {
+            @Override
+            public void run() {
+                self(label);
+            }
+        };
+    }
+
     /** Walks another thread. {@code thread} is null if JVMTI cannot see it. */
     static native void other(String label, int tid, Thread thread);
 
     /** Names the method whose frame a request can have damaged. */
     static native void chooseVictim(java.lang.reflect.Method method);
+
+    static native void redefine(Class<?> type, byte[] classFile);
 
     static native void callThroughC(Runnable runnable);
 

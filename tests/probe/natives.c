@@ -38,8 +38,16 @@ JNIEXPORT void JNICALL Java_Probe_chooseVictim(JNIEnv *env, jclass class, jobjec
     probe_victim = (*env)->FromReflectedMethod(env, method);
 }
 
-/* Leaves no frame pointer to follow, nor one that is left over from a caller. */
-#define SPOIL_FRAME_POINTER() __asm__ volatile("mov $0x1230, %%rbp" ::: "rbp", "memory")
+JNIEXPORT void JNICALL Java_Probe_redefine(JNIEnv *env, jclass class, jclass type, jbyteArray file)
+{
+    (void)class;
+    jvmtiCapabilities wanted = {.can_redefine_classes = 1};
+    jbyte *bytes = (*env)->GetByteArrayElements(env, file, NULL);
+    jvmtiClassDefinition definition = {type, (*env)->GetArrayLength(env, file), (void *)bytes};
+    REQUIRE(!(*probe_jvmti)->AddCapabilities(probe_jvmti, &wanted));
+    REQUIRE(!(*probe_jvmti)->RedefineClasses(probe_jvmti, 1, &definition));
+    (*env)->ReleaseByteArrayElements(env, file, bytes, JNI_ABORT);
+}
 
 VISIBLE_FRAME void probe_c_inner(JNIEnv *env, jobject runnable)
 {

@@ -18,6 +18,9 @@
 /* Prints a count for Outcome.counters in tests/probing.py. */
 #define REPORT(counter) (printf(#counter "=%ld\n", (long)(counter)), fflush(stdout))
 
+/* Leaves no frame pointer to follow, nor one that is left over from a caller. */
+#define SPOIL_FRAME_POINTER() __asm__ volatile("mov $0x1230, %%rbp" ::: "rbp", "memory")
+
 enum { MAX_FRAMES = 8192, NAMES_SIZE = 1024 };
 
 /* These three match their namesakes in tests/probing.py. */
@@ -67,6 +70,9 @@ extern jmethodID probe_victim;
 
 /* Runs `body` on a new thread that the JVM does not know, and waits for it. */
 void run_c_thread(void *(*body)(void *));
+
+/* Calls `runnable.run()`. */
+JNIEXPORT void probe_c_inner(JNIEnv *env, jobject runnable);
 
 /* Makes the walk that `walk->request` asks for, from `context`, on the calling thread. */
 void probe_walk(Walk *walk, const void *context);
