@@ -41,10 +41,7 @@ def test_the_old_method_keeps_its_name_and_lines(probe, classes, level):
     outcome["both"].assert_whole_and_true()
 
 
-NO_ID = pytest.mark.xfail(strict=True, reason="an interpreted obsolete method has a null jmethodID")
-
-
-@pytest.mark.parametrize("level", [pytest.param(0, marks=NO_ID), 1, 4])
+@pytest.mark.parametrize("level", [0, 1, 4])
 def test_the_old_methods_id_keeps_its_name(probe, classes, level):
     """Redefinition hands the jmethodID to the new method, so its lines are not the old one's."""
     outcome = run_redefinition(probe, classes, level, Api.ASGST)

@@ -19,7 +19,8 @@ C2_ONLY = ["-XX:-TieredCompilation", "-XX:CompileThreshold=1000"]
 EARLY_OSR = ["-XX:Tier3BackEdgeThreshold=200", "-XX:Tier0BackedgeNotifyFreqLog=6"]
 # The flags of each run, and its cases (none means all).
 RUNS = [
-    (["-Xint"], ["calls", "exceptions", "math", "natives", "signals", "redefinition", "deep"]),
+    (["-Xint"], ["calls", "exceptions", "math", "natives", "handles", "signals", "redefinition"]),
+    (["-Xint"], ["deep"]),
     (["-XX:+UseG1GC"], []),
     (["-XX:+UseParallelGC", *C2_ONLY], ["calls", "intrinsics", "handles", "deoptimization"]),
     (EARLY_OSR, ["osr"]),
@@ -56,7 +57,7 @@ def judge(output):
     assert totals["checkpoints"] > 0
     kinds = Counter()
     for count, name in re.findall(r"(?m)^code (\d+) (.*)", output):
-        kinds[re.sub(r"\(0x\w*\)", "", name)] += int(count)
+        kinds[re.sub(r"\(0x\w*\)|@0x\w+", "", name)] += int(count)
     assert kinds.total() == totals["instructions"]
     return Counter(totals), kinds
 
@@ -101,6 +102,7 @@ def test_foreign_calls(jdk, classes, tmp_path, mode):
     preview = ["--enable-preview", "-cp", f"{classes}:{tmp_path}"]
     run([jdk.javac, *preview, "--release", str(jdk.version), "-d", tmp_path, source])
     flags = [*AGENT, *preview, "--enable-native-access=ALL-UNNAMED", mode]
-    _, kinds = judge(run([jdk.java, *flags, "SteppingForeign", "20000", "100000"]).stdout)
-    for name in ["upcall_stub", "nep_invoker_blob", "libm"]:
+    totals, kinds = judge(run([jdk.java, *flags, "SteppingForeign", "20000", "100000"]).stdout)
+    assert totals["checkpoints"] > 2, "besides those at the start and the stop, one for each upcall"
+    for name in ["nep_invoker_blob", "libm"]:
         assert any(name in kind for kind in kinds), name

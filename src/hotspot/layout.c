@@ -83,6 +83,9 @@ static const row rows[] = {
     NEED(FIELD, nmethod.deopt_handler,
          "nmethod::_deopt_handler_offset CompiledMethod::_deopt_handler_begin "
          "nmethod::_deoptimize_offset"),
+    NEED(FIELD, nmethod.second_deopt_handler,
+         "nmethod::_deopt_mh_handler_offset CompiledMethod::_deopt_mh_handler_begin "
+         "nmethod::_deoptimize_mh_offset"),
     NEED(OFFSET, nmethod.records, "nmethod::_scopes_pcs_offset"),
     NEED(OFFSET, nmethod.records_end, "nmethod::_dependencies_offset nmethod::_scopes_data_offset"),
     NEED(FIELD, nmethod.scopes, "nmethod::_scopes_data_offset CompiledMethod::_scopes_data_begin"),
@@ -110,6 +113,8 @@ static const row rows[] = {
     NEED(OFFSET, const_method.name, "ConstMethod::_name_index"),
     NEED(OFFSET, const_method.signature, "ConstMethod::_signature_index"),
     NEED(OFFSET, const_method.number, "ConstMethod::_method_idnum"),
+    NEED(OFFSET, const_method.last_exported,
+         "ConstMethod::_num_stack_arg_slots ConstMethod::_size_of_parameters"),
     NEED(FIELD, const_method.flags, "ConstMethod::_flags._flags ConstMethod::_flags"),
     NEED(SIZE, pool.size, "ConstantPool"),
     NEED(OFFSET, pool.holder, "ConstantPool::_pool_holder"),
@@ -197,5 +202,6 @@ void sf_layout_assume(int jdk)
 {
     sf_vm.assumed.bcp_slot = (int16_t)sf_interpreter_bcp_slot(jdk);
     sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
+    sf_vm.assumed.original_number = (int16_t)(sf_vm.const_method.last_exported + sizeof(uint16_t));
     sf_vm.assumed.number_bias = jdk >= 20;
 }

@@ -35,7 +35,7 @@ typedef struct {
     struct {
         int16_t size, method, compile_id, original_pc, call_stubs, exception_handler;
         int16_t records, records_end, immutable_data, mutable_data, relocation_size, data;
-        sf_field level, state, deopt_handler, scopes, metadata;
+        sf_field level, state, deopt_handler, second_deopt_handler, scopes, metadata;
     } nmethod;
     struct {
         int16_t size, pc, scope;
@@ -45,7 +45,7 @@ typedef struct {
         sf_field access_flags;
     } method;
     struct {
-        int16_t size, pool, code_size, name, signature, number;
+        int16_t size, pool, code_size, name, signature, number, last_exported;
         sf_field flags;
     } const_method;
     struct {
@@ -61,8 +61,9 @@ typedef struct {
     /* No table exports these. */
     struct {
         int16_t bcp_slot;
-        int16_t stub_begin;  /* in a StubCodeDesc, after its link, its group and its name */
-        uint8_t number_bias; /* added to each byte of a compressed number */
+        int16_t original_number; /* in a ConstMethod: its number before any redefinition */
+        int16_t stub_begin;      /* in a StubCodeDesc, after its link, its group and its name */
+        uint8_t number_bias;     /* added to each byte of a compressed number */
     } assumed;
 
     struct {

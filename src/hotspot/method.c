@@ -36,12 +36,20 @@ bool sf_method_is_native(sf_reader *reader, const sf_method *method)
 }
 
 /* The class has an array: its length, then an id for each method number. */
+static uintptr_t id_by_number(sf_reader *reader, uintptr_t holder, uint16_t number)
+{
+    uintptr_t ids = follow(reader, holder, sf_vm.klass.method_ids);
+    if (!ids || sf_read_word(reader, ids) <= number)
+        return 0;
+    return sf_read_word(reader, ids + (number + 1UL) * SF_WORD);
+}
+
+/* Redefinition renumbers a changed method, and hands its number and id to the new version. */
 uintptr_t sf_method_id(sf_reader *reader, const sf_method *method)
 {
-    uintptr_t ids = follow(reader, method->holder, sf_vm.klass.method_ids);
-    if (!ids || sf_read_word(reader, ids) <= method->number)
-        return 0;
-    return sf_read_word(reader, ids + (method->number + 1UL) * SF_WORD);
+    uint16_t original = sf_read_u2(reader, method->constant_part + sf_vm.assumed.original_number);
+    uintptr_t id = id_by_number(reader, method->holder, method->number);
+    return id || original == method->number ? id : id_by_number(reader, method->holder, original);
 }
 
 static sf_range symbol_text(sf_reader *reader, uintptr_t symbol)

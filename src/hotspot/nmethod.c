@@ -1,5 +1,6 @@
 #include "hotspot/nmethod.h"
 
+#include "frames.h"
 #include "hotspot/numbers.h"
 
 static uintptr_t find_metadata(uintptr_t blob)
@@ -27,6 +28,16 @@ static void find_debug_information(uintptr_t blob, sf_nmethod *nmethod)
     nmethod->metadata = find_metadata(blob);
 }
 
+/* Code with calls of method handles has a second one, just after the first. */
+static sf_range find_deopt_handlers(const sf_blob *blob)
+{
+    uintptr_t at = blob->address;
+    uintptr_t first = sf_blob_pointer(at, sf_vm.nmethod.deopt_handler, at);
+    uintptr_t second = sf_blob_pointer(at, sf_vm.nmethod.second_deopt_handler, at);
+    uintptr_t last = second > first && sf_range_has(blob->code, second) ? second : first;
+    return (sf_range){first, last - first + SF_DEOPT_HANDLER_BYTES};
+}
+
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
 {
     uintptr_t at = blob->address;
@@ -38,7 +49,7 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
     nmethod->call_stubs = at + (uint32_t)sf_int_at(at + sf_vm.nmethod.call_stubs);
     nmethod->exception_handler = at + (uint32_t)sf_int_at(at + sf_vm.nmethod.exception_handler);
-    nmethod->deopt_handler = sf_blob_pointer(at, sf_vm.nmethod.deopt_handler, at);
+    nmethod->deopt_handlers = find_deopt_handlers(blob);
     nmethod->original_pc_slot = sf_int_at(at + sf_vm.nmethod.original_pc);
     find_debug_information(at, nmethod);
     bool installed = sf_field_at(at, sf_vm.nmethod.state) >= 0;

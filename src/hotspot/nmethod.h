@@ -11,8 +11,10 @@ typedef struct {
     sf_blob blob;
     uintptr_t method;
     uintptr_t frame_complete; /* where the prologue ends, or 0 */
-    /* The code ends with these: stubs that pass calls on to the interpreter, then the handlers. */
-    uintptr_t call_stubs, exception_handler, deopt_handler;
+    /* The code ends with these: stubs that pass calls on to the interpreter, then the handlers.
+     * JDK 20 has more such stubs after them. */
+    uintptr_t call_stubs, exception_handler;
+    sf_range deopt_handlers;
     uintptr_t records, scopes, metadata;
     uint32_t record_count; /* 0 in the wrapper of a native method */
     uint32_t compile_id;

@@ -188,9 +188,9 @@ int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
         return site_of_full_frame(source, &at, 0, site);
     if (at.record.pc == pc)
         return site_of_full_frame(source, &at, at.record.scope, site);
-    if (!is_wrapper && pc >= at.nmethod.deopt_handler)
+    if (!is_wrapper && sf_range_has(at.nmethod.deopt_handlers, pc))
         return site_in_deopt_handler(&source->reader, &at, site);
-    if (!is_wrapper && pc >= at.nmethod.exception_handler)
+    if (!is_wrapper && pc >= at.nmethod.exception_handler && pc < at.nmethod.deopt_handlers.begin)
         return site_in_exception_handler(source, &at, site);
     if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
         return SUREFOOT_END_BAD_FRAME;

@@ -32,6 +32,8 @@ static bool find_bci(sf_walker *walker, uintptr_t fp, sf_known_method *method)
     uintptr_t bcp = sf_saved_register(walker, SF_BCP_REGISTER);
     if (!sf_range_has(method->code, bcp))
         bcp = sf_stack_word(walker, slot);
+    if (sf_is_generated(bcp)) /* on the way into OSR code, JDK 8 keeps that code in the slot */
+        return true;
     /* During a full collection JDK 8 keeps the bci itself in the slot. */
     uintptr_t bci = bcp < method->code.size ? bcp : bcp - method->code.begin;
     method->frame.bci = (uint16_t)bci;

@@ -65,6 +65,8 @@ public final class Stepping {
     static final WeakReference<Object> WEAK = new WeakReference<>(BYTES);
     static final RuntimeException FAILURE = new IllegalStateException();
     static volatile int seed = 3;
+    static volatile int rounds; // of the thread that asks for safepoints
+    static volatile boolean spinning;
     static volatile boolean surprise;
     static volatile Object nothing;
 
@@ -286,26 +288,40 @@ public final class Stepping {
         Stepper.stop();
     }
 
+    static long outlinedSpin(int until, long patience) {
+        long spins = 0;
+        while (rounds < until & spins < patience) {
+            spins++;
+            spinning = true;
+        }
+        return spins;
+    }
+
     /** Another thread asks for safepoints and collections while this one is stepped. */
     static void safepoints(int warmUp, long limit) throws Exception {
         for (int i = 0; i < warmUp; i++) {
-            Stepper.sink = calls() + outlinedLoop(5);
+            Stepper.sink = calls() + outlinedSpin(rounds + 1, 3);
         }
         Thread stepped = Thread.currentThread();
         Thread disturber = new Thread(() -> {
-            for (int i = 1; !Thread.interrupted(); i++) {
+            while (!Thread.interrupted()) {
+                if (!spinning) { // or the stepped thread would never get out of the JVM's code
+                    java.util.concurrent.locks.LockSupport.parkNanos(1_000_000);
+                    continue;
+                }
                 Stepper.sink = stepped.getStackTrace();
-                if (i % 16 == 0) {
+                if (++rounds % 4 == 0) {
                     System.gc();
                 }
-                java.util.concurrent.locks.LockSupport.parkNanos(2_000_000);
+                spinning = false;
             }
         });
+        spinning = false;
         disturber.start();
         Stepper.step(0, limit, () -> {
             long sum = 0;
             for (int i = 0; i < 40; i++) {
-                sum += calls() + outlinedLoop(50);
+                sum += outlinedSpin(rounds + 2, Long.MAX_VALUE) + calls();
             }
             return sum;
         });
@@ -359,7 +375,7 @@ public final class Stepping {
             Stepper.step(0, 4 * limit, () -> Late.VALUE);
         }
         if (chosen.isEmpty() || chosen.contains("osr")) {
-            Stepper.step(0, limit, () -> outlinedLoop(600));
+            Stepper.step(0, 3 * limit, () -> outlinedLoop(600));
         }
         if (chosen.isEmpty() || chosen.contains("deoptimization")) {
             deoptimization(warmUp, limit);

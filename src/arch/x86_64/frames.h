@@ -33,6 +33,9 @@ static inline int sf_interpreter_bcp_slot(int jdk)
 /* Bytes from fp to the JavaCallWrapper pointer, in the frame of the stub that calls Java from C. */
 enum { SF_ENTRY_CALL_WRAPPER = -6 * SF_WORD };
 
+/* C1's handler is this long, and the last instruction of C2's starts within it. */
+enum { SF_DEOPT_HANDLER_BYTES = 14 };
+
 enum {
     SF_THREAD_REGISTER = SF_R15,
     SF_BCP_REGISTER = SF_KEPT_REGISTER,
