@@ -53,11 +53,12 @@ static bool is_dispatch(void)
            executed.code.operands[0].mem.index != ZYDIS_REGISTER_NONE;
 }
 
-static void decode_at(uintptr_t pc)
+static instruction decode_at(uintptr_t pc)
 {
-    executed.pc = pc;
+    instruction at = {.pc = pc};
     ZydisDisassembleIntel(ZYDIS_MACHINE_MODE_LONG_64, pc, (void *)pc, ZYDIS_MAX_INSTRUCTION_LENGTH,
-                          &executed.code);
+                          &at.code);
+    return at;
 }
 
 void path_start(const walk *w, const ucontext_t *context)
@@ -65,7 +66,7 @@ void path_start(const walk *w, const ucontext_t *context)
     memcpy(last.frames, w->frames, w->count * sizeof *w->frames);
     last.count = w->count;
     last.top = w->top;
-    decode_at(reg(context, REG_RIP));
+    executed = decode_at(reg(context, REG_RIP));
     /* Interpreter frames also come from deoptimization, and were there before stepping began. */
     bool leaves = executed.code.info.mnemonic == ZYDIS_MNEMONIC_LEAVE;
     if (is_in_interpreter(executed.pc) && (leaves || is_dispatch()) && is_java(w->frames))
@@ -177,13 +178,14 @@ static uint32_t end_of_caller(const walk *w)
     return i + 1;
 }
 
-/* A stub that has found an exception handler makes that its return address. */
-static bool wrote_return_address(const ucontext_t *context)
+/* A stub makes an exception handler its return address, or the instruction after a poll. */
+static bool writes_return_address(uintptr_t pc, const ucontext_t *context)
 {
-    const ZydisDecodedOperand *to = &executed.code.operands[0];
+    instruction at = decode_at(pc);
+    const ZydisDecodedOperand *to = &at.code.operands[0];
     return last.frames[0].type == SUREFOOT_FRAME_STUB &&
-           executed.code.info.mnemonic == ZYDIS_MNEMONIC_MOV &&
-           to->type == ZYDIS_OPERAND_TYPE_MEMORY && to->mem.base == ZYDIS_REGISTER_RBP &&
+           at.code.info.mnemonic == ZYDIS_MNEMONIC_MOV && to->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+           to->mem.base == ZYDIS_REGISTER_RBP &&
            reg(context, REG_RBP) + to->mem.disp.value == activation_of(&last)->slot;
 }
 
@@ -191,6 +193,14 @@ static bool changed_within_caller(const walk *w)
 {
     return same_from(w, end_of_caller(w), end_of_caller(&last)) &&
            same_code(&w->frames[end_of_caller(w) - 1], &last.frames[end_of_caller(&last) - 1]);
+}
+
+/* A poll has its record at its start, so the stub that it traps to can show another inline chain.
+ */
+static bool pushed_same_method(const walk *w)
+{
+    return same_from(w, end_of_caller(w), last.top) &&
+           same_code(&w->frames[end_of_caller(w) - 1], &last.frames[last.top - 1]);
 }
 
 /* The caller is now the top frame, and within it the inlined methods may have changed. */
@@ -230,13 +240,14 @@ const char *path_follow(walk *w, const ucontext_t *context)
     /* After a system call the kernel lets one more instruction run before the trap. */
     uintptr_t next = executed.pc + executed.code.info.length;
     if (executed.code.info.mnemonic == ZYDIS_MNEMONIC_SYSCALL && reg(context, REG_RIP) != next)
-        decode_at(next);
+        executed = decode_at(next);
     move m = move_of(context);
     drop_interpreter_stub(w, m, context);
     follow_bcp_store(w);
     uintptr_t throwing_pc = m == DIVERTED ? reg(context, REG_RDX) : 0;
-    if (m == DIVERTED)
-        m = w->frames[0].type == SUREFOOT_FRAME_STUB && pushed(w) ? PUSHES : STAYS;
+    bool is_diverted = m == DIVERTED;
+    if (is_diverted)
+        m = w->frames[0].type == SUREFOOT_FRAME_STUB && pushed_same_method(w) ? PUSHES : STAYS;
     if (m == PUSHES) {
         note_activation(w, reg(context, REG_RSP));
         activation_of(w)->throwing_pc = throwing_pc;
@@ -247,13 +258,16 @@ const char *path_follow(walk *w, const ucontext_t *context)
         last.frames[0].type == SUREFOOT_FRAME_STUB && is_return_address(*(uintptr_t *)sp))
         note_activation(w, sp);
     osr_entries += m == STAYS && is_in_interpreter(executed.pc) && w->frames[0].level > 0;
-    if (m == PUSHES && !pushed(w))
+    if (m == PUSHES && !is_diverted && !pushed(w))
         return "the callers are not the stack that made the call";
     if (m == POPS && !popped(w))
         return "the stack is not that of the caller returned to";
-    if (m == STAYS && wrote_return_address(context) && changed_within_caller(w))
+    if (m != STAYS || stayed(w))
         return NULL;
-    return m == STAYS && !stayed(w) ? "the callers changed with no call or return" : NULL;
+    bool is_redirected = writes_return_address(executed.pc, context) ||
+                         writes_return_address(reg(context, REG_RIP), context);
+    return is_redirected && changed_within_caller(w) ? NULL
+                                                     : "the callers changed with no call or return";
 }
 
 void path_suspend(void)

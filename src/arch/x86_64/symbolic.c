@@ -98,7 +98,9 @@ static void apply_with_constant(sf_symbolic *state, const sf_instruction *in)
     if (in->memory || operation == CMP || aligns)
         return;
     int64_t change = operation == SUB ? -(int64_t)in->immediate : in->immediate;
-    bool adds = in->wide && (operation == ADD || operation == SUB);
+    /* Less than a word is added only to step a return address over a poll. The old one will do. */
+    bool adds = in->wide && (operation == ADD || operation == SUB) &&
+                (change % SF_WORD == 0 || in->base == SF_RSP);
     sf_place *reg = &state->regs[in->base];
     *reg = adds ? sf_place_plus(*reg, change) : sf_place_unknown();
 }
