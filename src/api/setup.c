@@ -2,8 +2,6 @@
  * only when it runs Java: at VMInit, or at once in a JVM that has started. */
 #include "api/setup.h"
 
-#include "safe/hints.h"
-
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/flags.h"
@@ -11,6 +9,7 @@
 #include "hotspot/unexported.h"
 #include "native/module.h"
 #include "safe/fault.h"
+#include "safe/hints.h"
 #include "walk/methods.h"
 #include "walk/walk.h"
 

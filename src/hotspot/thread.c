@@ -1,7 +1,6 @@
 #include "hotspot/thread.h"
 
 #include "safe/hints.h"
-
 #include <limits.h>
 #include <pthread.h>
 

@@ -1,8 +1,7 @@
 #include "native/module.h"
 
-#include "safe/hints.h"
-
 #include "safe/cursor.h"
+#include "safe/hints.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -6,7 +6,6 @@
 #include "native/elf_file.h"
 
 #include "safe/hints.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

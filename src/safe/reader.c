@@ -1,21 +1,24 @@
 #include "safe/reader.h"
 
-#include "safe/hints.h"
-
 #include "safe/fault.h"
+#include "safe/hints.h"
 
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-SF_RARE static sf_loaded_word load_through_kernel(uintptr_t address)
+SF_RARE static sf_loaded_word load_through_kernel(sf_reader *reader, uintptr_t address)
 {
-    sf_loaded_word word = {0};
-    struct iovec to = {&word.value, SF_WORD};
-    struct iovec from = {(void *)address, SF_WORD};
-    long self = sf_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
-    long copied = sf_syscall(SYS_process_vm_readv, self, (long)&to, 1, (long)&from, 1, 0);
-    word.loaded = copied == SF_WORD;
-    return word;
+    uintptr_t start = address - address % sizeof reader->block;
+    if (start != reader->block_address) {
+        struct iovec to = {reader->block, sizeof reader->block};
+        struct iovec from = {(void *)start, sizeof reader->block};
+        long self = sf_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
+        long copied = sf_syscall(SYS_process_vm_readv, self, (long)&to, 1, (long)&from, 1, 0);
+        reader->block_address = copied == sizeof reader->block ? start : 0;
+    }
+    if (!reader->block_address)
+        return (sf_loaded_word){0};
+    return (sf_loaded_word){reader->block[(address - start) / SF_WORD], 1};
 }
 
 /* An aligned word never spans two pages, so it is readable if any of its bytes is. */
@@ -25,8 +28,8 @@ static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
         sf_prefetch(address); /* it arrives during the system calls */
         reader->method = sf_fault_arm(&reader->unblocked) ? SF_GUARDED : SF_KERNEL_CHECKED;
     }
-    sf_loaded_word word =
-        reader->method == SF_GUARDED ? sf_guarded_load(address) : load_through_kernel(address);
+    sf_loaded_word word = reader->method == SF_GUARDED ? sf_guarded_load(address)
+                                                       : load_through_kernel(reader, address);
     reader->faults += !word.loaded;
     return word.value;
 }

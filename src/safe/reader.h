@@ -27,11 +27,16 @@ static inline bool sf_range_has_all(sf_range range, uintptr_t address, size_t si
     return sf_range_has(range, address) & (size <= range.size - (address - range.begin));
 }
 
+enum { SF_BLOCK_WORDS = 16 };
+
 typedef struct {
     sf_range window;
     uint64_t unblocked;
     uint32_t faults;
     enum { SF_UNARMED, SF_GUARDED, SF_KERNEL_CHECKED } method;
+    /* The kernel reads an aligned block at a time, since each call costs a microsecond. */
+    uintptr_t block_address;
+    uint64_t block[SF_BLOCK_WORDS];
 } sf_reader;
 
 uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width);

@@ -2,10 +2,9 @@
 #include "arch/lookahead.h"
 #include "frames.h"
 #include "hotspot/nmethod.h"
+#include "safe/hints.h"
 #include "walk/methods.h"
 #include "walk/site.h"
-
-#include "safe/hints.h"
 
 /* Part numbers have one byte, which allows 767. HotSpot's default limit is 115. */
 enum { MAX_INLINE_DEPTH = 750 };

@@ -2,11 +2,10 @@
  * So a frame that has outlived its class or library gets no names, never those of another. */
 #include "walk/describe.h"
 
-#include "safe/hints.h"
-
 #include "hotspot/code_cache.h"
 #include "hotspot/method.h"
 #include "native/module.h"
+#include "safe/hints.h"
 
 #include <limits.h>
 

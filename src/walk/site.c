@@ -1,12 +1,11 @@
 /* Learns the sites of C code, stubs and the interpreter. */
 #include "walk/site.h"
 
-#include "safe/hints.h"
-
 #include "arch/lookahead.h"
 #include "frames.h"
 #include "native/eh_frame.h"
 #include "native/module.h"
+#include "safe/hints.h"
 
 /* Catches a library without a build id that was rebuilt and loaded again in the same place. */
 static uint32_t code_before(sf_reader *reader, uintptr_t pc)

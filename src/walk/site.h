@@ -24,9 +24,9 @@ typedef enum {
 typedef enum {
     SF_SITE_COMPILED,         /* Java frames; the caller is `frame_size` bytes up */
     SF_SITE_COMPILED_BY_RULE, /* Java frames; the frame is partly built, or sp is moved */
-    SF_SITE_HANDLER,          /* no frames; the rule gives the same frame with its true pc */
-    SF_SITE_INTERPRETED,      /* rule.fp gives an interpreter frame */
-    SF_SITE_METHOD_ENTRY,     /* the interpreter is entered; the method is in a register */
+    SF_SITE_HANDLER, /* for deoptimization or an exception; the rule gives the frame's true pc */
+    SF_SITE_INTERPRETED,  /* rule.fp gives an interpreter frame */
+    SF_SITE_METHOD_ENTRY, /* the interpreter is entered; the method is in a register */
     SF_SITE_STUB,
     SF_SITE_CALL_STUB,   /* C called Java; the older Java frames' anchor is in a wrapper */
     SF_SITE_UPCALL_STUB, /* likewise, and it is `anchor_offset` bytes above sp */

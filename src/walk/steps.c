@@ -1,10 +1,8 @@
 /* The step loop: finds each pc's site and applies it. */
-#include "arch/lookahead.h"
 #include "frames.h"
+#include "safe/hints.h"
 #include "walk/prefetch.h"
 #include "walk/walker.h"
-
-#include "safe/hints.h"
 
 enum { MAX_CALL_PADDING = 4 * SF_WORD, MAX_SIGNAL_FRAMES = 64, MAX_DEOPTIMIZED_METHODS = 1024 };
 
@@ -208,10 +206,10 @@ static int step_entry(sf_walker *w, const sf_site *site)
     uintptr_t saved = w->sp + site->anchor_offset;
     if (site->kind == SF_SITE_CALL_STUB)
         saved = sf_stack_word(w, w->fp + SF_ENTRY_CALL_WRAPPER) + sf_vm.anchor.in_call_wrapper;
-    sf_reader on_stack = {.window = w->stack};
     if (saved <= w->sp || !sf_range_has_all(w->stack, saved, sizeof(sf_anchor)))
         return SUREFOOT_END_BAD_FRAME;
-    w->anchor = sf_anchor_read(&on_stack, saved);
+    w->source.reader.window = w->stack;
+    w->anchor = sf_anchor_read(&w->source.reader, saved);
     if (w->anchor.sp && (w->anchor.sp <= saved || !sf_range_has(w->stack, w->anchor.sp)))
         return SUREFOOT_END_BAD_FRAME;
     w->passed_java_root = !w->anchor.sp;

@@ -37,8 +37,7 @@ static bool find_thread(sf_walker *w, const void *ucontext, bool *is_current)
         *is_current = false;
         return true;
     }
-    /* A thread that the JVM does not know has no bounds. Its own context is just above this call.
-     */
+    /* A foreign thread has no known bounds, but its own context lies just above this call. */
     enum { NEARBY = 256 << 10 };
     return w->options & SF_EITHER_THREAD && !w->thread.address && sp - (uintptr_t)w < NEARBY;
 }
