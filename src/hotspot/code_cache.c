@@ -12,8 +12,9 @@ static void add_heap(sf_code_cache *cache, uintptr_t heap)
         (sf_code_heap){.reserved = {low, end - low},
                        .high = memory + sf_vm.code_cache.high,
                        .segment_map = sf_word_at(map + sf_vm.code_cache.low),
-                       .map_high = map + sf_vm.code_cache.high,
-                       .segment_shift = (unsigned)sf_int_at(heap + sf_vm.code_cache.segment_shift)};
+                       .map_high = map + sf_vm.code_cache.high};
+    /* One flag sets it for every heap. */
+    cache->segment_shift = (unsigned)sf_int_at(heap + sf_vm.code_cache.segment_shift);
     uintptr_t all_end = cache->all.begin + cache->all.size;
     if (cache->heap_count == 1 || low < cache->all.begin)
         cache->all.begin = low;
@@ -43,7 +44,7 @@ bool sf_code_cache_locate(void)
 
 static size_t segment_of(const sf_code_heap *heap, uintptr_t pc)
 {
-    return (pc - heap->reserved.begin) >> heap->segment_shift;
+    return (pc - heap->reserved.begin) >> sf_code_cache_of_vm.segment_shift;
 }
 
 /* A heap is cut into segments. The map has a byte for each: how many segments to go back towards
@@ -58,7 +59,7 @@ static uintptr_t find_block(const sf_code_heap *heap, uintptr_t pc)
     for (uint8_t back; (back = map[segment]) != 0; segment -= back)
         if (back == FREE || back > segment)
             return 0;
-    return heap->reserved.begin + (segment << heap->segment_shift);
+    return heap->reserved.begin + (segment << sf_code_cache_of_vm.segment_shift);
 }
 
 uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base)
@@ -67,20 +68,19 @@ uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base)
     return field.width == SF_WORD ? value : base + value;
 }
 
-static bool read_blob(sf_reader *reader, uintptr_t address, sf_blob *blob)
+static bool read_blob(sf_reader *reader, uintptr_t address, uintptr_t pc, sf_blob *blob)
 {
     enum { MAX_FRAME_WORDS = 1 << 24 };
     if (!sf_range_has_all(reader->window, address, (size_t)sf_vm.nmethod.size + SF_WORD) ||
-        !sf_blob_is_in_use(address))
+        !sf_blob_holds(address, pc))
         return false;
     sf_range whole = {address, (uint32_t)sf_int_at(address + sf_vm.blob.size)};
     uintptr_t code = sf_blob_pointer(address, sf_vm.blob.code, address);
     int32_t frame_words = sf_int_at(address + sf_vm.blob.frame_size);
-    *blob =
-        (sf_blob){.address = address,
-                  .code = {code, whole.begin + whole.size - code},
-                  .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
-                  .is_nmethod = sf_field_at(address, sf_vm.blob.header_size) == sf_vm.nmethod.size};
+    *blob = (sf_blob){.address = address,
+                      .code = {code, whole.begin + whole.size - code},
+                      .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
+                      .is_nmethod = sf_blob_is_nmethod(address)};
     return sf_range_has_all(reader->window, whole.begin, whole.size) && sf_range_has(whole, code) &&
            frame_words < MAX_FRAME_WORDS;
 }
@@ -112,7 +112,7 @@ bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
         (sf_range){heap->reserved.begin, sf_word_at(heap->high) - heap->reserved.begin};
     uintptr_t block = find_block(heap, pc);
     sf_prefetch_range(block, (size_t)sf_vm.nmethod.size + (size_t)sf_vm.heap_block.size);
-    return block && read_blob(reader, block + sf_vm.heap_block.size, blob) &&
+    return block && read_blob(reader, block + sf_vm.heap_block.size, pc, blob) &&
            sf_range_has(blob->code, pc);
 }
 

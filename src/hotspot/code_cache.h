@@ -11,13 +11,13 @@ typedef struct {
     sf_range reserved;
     uintptr_t segment_map;
     uintptr_t high, map_high; /* the addresses of the fields that say how far each is committed */
-    unsigned segment_shift;
 } sf_code_heap;
 
 typedef struct {
     sf_range all; /* the heaps are parts of one reservation */
     sf_range interpreter;
     uintptr_t call_stub_return; /* where Java code that C called returns to */
+    unsigned segment_shift;
     unsigned heap_count;
     sf_code_heap heaps[SF_MAX_CODE_HEAPS];
 } sf_code_cache;
@@ -54,11 +54,20 @@ void sf_blob_prefetch(uintptr_t pc);
 /* Reads a field that some JDKs hold as an address, and others as an offset from `base`. */
 uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base);
 
-/* A blob that was found once can be asked at any later time whether it is still the same: it is, if
- * it is in use and has the same stamp. */
-static inline bool sf_blob_is_in_use(uintptr_t blob)
+/* A blob that was found for a pc can be asked at any later time whether it is still the same. A new
+ * block at its address keeps any of the old bytes that it has not written, the stamp among them. So
+ * the block must also be in use and reach the pc, and the blob must be of the same class. */
+static inline bool sf_blob_holds(uintptr_t blob, uintptr_t pc)
 {
-    return *(const volatile uint8_t *)(blob - sf_vm.heap_block.size + sf_vm.heap_block.used) == 1;
+    uintptr_t block = blob - sf_vm.heap_block.size;
+    uintptr_t segments = (uint32_t)sf_int_at(block + sf_vm.heap_block.length);
+    return (*(const volatile uint8_t *)(block + sf_vm.heap_block.used) == 1) &
+           ((pc - block) >> sf_code_cache_of_vm.segment_shift < segments);
+}
+
+static inline bool sf_blob_is_nmethod(uintptr_t blob)
+{
+    return sf_field_at(blob, sf_vm.blob.header_size) == sf_vm.nmethod.size;
 }
 
 static inline uint32_t sf_nmethod_stamp(uintptr_t blob)
@@ -66,9 +75,9 @@ static inline uint32_t sf_nmethod_stamp(uintptr_t blob)
     return (uint32_t)sf_int_at(blob + sf_vm.nmethod.compile_id);
 }
 
-static inline bool sf_nmethod_is_same(uintptr_t blob, uint32_t stamp)
+static inline bool sf_nmethod_is_same(uintptr_t blob, uintptr_t pc, uint32_t stamp)
 {
-    return sf_nmethod_stamp(blob) == stamp && sf_blob_is_in_use(blob);
+    return sf_nmethod_stamp(blob) == stamp && sf_blob_holds(blob, pc) && sf_blob_is_nmethod(blob);
 }
 
 static inline void sf_nmethod_prefetch_stamp(uintptr_t blob)

@@ -60,6 +60,7 @@ static const row rows[] = {
     NEED(OFFSET, code_cache.high_boundary, "VirtualSpace::_high_boundary"),
     NEED(SIZE, heap_block.size, "HeapBlock"),
     NEED(OFFSET, heap_block.used, "HeapBlock::Header::_used"),
+    NEED(OFFSET, heap_block.length, "HeapBlock::Header::_length"),
     NEED(OFFSET, blob.size, "CodeBlob::_size"),
     NEED(OFFSET, blob.name, "CodeBlob::_name"),
     NEED(OFFSET, blob.frame_size, "CodeBlob::_frame_size"),

@@ -26,7 +26,7 @@ typedef struct {
         int16_t sp, pc, fp, in_call_wrapper;
     } anchor;
     struct {
-        int16_t size, used;
+        int16_t size, used, length;
     } heap_block;
     struct {
         int16_t size, name, frame_size, upcall_frame_data;

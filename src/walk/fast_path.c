@@ -96,7 +96,7 @@ SF_INLINE bool complete(const position *at, const pending_site *site)
         if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != site->stamp))
             return false;
     }
-    return sf_nmethod_is_same(code + site->nmethod, site->stamp);
+    return sf_nmethod_is_same(code + site->nmethod, code + site->pc, site->stamp);
 }
 
 /* Takes frames until `limit` of them are compiled ones. Returns `limit`, or if one of those turns

@@ -98,9 +98,9 @@ static inline bool sf_site_is_valid(sf_source *source, uintptr_t pc, const sf_si
 {
     uintptr_t blob = pc - site->owner;
     if (site->validity == SF_VALID_WITH_NMETHOD)
-        return sf_nmethod_is_same(blob, site->stamp);
+        return sf_nmethod_is_same(blob, pc, site->stamp);
     if (site->validity == SF_VALID_WITH_STUB)
-        return sf_stub_stamp(blob) == site->stamp && sf_blob_is_in_use(blob) &&
+        return sf_stub_stamp(blob) == site->stamp && sf_blob_holds(blob, pc) &&
                sf_stub_code_at(pc) == site->code;
     return site->validity == SF_VALID_FOR_EVER || sf_site_module_is_loaded(source, pc, site);
 }
