@@ -185,7 +185,9 @@ static int step_c(sf_walker *w, const sf_site *site)
         return cross_gap(w, (surefoot_end)result);
     /* Code that set an anchor may have aligned sp for its call; the anchor has the frame's own. */
     bool set_the_anchor = sf_is_generated(w->pc) && w->anchor.sp - w->sp <= MAX_CALL_PADDING;
-    return set_the_anchor ? sf_step_to_anchor(w) : SF_GO_ON;
+    /* Where the interpreter gives its anchor a pc, it has not saved its bytecode pointer. */
+    bool has_fresher_bci = sf_is_interpreter(w->pc) && w->anchor.pc;
+    return set_the_anchor && !has_fresher_bci ? sf_step_to_anchor(w) : SF_GO_ON;
 }
 
 SF_RARE static int step_signal(sf_walker *w)
