@@ -185,9 +185,14 @@ static int step_c(sf_walker *w, const sf_site *site)
         return cross_gap(w, (surefoot_end)result);
     /* Code that set an anchor may have aligned sp for its call; the anchor has the frame's own. */
     bool set_the_anchor = sf_is_generated(w->pc) && w->anchor.sp - w->sp <= MAX_CALL_PADDING;
-    /* Where the interpreter gives its anchor a pc, it has not saved its bytecode pointer. */
-    bool has_fresher_bci = sf_is_interpreter(w->pc) && w->anchor.pc;
-    return set_the_anchor && !has_fresher_bci ? sf_step_to_anchor(w) : SF_GO_ON;
+    if (!set_the_anchor)
+        return SF_GO_ON;
+    if (!sf_is_interpreter(w->pc) || !w->anchor.pc)
+        return sf_step_to_anchor(w);
+    /* Where the interpreter gives its anchor a pc, its bytecode pointer is only in the register.
+     * The anchor's fp still counts: GCC's tables lose fp in the epilogue of a realigned frame. */
+    w->fp = w->anchor.fp;
+    return SF_GO_ON;
 }
 
 SF_RARE static int step_signal(sf_walker *w)
