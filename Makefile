@@ -28,7 +28,7 @@ demo: all
 	$(PYTHON) scripts/demo.py
 
 test: dev
-	@scripts/install $(JDKS)
+	@scripts/install $(JDKS) async-profiler
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest $(ARGS)
 

@@ -23,7 +23,9 @@ target_compile_options(walker PRIVATE -flto=auto -ffat-lto-objects)
 target_compile_options(walker PRIVATE -fno-jump-tables -fno-align-functions -fno-align-jumps
                                       -fno-align-loops -fno-align-labels)
 
-add_library(surefoot SHARED)
+# Only the shared library can be preloaded, or be an agent itself.
+add_library(surefoot SHARED dropin/preload.c dropin/replace.c)
+target_link_libraries(surefoot PRIVATE walker_internals)
 add_library(surefoot_static STATIC)
 set_target_properties(surefoot_static PROPERTIES OUTPUT_NAME surefoot)
 foreach(library surefoot surefoot_static)
@@ -32,6 +34,8 @@ foreach(library surefoot surefoot_static)
   target_link_options(${library} PUBLIC -Wl,-z,now -Wl,-z,nodelete)
 endforeach()
 target_link_options(surefoot PRIVATE -flto=auto -Wl,--as-needed -Wl,--no-undefined)
+# Each copy in a process calls its own functions, whichever copy the loader finds first.
+target_link_options(surefoot PRIVATE -Wl,-Bsymbolic-functions)
 
 add_subdirectory(common)
 add_subdirectory(report)

@@ -17,4 +17,10 @@ def test_exports_just_what_the_headers_declare():
     declared = set(re.findall(r"^\w[\w *]*?(\w+)\(", headers, re.MULTILINE))
     symbols = run(["nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY]).stdout
     assert "AsyncGetStackTrace" in declared
-    assert set(symbols.split()) == declared
+    for_the_jvm = {
+        "Agent_OnLoad",
+        "Agent_OnAttach",
+        "JVM_FindClassFromBootLoader",
+        "JVM_FindLoadedClass",
+    }
+    assert set(symbols.split()) == declared | for_the_jvm

@@ -1,6 +1,6 @@
 /* The front door of profile.h. */
+#include "api/codes.h"
 #include "api/setup.h"
-#include "walk/walk.h"
 
 #include <surefoot/profile.h>
 
@@ -39,26 +39,6 @@ static jint code_of_rejection(const surefoot_stack *stack, uint8_t filter)
     return stack->kind == ASGST_CPP_TRACE ? ASGST_THREAD_NOT_JAVA : ASGST_NO_JAVA_FRAME;
 }
 
-static jint code_of_failure(const surefoot_stack *stack, surefoot_end end, bool in_java)
-{
-    if (stack->count > 0)
-        return in_java ? ASGST_NOT_WALKABLE_JAVA : ASGST_NOT_WALKABLE_NOT_JAVA;
-    if (end == SUREFOOT_END_FAULT)
-        return ASGST_UNKNOWN_STATE;
-    return in_java ? ASGST_UNKNOWN_JAVA : ASGST_UNKNOWN_NOT_JAVA;
-}
-
-static jint result_of(const surefoot_stack *stack, surefoot_end end, const sf_walk_facts *facts,
-                      uint32_t options)
-{
-    /* Of a thread with no Java frames, the C frames are the whole answer. */
-    bool needs_c_root = options & ASGST_INCLUDE_C_FRAMES && !facts->has_java_frames;
-    bool is_whole = needs_c_root ? end == SUREFOOT_END_ROOT : stack->java_frames_whole;
-    if (is_whole || end == SUREFOOT_END_DEPTH)
-        return (jint)stack->count;
-    return code_of_failure(stack, end, facts->in_java);
-}
-
 void AsyncGetStackTrace(ASGST_CallTrace *trace, jint depth, void *ucontext, uint32_t options)
 {
     trace->frame_info = NULL;
@@ -80,8 +60,9 @@ void AsyncGetStackTrace(ASGST_CallTrace *trace, jint depth, void *ucontext, uint
         trace->num_frames = ASGST_NO_THREAD;
         return;
     }
-    jint result = end == SUREFOOT_END_FILTERED ? code_of_rejection(&stack, trace->kind)
-                                               : result_of(&stack, end, &facts, options);
+    jint result = end == SUREFOOT_END_FILTERED
+                      ? code_of_rejection(&stack, trace->kind)
+                      : sf_count_or_code(&stack, end, &facts, how & SUREFOOT_C_FRAMES);
     trace->num_frames = facts.has_exited && result != ASGST_WRONG_KIND ? ASGST_THREAD_EXIT : result;
     bool is_unusable = stack.kind == ASGST_CPP_TRACE && result == ASGST_UNKNOWN_NOT_JAVA;
     trace->kind = is_unusable ? ASGST_UNKNOWN_TRACE : (uint8_t)stack.kind;

@@ -5,6 +5,7 @@
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/flags.h"
+#include "hotspot/libjvm.h"
 #include "hotspot/thread_state.h"
 #include "hotspot/unexported.h"
 #include "native/module.h"
@@ -110,11 +111,9 @@ SF_RARE static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread threa
     pthread_mutex_unlock(&lock);
 }
 
-static bool open_tables(const void *in_libjvm, sf_vmstructs *tables)
+static bool open_tables(JavaVM *vm, sf_vmstructs *tables)
 {
-    Dl_info library;
-    void *handle =
-        dladdr(in_libjvm, &library) ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *handle = sf_libjvm_open(vm);
     const char *missing = handle ? sf_vmstructs_open(tables, handle) : "gHotSpotVMStructs";
     if (missing)
         return refuse("it is not HotSpot (it does not export %s)", missing);
@@ -145,10 +144,9 @@ static bool listen(jvmtiEnv *env)
 
 static bool begin(JavaVM *vm)
 {
-    const void *in_libjvm = (const void *)(*vm)->GetEnv;
     sf_vmstructs tables;
     jvmtiEnv *env;
-    if (!open_tables(in_libjvm, &tables))
+    if (!open_tables(vm, &tables))
         return false;
     const char *missing = sf_layout_load(&tables);
     if (missing)
@@ -164,7 +162,7 @@ static bool begin(JavaVM *vm)
         return refuse("there is no memory for the frame cache");
     if (!listen(env))
         return false;
-    sf_modules_init(in_libjvm);
+    sf_modules_init(sf_address_in_libjvm(vm));
     sf_flag_turn_on_by_default("DebugNonSafepoints");
     /* Under -Xcheck:jni the JVM complains of any handler but its own. */
     if (!sf_flag_is_on("CheckJNICalls", false))

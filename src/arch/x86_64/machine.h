@@ -90,6 +90,16 @@ static inline void sf_prefetch_range(uintptr_t from, size_t size)
         sf_prefetch(from + done);
 }
 
+enum { SF_JUMP_BYTES = 16 };
+
+/* Overwrites the start of a function with a jump to one that takes the same arguments. */
+static inline void sf_write_jump(uint8_t code[SF_JUMP_BYTES], uintptr_t target)
+{
+    __builtin_memcpy(code, "\xf3\x0f\x1e\xfa\x48\xb8", 6); /* endbr64; mov rax, target */
+    __builtin_memcpy(code + 6, &target, sizeof target);
+    __builtin_memcpy(code + 14, "\xff\xe0", 2); /* jmp rax */
+}
+
 typedef struct {
     uint64_t value;
     uint64_t loaded; /* 0 after a fault */

@@ -1,0 +1,75 @@
+/* The library as an agent: -agentpath:libsurefoot.so=replace-agct.
+ *
+ * Some clients take AsyncGetCallTrace from libjvm's handle, and find libjvm by the address that
+ * they get. So the JVM's function stays where it is, and begins with a jump to ours. */
+#include "hotspot/libjvm.h"
+#include "machine.h"
+
+#include <errno.h>
+#include <jvmti.h>
+#include <link.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <surefoot/call_trace.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define OPTION "replace-agct"
+
+static jint refuse(const char *what, const char *why)
+{
+    (void)fprintf(stderr, "surefoot: %s: %s\n", what, why);
+    return JNI_ERR;
+}
+
+static bool has_room_for_jump(void *function)
+{
+    Dl_info info;
+    const ElfW(Sym) *symbol = NULL;
+    return function && dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+           symbol->st_size >= SF_JUMP_BYTES;
+}
+
+/* No other thread runs the JVM's code yet, but an earlier agent's signal could land on this one. */
+static void write_jump_unseen(void *function)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    sf_write_jump(function, (uintptr_t)surefoot_get_call_trace);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static jint redirect(void *function)
+{
+    if (!has_room_for_jump(function))
+        return refuse(OPTION, "this JVM has no AsyncGetCallTrace");
+    size_t into_page = (uintptr_t)function % (uintptr_t)getpagesize();
+    char *page = (char *)function - into_page;
+    if (mprotect(page, into_page + SF_JUMP_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return refuse(OPTION " cannot write to the JVM's code", strerror(errno));
+    write_jump_unseen(function);
+    mprotect(page, into_page + SF_JUMP_BYTES, PROT_READ | PROT_EXEC);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    if (!options || strcmp(options, OPTION) != 0)
+        return refuse("libsurefoot.so takes one option, " OPTION,
+                      "to record a profile, load libsurefoot-agent.so");
+    if (surefoot_init(vm) != 0)
+        return refuse(OPTION, "remove it to run with the JVM's own AsyncGetCallTrace");
+    return redirect(dlsym(sf_libjvm_open(vm), "AsyncGetCallTrace"));
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)vm, (void)options, (void)reserved;
+    return refuse(OPTION " works only at start-up, with -agentpath",
+                  "a running JVM may be inside the code that it replaces");
+}
