@@ -31,6 +31,28 @@ target_include_directories(jni_headers SYSTEM INTERFACE ${JNI_INCLUDE_DIR} ${JNI
 add_subdirectory(src)
 add_subdirectory(examples)
 
+# Only a check that passes leaves its stamp, so one that fails is made again by the next build.
+function(check_signal_safety library)
+  file(GLOB scripts CONFIGURE_DEPENDS scripts/signal_safety*.py)
+  file(GLOB headers CONFIGURE_DEPENDS include/surefoot/*.h)
+  add_custom_command(
+    OUTPUT ${library}.checked
+    COMMAND ${PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/signal_safety.py $<TARGET_FILE:${library}>
+            ${headers} --stack-bytes 4096 ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${library}.checked
+    DEPENDS ${library} ${scripts} ${headers}
+    COMMENT "Checking the signal safety of ${library}" VERBATIM)
+  add_custom_target(${library}-safety ALL DEPENDS ${library}.checked)
+endfunction()
+
+if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
+  message(WARNING "Unoptimised or instrumented code is not checked for signal safety")
+else()
+  find_program(PYTHON python3 REQUIRED)
+  check_signal_safety(surefoot)
+  check_signal_safety(surefoot-agent --partial)
+endif()
+
 if(SUREFOOT_DEV)
   enable_testing()
   add_subdirectory(bench)

@@ -22,6 +22,8 @@ target_compile_options(walker PRIVATE -flto=auto -ffat-lto-objects)
 # For the same reason its code is packed tight, and has no jump tables in further pages.
 target_compile_options(walker PRIVATE -fno-jump-tables -fno-align-functions -fno-align-jumps
                                       -fno-align-loops -fno-align-labels)
+# The check of signal safety looks up the source of each call through a pointer.
+target_compile_options(walker PRIVATE -g)
 
 # Only the shared library can be preloaded, or be an agent itself.
 add_library(surefoot SHARED dropin/preload.c dropin/replace.c)

@@ -1,0 +1,163 @@
+"""Fails unless all code that a library's signal-safe functions can reach keeps to the rules.
+
+It reads the linked machine code, so it also sees the calls that the compiler adds. The library
+needs its symbols and debug information.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import signal_safety_rules as rules
+import signal_safety_x86_64
+from signal_safety_binary import Binary, Call, Function
+
+CPUS = {cpu.MACHINE: cpu for cpu in [signal_safety_x86_64]}
+
+Chain = list[tuple[str, int]]  # each function, and its bytes of stack
+
+
+def total(chain: Chain) -> int:
+    return sum(size for _, size in chain)
+
+
+class Check:
+    def __init__(self, binary: Binary, roots: list[int]) -> None:
+        self.binary = binary
+        self.cpu = CPUS[binary.machine]
+        self.faults: list[str] = []
+        self.functions: dict[int, Function] = {}
+        self.routes = {root: binary.labels[root] for root in roots}
+        self.pointed_to: list[int | str] = []
+        self.pointer_calls: set[Call] = set()
+        self.deepest: dict[int, Chain] = {}
+        while unread := [address for address in self.routes if address not in self.functions]:
+            for address in unread:
+                self.examine(address)
+
+    def fail(self, address: int, fault: str) -> None:
+        self.faults.append(f"{self.routes[address]}: {fault}")
+
+    def reach(self, caller: int, target: int | str, arrow: str) -> None:
+        if isinstance(target, int):
+            route = f"{self.routes[caller]} {arrow} {self.binary.labels[target]}"
+            self.routes.setdefault(target, route)
+        elif target not in rules.IMPORTS:
+            self.fail(caller, f"uses {target}, which is not on the allow-list")
+
+    def examine(self, address: int) -> None:
+        function = self.functions[address] = self.cpu.read_function(self.binary, address)
+        if function.has_variable_frame:
+            self.fail(address, "has a frame of variable size")
+        for name in sorted(function.system_calls - rules.SYSTEM_CALLS):
+            self.fail(address, f"makes system call {name}, which is not on the allow-list")
+        for call in sorted(function.calls, key=lambda call: call.site):
+            if call.target is not None:
+                self.reach(address, call.target, "->")
+            elif (source := self.binary.source_of(call.site)) in rules.CALL_OUR_POINTERS:
+                self.pointer_calls.add(call)
+            elif source not in rules.CALL_EARLIER_HANDLER:
+                self.fail(address, f"calls or jumps through an unknown pointer in {source}")
+        for site, used in sorted(function.references - self.direct_calls(function)):
+            for target in self.code_behind(address, used, set()):
+                if self.may_be_called(site, target):
+                    self.pointed_to.append(target)
+                    self.reach(address, target, "-> (by its address)")
+
+    @staticmethod
+    def direct_calls(function: Function) -> set[tuple[int, int]]:
+        """The references that are calls through the GOT, and so pass no address on."""
+        sites = {call.site for call in function.calls if call.target is not None}
+        return {reference for reference in function.references if reference[0] in sites}
+
+    def code_behind(self, user: int, address: int, seen: set[int]) -> Iterator[int | str]:
+        """The functions at an address, or behind the pointers that the linker has put there."""
+        seen.add(address)
+        if self.binary.starts_function(address):
+            yield self.binary.callee_at(address)
+        for pointer in self.binary.pointers_at(address):
+            if pointer.kind in self.cpu.LAZY_TLS:
+                self.fail(user, "uses lazy TLS, whose first access allocates")
+            elif not pointer.symbol and pointer.addend not in seen:
+                yield from self.code_behind(user, pointer.addend, seen)
+            elif pointer.symbol and pointer.symbol not in self.binary.object_names:
+                yield pointer.symbol
+
+    def may_be_called(self, site: int, target: int | str) -> bool:
+        name = self.binary.labels[target].split(".")[0] if isinstance(target, int) else target
+        return not (
+            name in rules.ONLY_COMPARED or self.binary.source_of(site) in rules.ONLY_PREFETCH
+        )
+
+    def deepest_from(self, target: int | str, callers: tuple[int, ...] = ()) -> Chain:
+        if isinstance(target, str):
+            return [(target, rules.IMPORTS.get(target, 0))]
+        name = self.binary.labels[target]
+        if target in callers:
+            cycle = [self.binary.labels[caller] for caller in callers[callers.index(target) :]]
+            self.fail(target, f"is recursive: {' -> '.join([*cycle, name])}")
+            return []
+        if target not in self.deepest:
+            function = self.functions[target]
+            chains = [[(name, function.frame)]]
+            for call in sorted(function.calls, key=lambda call: call.site):
+                for callee in self.callees(call):
+                    below = self.deepest_from(callee, (*callers, target))
+                    chains.append([(name, call.stack), *below])
+            self.deepest[target] = max(chains, key=total)
+        return self.deepest[target]
+
+    def callees(self, call: Call) -> list[int | str]:
+        if call in self.pointer_calls:
+            return self.pointed_to
+        return [] if call.target is None else [call.target]
+
+    def stack_of(self, root: int) -> Chain:
+        return [*self.deepest_from(root), ("(red zone)", self.cpu.RED_ZONE)]
+
+
+def show(name: str, chain: Chain) -> str:
+    frames = "".join(f"\n{size:8}  {function}" for function, size in chain)
+    return f"{name} needs {total(chain)} bytes of stack:{frames}"
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", type=Path)
+    parser.add_argument("headers", type=Path, nargs="+", help="they say what is signal-safe")
+    parser.add_argument("--partial", action="store_true", help="unused functions may be missing")
+    parser.add_argument("--stack", action="store_true", help="print each deepest call chain")
+    parser.add_argument("--stack-bytes", type=int, help="the bound, if no header defines it")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    binary = Binary(arguments.library)
+    promises = rules.read_promises("\n".join(path.read_text() for path in arguments.headers))
+    bound = promises.stack_bytes or arguments.stack_bytes
+    faults = [f"{name}: its comment must say if it is signal-safe" for name in promises.unstated]
+    if not binary.binds_now:
+        faults.append("lazy binding: link it with -z now")
+    roots = []
+    for name in promises.safe + rules.HANDLERS:
+        roots += [(name, address) for address in binary.clones_of(name)]
+        if not binary.clones_of(name) and (name in rules.HANDLERS or not arguments.partial):
+            faults.append(f"{name}: not found")
+    check = Check(binary, [address for _, address in roots])
+    for name, address in roots:
+        chain = check.stack_of(address)
+        if total(chain) > bound:
+            faults.append(f"over the bound of {bound} bytes, {show(name, chain)}")
+        elif arguments.stack:
+            print(show(name, chain))
+    for fault in dict.fromkeys(faults + check.faults):
+        print(f"{binary.path.name} is not signal-safe: {fault}", file=sys.stderr)
+    return 1 if faults or check.faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
