@@ -30,12 +30,18 @@ IMPORTS = {
 }
 NEVER_RETURN = {"__stack_chk_fail"}
 
-# None of these waits, or changes anything but the calling thread's signal mask.
+# None of these waits for another thread of the process.
 SYSTEM_CALLS = {
     "rt_sigaction",  # asks whose the fault handler is
     "rt_sigprocmask",  # unblocks the fault signals, and blocks them again
-    "getpid",  # for the next
+    "sigaltstack",  # asks how much room there is for a fault's signal frame
     "process_vm_readv",  # reads memory where a fault could not be caught
+    "getpid",
+    "gettid",
+    "clock_gettime",  # tells whether another thread has run
+    "openat",  # these three read where a thread sleeps, from /proc
+    "read",
+    "close",
 }
 
 # The source functions that call through a pointer. Each of the first set is given its pointer by

@@ -16,9 +16,15 @@ MACHINE = "Advanced Micro Devices X86-64"
 RED_ZONE = 128  # what any function may use below its stack pointer
 LAZY_TLS = {"R_X86_64_DTPMOD64", "R_X86_64_DTPOFF64", "R_X86_64_TLSDESC"}
 SYSTEM_CALL_NAMES = {
+    0: "read",
+    3: "close",
     13: "rt_sigaction",
     14: "rt_sigprocmask",
     39: "getpid",
+    131: "sigaltstack",
+    186: "gettid",
+    228: "clock_gettime",
+    257: "openat",
     310: "process_vm_readv",
 }
 

@@ -117,13 +117,13 @@ FAULTS = {
         "entry: makes system call 202,",
     ),
     "one of two system calls": (
-        "long entry(long n) { long number = SYS_getpid;"
+        "long entry(long n) { long number = SYS_gettid;"
         "  if (use(&n)) { use(0); number = SYS_futex; }"
         "  return sf_syscall(number, n, 0, 0, 0, 0, 0); }",
         "entry: makes system call 202,",
     ),
     "computed system call": (
-        "long entry(long n) { return sf_syscall(SYS_getpid + n, 0, 0, 0, 0, 0, 0); }",
+        "long entry(long n) { return sf_syscall(SYS_gettid + n, 0, 0, 0, 0, 0, 0); }",
         "entry: makes system call of unknown number",
     ),
 }
@@ -190,7 +190,7 @@ APART long jump(long (*to)(long)) { return to(1) + 1; }
 __attribute__((cold)) APART long rare(long n) { char bytes[500];
                                                 return jump(pointed_to) + use(bytes); }
 long entry(long n) { if (use(&n)) n = rare(n) * 3;
-                     return use(&n) + sf_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0); }
+                     return use(&n) + sf_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0); }
 """
 # Paints the stack below itself, and looks how far down the call has changed it.
 MEASURE = r"""
