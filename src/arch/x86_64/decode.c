@@ -61,7 +61,7 @@ static int32_t take_signed(decoder *d, unsigned size)
     int32_t value;
     memcpy(&value, d->at, sizeof value);
     d->at += size;
-    return size == 0 ? 0 : size == 1 ? (int8_t)value : size == 2 ? (int16_t)value : value;
+    return size == 0 ? 0 : (int32_t)sf_sign_extend((uint32_t)value, size);
 }
 
 static void take_prefixes(decoder *d)

@@ -211,13 +211,14 @@ static bool fetch(lookahead *l, sf_instruction *instruction)
     sf_range range = l->range;
     if (!sf_range_has(range, l->pc))
         return false;
-    if (sf_range_has_all(l->reader->window, l->pc, SF_DECODE_BYTES))
-        return sf_decode((const uint8_t *)l->pc, instruction);
-    uint8_t bytes[SF_DECODE_BYTES] = {0};
     size_t left = range.begin + range.size - l->pc;
+    if (sf_range_has_all(l->reader->window, l->pc, SF_DECODE_BYTES))
+        return sf_decode((const uint8_t *)l->pc, instruction) && instruction->length <= left;
+    uint8_t bytes[SF_DECODE_BYTES] = {0};
     uint32_t faults = l->reader->faults;
     sf_read_bytes(l->reader, l->pc, bytes, left < sizeof bytes ? left : sizeof bytes);
-    return l->reader->faults == faults && sf_decode(bytes, instruction);
+    return l->reader->faults == faults && sf_decode(bytes, instruction) &&
+           instruction->length <= left;
 }
 
 static int step(lookahead *l)
