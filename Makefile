@@ -1,6 +1,6 @@
 # A short front to CMake. Each target installs what it lacks; see docs/development.md.
-#   CMAKE_FLAGS  goes to CMake, which remembers it:  make CMAKE_FLAGS=-DSUREFOOT_WERROR=ON
-#   ARGS         goes to pytest, bench or soak:      make test ARGS='-k jdk21'
+#   CMAKE_FLAGS  goes to CMake, which remembers it:    make CMAKE_FLAGS=-DSUREFOOT_WERROR=ON
+#   ARGS         goes to pytest, bench, soak or fuzz:  make test ARGS='-k jdk21'
 
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
@@ -12,7 +12,7 @@ cmake -S . -B build --log-level=WARNING $(1) $(CMAKE_FLAGS)
 cmake --build build --parallel $(shell nproc)
 endef
 
-.PHONY: all dev demo test lint bench soak clean
+.PHONY: all dev fuzzers demo test lint bench soak fuzz clean
 
 all:
 	@scripts/install build
@@ -23,26 +23,33 @@ dev:
 	@scripts/install build dev python
 	$(call build,-DSUREFOOT_DEV=ON)
 
+fuzzers: dev
+	@scripts/install fuzz
+	cmake --build build --parallel $(shell nproc) --target fuzzers
+
 demo: all
 	@scripts/install python
 	$(PYTHON) scripts/demo.py
 
-test: dev
+test: fuzzers
 	@scripts/install $(JDKS) async-profiler
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest $(ARGS)
 
 lint: dev
-	@scripts/install lint
+	@scripts/install lint fuzz
 	scripts/lint
 
 bench: dev
 	@scripts/install jdk8 async-profiler programs
 	$(PYTHON) bench/bench.py $(ARGS)
 
-soak: dev
+soak: dev $(if $(ARGS),,fuzz)
 	@scripts/install jdk8 async-profiler programs
 	$(PYTHON) bench/soak.py $(ARGS)
+
+fuzz: fuzzers
+	$(PYTHON) tests/fuzz/fuzzing.py $(ARGS)
 
 clean:
 	rm -rf build
