@@ -12,7 +12,7 @@ LIBRARY = BUILD / "tests" / "probe" / "libprobe.so"
 
 # The probe's constants, as in tests/probe/probe.h.
 Api = IntEnum("Api", "ASGST NATIVE JVM", start=0)
-Source = IntEnum("Source", "NULL GETCONTEXT SIGNAL HALTED", start=0)
+Source = IntEnum("Source", "NULL GETCONTEXT SIGNAL HALTED UNHALTED", start=0)
 Twist = IntFlag("Twist", "BLOCK_SIGNALS BAD_SP BAD_PC BAD_METHOD SMALL_BUFFER")
 
 # The public constants, spelt out again so that a change of a value fails the tests.
@@ -23,7 +23,7 @@ Native = IntFlag("Native", "C_FRAMES STOP_AT_JAVA_ROOT THREAD_STATE OTHER_THREAD
 End = IntEnum(
     "End",
     "ROOT DEPTH NOT_READY FILTERED NO_THREAD BAD_CONTEXT UNKNOWN_CODE NO_UNWIND_RULE BAD_FRAME"
-    " FAULT CONTINUATION",
+    " FAULT CONTINUATION NEEDS_CONTEXT MOVED",
     start=0,
 )
 

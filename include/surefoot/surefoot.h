@@ -8,7 +8,8 @@
  * A frame is a 16-byte value: frames with equal bytes are the same place in the same code, so a
  * client can hash and compare them with no lookup. The library keeps no names; the client copies
  * the ones it wants. "Signal-safe" below means: no lock, no allocation, no code of the JVM, and
- * errno and the signal mask as they were. */
+ * errno and the signal mask as they were. No such function uses more than SUREFOOT_STACK_BYTES of
+ * stack. */
 #ifndef SUREFOOT_SUREFOOT_H
 #define SUREFOOT_SUREFOOT_H
 
@@ -20,6 +21,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define SUREFOOT_STACK_BYTES 3072
 
 #pragma GCC visibility push(default)
 
@@ -56,17 +59,19 @@ typedef struct surefoot_frame {
 
 /* Why a walk ended. Only the first is a whole stack. */
 typedef enum surefoot_end {
-    SUREFOOT_END_ROOT,           /* the outermost frame was reached */
-    SUREFOOT_END_DEPTH,          /* the buffer is full, and more frames follow */
-    SUREFOOT_END_NOT_READY,      /* no init call, a JVM that is still starting, or a refused one */
-    SUREFOOT_END_FILTERED,       /* the thread's kind or state is not among those asked for */
-    SUREFOOT_END_NO_THREAD,      /* the context belongs to no Java thread */
-    SUREFOOT_END_BAD_CONTEXT,    /* the context's sp is no stack address */
-    SUREFOOT_END_UNKNOWN_CODE,   /* a pc in no library and in none of the JVM's code */
+    SUREFOOT_END_ROOT,         /* the outermost frame was reached */
+    SUREFOOT_END_DEPTH,        /* the buffer is full, and more frames follow */
+    SUREFOOT_END_NOT_READY,    /* no init call, a JVM that is still starting, or a refused one */
+    SUREFOOT_END_FILTERED,     /* the thread's kind or state is not among those asked for */
+    SUREFOOT_END_NO_THREAD,    /* the context belongs to no Java thread, or the thread has ended */
+    SUREFOOT_END_BAD_CONTEXT,  /* the context's sp is no stack address */
+    SUREFOOT_END_UNKNOWN_CODE, /* a pc in no library and in none of the JVM's code */
     SUREFOOT_END_NO_UNWIND_RULE, /* known code whose caller cannot be found */
     SUREFOOT_END_BAD_FRAME,      /* a frame failed a consistency check */
     SUREFOOT_END_FAULT,          /* memory that the walk needed could not be read */
     SUREFOOT_END_CONTINUATION,   /* the rest of a virtual thread's frames are in the heap */
+    SUREFOOT_END_NEEDS_CONTEXT,  /* only a signal can tell where the thread is */
+    SUREFOOT_END_MOVED,          /* the thread ran or ended while it was being walked */
 } surefoot_end;
 
 /* A few lower-case words for `end`, such as "depth limit". Never NULL. Signal-safe. */
@@ -84,6 +89,7 @@ enum surefoot_option {
     SUREFOOT_THREAD_STATE = 1 << 2,      /* fill in `state` */
     SUREFOOT_OTHER_THREAD = 1 << 3,      /* the context is that of a Java thread that is halted */
     SUREFOOT_UNCACHED = 1 << 4,          /* work everything out afresh: slow, for cross-checks */
+    SUREFOOT_BUSY_IN_NATIVE = 1 << 5,    /* see surefoot_walk_thread() */
 };
 
 typedef struct surefoot_stack {
@@ -104,6 +110,30 @@ typedef struct surefoot_stack {
  * getcontext(). NULL starts at the last Java frame that the JVM recorded, as in a JNI method.
  * `options` is a set of enum surefoot_option. Signal-safe, and calls may nest. */
 surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options);
+
+/* Names a thread until it ends or detaches from the JVM. It is safe to use after that too. */
+typedef struct surefoot_thread {
+    uintptr_t address; /* the JVM's record of it; with 0, any thread is walked as no Java thread */
+    int32_t tid;       /* as gettid() gives it */
+} surefoot_thread;
+
+/* The calling thread. Its address is 0 while walks would give SUREFOOT_END_NOT_READY. Signal-safe.
+ */
+surefoot_thread surefoot_current_thread(void);
+
+/* Stores up to `capacity` of the JVM's Java and compiler threads, and returns how many there are.
+ * While threads start or end, the list can miss some and hold some that have ended. Signal-safe. */
+size_t surefoot_list_threads(surefoot_thread *threads, size_t capacity);
+
+/* Walks a thread that is blocked or in native code, with no signal and without waking it. C frames
+ * are known while it sleeps in a system call, and are otherwise a gap. A thread in Java code gives
+ * SUREFOOT_END_NEEDS_CONTEXT.
+ *
+ * If the thread used any CPU time meanwhile, the result is SUREFOOT_END_MOVED, with no frames.
+ * SUREFOOT_BUSY_IN_NATIVE also accepts a thread that is computing in native code, if two walks in a
+ * row agree. That is no proof for a thread whose native calls last only microseconds. Signal-safe.
+ */
+surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread, unsigned options);
 
 /* The names of one frame. Each string ends in NUL and is "" where it does not apply. Java names are
  * as the JVM has them: modified UTF-8, with '/' between packages. */

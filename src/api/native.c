@@ -1,5 +1,7 @@
 /* The front door of surefoot.h. */
 #include "api/setup.h"
+#include "hotspot/thread.h"
+#include "hotspot/thread_list.h"
 #include "walk/describe.h"
 #include "walk/walk.h"
 
@@ -8,16 +10,64 @@ int surefoot_init_native(JavaVM *vm)
     return sf_setup(vm, SF_READY);
 }
 
-surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)
+static void clear_results(surefoot_stack *stack)
 {
     stack->count = 0;
     stack->kind = 0;
     stack->state = -1;
     stack->java_frames_whole = false;
+}
+
+surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)
+{
+    clear_results(stack);
     if (!sf_is_ready(SF_READY))
         return SUREFOOT_END_NOT_READY;
     sf_walk_facts facts;
     return sf_walk(stack, ucontext, options & SF_PUBLIC_OPTIONS, &facts);
+}
+
+surefoot_thread surefoot_current_thread(void)
+{
+    return (surefoot_thread){.address = sf_is_ready(SF_READY) ? sf_current_thread_address() : 0,
+                             .tid = sf_own_tid()};
+}
+
+static bool try_listing(sf_reader *reader, surefoot_thread *threads, size_t capacity, size_t *count)
+{
+    sf_thread_cursor cursor = sf_thread_list_open(reader);
+    *count = 0;
+    for (uintptr_t address; (address = sf_thread_list_next(reader, &cursor));) {
+        int32_t tid = sf_thread_tid(reader, address);
+        if (tid > 0 && *count < capacity)
+            threads[*count] = (surefoot_thread){address, tid};
+        *count += tid > 0;
+    }
+    return !sf_thread_list_was_replaced(&cursor);
+}
+
+SF_RARE size_t surefoot_list_threads(surefoot_thread *threads, size_t capacity)
+{
+    enum { TRIES = 4 };
+    if (!sf_is_ready(SF_READY))
+        return 0;
+    sf_reader reader = {.own_stack = sf_current_stack()};
+    size_t count = 0;
+    for (int i = 0; i < TRIES && !try_listing(&reader, threads, capacity, &count); i++)
+        continue;
+    sf_reader_close(&reader);
+    return count;
+}
+
+surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread, unsigned options)
+{
+    clear_results(stack);
+    if (!sf_is_ready(SF_READY))
+        return SUREFOOT_END_NOT_READY;
+    if (thread.address && thread.address == sf_current_thread_address())
+        return thread.tid == sf_own_tid() ? surefoot_walk(stack, NULL, options)
+                                          : SUREFOOT_END_NO_THREAD;
+    return sf_walk_unhalted(stack, thread, options & SF_PUBLIC_OPTIONS);
 }
 
 bool surefoot_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
@@ -41,6 +91,8 @@ const char *surefoot_end_name(surefoot_end end)
         [SUREFOOT_END_BAD_FRAME] = "bad frame",
         [SUREFOOT_END_FAULT] = "unreadable memory",
         [SUREFOOT_END_CONTINUATION] = "virtual thread frames in the heap",
+        [SUREFOOT_END_NEEDS_CONTEXT] = "running thread",
+        [SUREFOOT_END_MOVED] = "thread moved",
     };
     return (size_t)end < sizeof names / sizeof *names ? names[end] : "unknown";
 }

@@ -82,6 +82,7 @@ const char *sf_self_check(JNIEnv *jni)
                         : NULL;
     if (run)
         (*jni)->CallStaticVoidMethod(jni, class, run);
-    (*jni)->ExceptionClear(jni);
+    if ((*jni)->ExceptionCheck(jni))
+        (*jni)->ExceptionClear(jni);
     return verdict;
 }

@@ -25,7 +25,8 @@ _Atomic sf_readiness sf_setup_state;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jvmtiEnv *jvmti; /* set once the first stage has passed */
 static int jdk;
-static atomic_bool wants_ids;
+static bool wants_ids;
+static atomic_bool makes_ids; /* for each class from now on */
 static _Atomic(const char *) refusal;
 
 const char *surefoot_refusal(void)
@@ -55,29 +56,40 @@ static void make_method_ids(jvmtiEnv *env, jclass class)
     (*env)->Deallocate(env, (unsigned char *)ids);
 }
 
-static void make_all_method_ids(JNIEnv *jni)
+/* Leaves a local reference to each class. -Xcheck:jni would object to deleting them one by one. */
+static void make_all_method_ids(void)
 {
     jint count;
     jclass *classes;
+    makes_ids = true;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE)
         return;
-    for (jint i = 0; i < count; i++) {
+    for (jint i = 0; i < count; i++)
         make_method_ids(jvmti, classes[i]);
-        (*jni)->DeleteLocalRef(jni, classes[i]);
-    }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
 }
 
 static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class)
 {
     (void)jni, (void)thread;
-    if (wants_ids && !refusal)
+    if (makes_ids)
         make_method_ids(env, class);
     sf_class_epoch++;
 }
 
+/* The later this is, the fewer agents put their handlers on top of ours. */
+static void install_fault_handler(JNIEnv *jni)
+{
+    JavaVM *vm;
+    (*jni)->GetJavaVM(jni, &vm);
+    /* Under -Xcheck:jni the JVM complains of any handler but its own. */
+    if (!sf_flag_is_on("CheckJNICalls", false))
+        sf_fault_install((sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal"));
+}
+
 static bool locate_and_check(JNIEnv *jni)
 {
+    install_fault_handler(jni);
     if (!sf_code_cache_locate())
         return refuse("its code cache has an unknown layout");
     if (!sf_threads_locate(jni))
@@ -95,7 +107,7 @@ static bool finish(JNIEnv *jni)
         return refuse("it is out of memory");
     bool ready = sf_is_ready(SF_READY) || locate_and_check(jni);
     if (ready && wants_ids && !sf_is_ready(SF_READY_WITH_IDS))
-        make_all_method_ids(jni);
+        make_all_method_ids();
     (*jni)->PopLocalFrame(jni, NULL);
     if (ready)
         sf_setup_state = wants_ids ? SF_READY_WITH_IDS : SF_READY;
@@ -164,9 +176,6 @@ static bool begin(JavaVM *vm)
         return false;
     sf_modules_init(sf_address_in_libjvm(vm));
     sf_flag_turn_on_by_default("DebugNonSafepoints");
-    /* Under -Xcheck:jni the JVM complains of any handler but its own. */
-    if (!sf_flag_is_on("CheckJNICalls", false))
-        sf_fault_install();
     jvmti = env;
     return true;
 }

@@ -1,5 +1,7 @@
 #include "hotspot/code_cache.h"
 
+#include <stdatomic.h>
+
 sf_code_cache sf_code_cache_of_vm;
 
 static void add_heap(sf_code_cache *cache, uintptr_t heap)
@@ -74,12 +76,16 @@ static bool read_blob(sf_reader *reader, uintptr_t address, uintptr_t pc, sf_blo
     if (!sf_range_has_all(reader->window, address, (size_t)sf_vm.nmethod.size + SF_WORD) ||
         !sf_blob_holds(address, pc))
         return false;
+    /* First, so that nothing of an earlier blob in this place is read under a later one's id. */
+    uint32_t compile_id = sf_nmethod_stamp(address);
+    atomic_thread_fence(memory_order_acquire);
     sf_range whole = {address, (uint32_t)sf_int_at(address + sf_vm.blob.size)};
     uintptr_t code = sf_blob_pointer(address, sf_vm.blob.code, address);
     int32_t frame_words = sf_int_at(address + sf_vm.blob.frame_size);
     *blob = (sf_blob){.address = address,
                       .code = {code, whole.begin + whole.size - code},
                       .frame_size = frame_words > 0 ? (uint32_t)frame_words * SF_WORD : 0,
+                      .compile_id = compile_id,
                       .is_nmethod = sf_blob_is_nmethod(address)};
     return sf_range_has_all(reader->window, whole.begin, whole.size) && sf_range_has(whole, code) &&
            frame_words < MAX_FRAME_WORDS;

@@ -41,6 +41,7 @@ typedef struct {
     uintptr_t address; /* of its header */
     sf_range code;
     uint32_t frame_size; /* in bytes; 0 for code whose frames have no one size */
+    uint32_t compile_id; /* of an nmethod */
     bool is_nmethod;
 } sf_blob;
 

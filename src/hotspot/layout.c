@@ -33,6 +33,7 @@ static const row rows[] = {
     WANT(OFFSET, thread.terminated, "JavaThread::_terminated"),
     WANT(OFFSET, thread.next, "JavaThread::_next"),
     NEED(SIZE, thread.size, "JavaThread"),
+    NEED(OFFSET, os_thread_id, "OSThread::_thread_id"),
     WANT(OFFSET, os_thread_interrupted, "OSThread::_interrupted"),
     WANT(STATIC, thread_list.linked, "Threads::_thread_list"),
     WANT(STATIC, thread_list.snapshot, "ThreadsSMRSupport::_java_thread_list"),
@@ -204,5 +205,6 @@ void sf_layout_assume(int jdk)
     sf_vm.assumed.bcp_slot = (int16_t)sf_interpreter_bcp_slot(jdk);
     sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
     sf_vm.assumed.original_number = (int16_t)(sf_vm.const_method.last_exported + sizeof(uint16_t));
+    sf_vm.assumed.marks_unfinished = jdk >= 11;
     sf_vm.assumed.number_bias = jdk >= 20;
 }

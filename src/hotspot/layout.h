@@ -64,10 +64,11 @@ typedef struct {
         int16_t original_number; /* in a ConstMethod: its number before any redefinition */
         int16_t stub_begin;      /* in a StubCodeDesc, after its link, its group and its name */
         uint8_t number_bias;     /* added to each byte of a compressed number */
+        bool marks_unfinished;   /* an nmethod's state is negative while it is being built */
     } assumed;
 
     struct {
-        uintptr_t redefinition_count, has_redefined, stub_list;
+        uintptr_t redefinition_count, has_redefined, stub_list, code_lock;
     } unexported;
 
     struct {
@@ -96,7 +97,7 @@ typedef struct {
     struct {
         int32_t is_new, in_native, in_java, not_terminated, exiting;
     } state;
-    int16_t os_thread_interrupted;
+    int16_t os_thread_id, os_thread_interrupted;
 } sf_layout;
 
 extern __attribute__((visibility("hidden"))) sf_layout sf_vm;

@@ -16,6 +16,7 @@ static uintptr_t follow(sf_reader *reader, uintptr_t from, int offset)
 
 bool sf_method_open(sf_reader *reader, uintptr_t address, sf_method *method)
 {
+    uint32_t faults = reader->faults;
     uintptr_t constant_part = follow(reader, address, sf_vm.method.constant_part);
     method->address = address;
     method->constant_part = constant_part;
@@ -26,7 +27,7 @@ bool sf_method_open(sf_reader *reader, uintptr_t address, sf_method *method)
     method->code = (sf_range){constant_part + sf_vm.const_method.size,
                               sf_read_u2(reader, constant_part + sf_vm.const_method.code_size)};
     method->number = sf_read_u2(reader, constant_part + sf_vm.const_method.number);
-    return true;
+    return reader->faults == faults;
 }
 
 bool sf_method_is_native(sf_reader *reader, const sf_method *method)

@@ -3,6 +3,8 @@
 #include "frames.h"
 #include "hotspot/numbers.h"
 
+#include <stdatomic.h>
+
 static uintptr_t find_metadata(uintptr_t blob)
 {
     if (sf_vm.nmethod.mutable_data != SF_ABSENT)
@@ -38,12 +40,22 @@ static sf_range find_deopt_handlers(const sf_blob *blob)
     return (sf_range){first, last - first + SF_DEOPT_HANDLER_BYTES};
 }
 
+/* An nmethod is built under this lock, whose first byte is set while it is held. */
+static bool code_cache_is_locked(void)
+{
+    return sf_vm.unexported.code_lock &&
+           *(const volatile uint8_t *)sf_word_at(sf_vm.unexported.code_lock);
+}
+
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
 {
     uintptr_t at = blob->address;
+    if (sf_field_at(at, sf_vm.nmethod.state) < 0)
+        return false;
+    nmethod->may_be_unfinished = !sf_vm.assumed.marks_unfinished && code_cache_is_locked();
+    atomic_thread_fence(memory_order_acquire);
     int64_t frame_complete = sf_field_at(at, sf_vm.blob.frame_complete);
     nmethod->blob = *blob;
-    nmethod->compile_id = sf_nmethod_stamp(at);
     nmethod->method = sf_word_at(at + sf_vm.nmethod.method);
     nmethod->level = (int8_t)sf_field_at(at, sf_vm.nmethod.level);
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
@@ -52,8 +64,7 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
     nmethod->deopt_handlers = find_deopt_handlers(blob);
     nmethod->original_pc_slot = sf_int_at(at + sf_vm.nmethod.original_pc);
     find_debug_information(at, nmethod);
-    bool installed = sf_field_at(at, sf_vm.nmethod.state) >= 0;
-    return installed && nmethod->method != 0;
+    return nmethod->method != 0;
 }
 
 /* A binary search of cold memory waits once for each probe. Its first three probes are fetched at

@@ -16,10 +16,10 @@ typedef struct {
     uintptr_t call_stubs, exception_handler;
     sf_range deopt_handlers;
     uintptr_t records, scopes, metadata;
-    uint32_t record_count; /* 0 in the wrapper of a native method */
-    uint32_t compile_id;
+    uint32_t record_count;    /* 0 in the wrapper of a native method */
     int32_t original_pc_slot; /* bytes from sp to where a deoptimized frame keeps its true pc */
     int8_t level;
+    bool may_be_unfinished; /* if only a wrong pc leads here; nothing of it may be remembered */
 } sf_nmethod;
 
 /* Returns false after the nmethod's death and, on JDK 11 and later, while it is being built. */

@@ -1,10 +1,10 @@
 #include "hotspot/thread.h"
 
+#include "hotspot/thread_list.h"
 #include "safe/hints.h"
+
 #include <limits.h>
 #include <pthread.h>
-
-enum { MAX_THREADS = 1 << 20 };
 
 static struct {
     pthread_key_t key;
@@ -14,11 +14,15 @@ static struct {
     uintptr_t plain_vtable; /* that of the threads that run a program's own code */
 } threads;
 
+static sf_range stack_below(uintptr_t base, uintptr_t size)
+{
+    return base ? (sf_range){base - size, size} : (sf_range){0};
+}
+
 static sf_range read_stack(sf_reader *reader, uintptr_t thread)
 {
-    uintptr_t size = sf_read_word(reader, thread + sf_vm.thread.stack_size);
-    uintptr_t base = sf_read_word(reader, thread + sf_vm.thread.stack_base);
-    return base ? (sf_range){base - size, size} : (sf_range){0};
+    return stack_below(sf_read_word(reader, thread + sf_vm.thread.stack_base),
+                       sf_read_word(reader, thread + sf_vm.thread.stack_size));
 }
 
 /* glibc keeps the first keys' values in the thread's own block, each after an odd serial number.
@@ -37,29 +41,14 @@ static uint32_t find_key_slot(uintptr_t value)
 }
 
 /* The oldest thread is main, or one that Java code started. The caller may be of another class:
- * agents are attached by the JVM's own listener thread. */
-static uintptr_t oldest_thread(sf_reader *reader)
-{
-    if (!sf_vm.thread_list.linked) {
-        uintptr_t list = sf_word_at(sf_vm.thread_list.snapshot);
-        return sf_read_word(reader, sf_read_word(reader, list + sf_vm.thread_list.array));
-    }
-    uintptr_t oldest = 0;
-    uintptr_t thread = sf_word_at(sf_vm.thread_list.linked);
-    for (int i = 0; thread && i < MAX_THREADS; i++) {
-        oldest = thread;
-        thread = sf_read_word(reader, thread + sf_vm.thread.next);
-    }
-    return oldest;
-}
-
-/* The list can change while it is read, so two readings must agree. */
+ * agents are attached by the JVM's own listener thread. The list can change while it is read, so
+ * two readings must agree. */
 static uintptr_t find_plain_vtable(sf_reader *reader)
 {
     enum { TRIES = 100 };
     uintptr_t vtable = 0;
     for (int i = 0; i < TRIES; i++) {
-        uintptr_t again = sf_read_word(reader, oldest_thread(reader));
+        uintptr_t again = sf_read_word(reader, sf_oldest_thread(reader));
         if (again && again == vtable)
             break;
         vtable = again;
@@ -121,53 +110,59 @@ static void read_special_thread(sf_reader *reader, sf_thread *thread)
         *thread = as_java;
 }
 
-static void read_thread(sf_reader *reader, uintptr_t address, bool is_plain, sf_thread *thread)
+static void read_thread(sf_reader *reader, bool is_plain, sf_thread *thread)
 {
-    *thread = (sf_thread){.address = address, .stack = read_stack(reader, address)};
     if (is_plain)
         read_java_thread(reader, thread);
     else
         read_special_thread(reader, thread);
 }
 
-void sf_thread_current(sf_reader *reader, sf_thread *thread)
+/* A thread frees its own Thread, and clears the key first. So the caller's can be read directly. */
+uintptr_t sf_current_thread_address(void)
 {
-    uintptr_t address = threads.key_slot
-                            ? sf_word_at((uintptr_t)__builtin_thread_pointer() + threads.key_slot)
+    return threads.key_slot ? sf_word_at((uintptr_t)__builtin_thread_pointer() + threads.key_slot)
                             : (uintptr_t)pthread_getspecific(threads.key);
-    if (!address) {
-        *thread = (sf_thread){0};
-        return;
-    }
-    /* A thread frees its own Thread, and clears the key first. */
+}
+
+static sf_range own_stack(uintptr_t thread)
+{
+    return stack_below(sf_word_at(thread + sf_vm.thread.stack_base),
+                       sf_word_at(thread + sf_vm.thread.stack_size));
+}
+
+sf_range sf_current_stack(void)
+{
+    uintptr_t address = sf_current_thread_address();
+    return address ? own_stack(address) : (sf_range){0};
+}
+
+bool sf_thread_current(sf_reader *reader, sf_thread *thread)
+{
+    uintptr_t address = sf_current_thread_address();
+    *thread = (sf_thread){.address = address};
+    if (!address)
+        return true;
     bool is_plain = sf_word_at(address) == threads.plain_vtable;
+    reader->own_stack = thread->stack = own_stack(address);
     reader->window = (sf_range){address, is_plain ? (uintptr_t)sf_vm.thread.size : 0};
-    read_thread(reader, address, is_plain, thread);
-}
-
-static uintptr_t search_linked_list(sf_reader *reader, uintptr_t sp)
-{
-    uintptr_t thread = sf_word_at(sf_vm.thread_list.linked);
-    for (int i = 0; thread && i < MAX_THREADS; i++) {
-        if (sf_range_has(read_stack(reader, thread), sp))
-            return thread;
-        thread = sf_read_word(reader, thread + sf_vm.thread.next);
-    }
-    return 0;
-}
-
-static uintptr_t search_snapshot(sf_reader *reader, uintptr_t sp)
-{
-    uintptr_t list = sf_word_at(sf_vm.thread_list.snapshot);
-    int32_t count = sf_read_int(reader, list + sf_vm.thread_list.length);
-    uintptr_t array = sf_read_word(reader, list + sf_vm.thread_list.array);
     uint32_t faults = reader->faults;
-    for (intptr_t i = 0; i < count && i < MAX_THREADS && reader->faults == faults; i++) {
-        uintptr_t thread = sf_read_word(reader, array + (uintptr_t)i * SF_WORD);
-        if (sf_range_has(read_stack(reader, thread), sp))
-            return thread;
-    }
-    return 0;
+    read_thread(reader, is_plain, thread);
+    return reader->faults == faults;
+}
+
+SF_RARE bool sf_thread_at(sf_reader *reader, uintptr_t address, sf_thread *thread)
+{
+    uint32_t faults = reader->faults;
+    *thread = (sf_thread){.address = address, .stack = read_stack(reader, address)};
+    read_thread(reader, sf_read_word(reader, address) == threads.plain_vtable, thread);
+    return reader->faults == faults;
+}
+
+int32_t sf_thread_tid(sf_reader *reader, uintptr_t address)
+{
+    uintptr_t os_thread = sf_read_word(reader, address + sf_vm.thread.os_thread);
+    return sf_read_int(reader, os_thread + sf_vm.os_thread_id);
 }
 
 SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *thread)
@@ -175,13 +170,12 @@ SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *th
     /* The list can be replaced or cut while it is read, and then misses threads. */
     enum { TRIES = 3 };
     for (int i = 0; i < TRIES; i++) {
-        uintptr_t address =
-            sf_vm.thread_list.linked ? search_linked_list(reader, sp) : search_snapshot(reader, sp);
-        if (!address)
-            continue;
-        read_thread(reader, address, sf_read_word(reader, address) == threads.plain_vtable, thread);
-        if (!thread->has_exited) /* else its stack has passed to a newer thread */
-            return true;
+        sf_thread_cursor cursor = sf_thread_list_open(reader);
+        /* The stack of a thread that has exited may have passed to a newer one. */
+        for (uintptr_t address; (address = sf_thread_list_next(reader, &cursor));)
+            if (sf_range_has(read_stack(reader, address), sp) &&
+                sf_thread_at(reader, address, thread) && !thread->has_exited)
+                return true;
     }
     return false;
 }

@@ -26,7 +26,16 @@ typedef struct {
 /* Learns from the calling Java thread how to find any thread. Not signal-safe. */
 bool sf_threads_locate(JNIEnv *env);
 
-void sf_thread_current(sf_reader *reader, sf_thread *thread);
+/* 0 and an empty range on a thread that the JVM does not know. */
+uintptr_t sf_current_thread_address(void);
+sf_range sf_current_stack(void);
+
+/* These two return false after a fault. The first also tells the reader the caller's stack. */
+bool sf_thread_current(sf_reader *reader, sf_thread *thread);
+bool sf_thread_at(sf_reader *reader, uintptr_t address, sf_thread *thread);
+
+/* The kernel's id of the Thread at `address`, or 0. */
+int32_t sf_thread_tid(sf_reader *reader, uintptr_t address);
 
 /* Finds the Java thread whose stack holds `sp`. */
 bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *thread);

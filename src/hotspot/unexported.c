@@ -17,6 +17,7 @@ static void find_variables(const sf_elf_symbols *symbols, uintptr_t bias, uintpt
         {"_ZN11JvmtiExport19_redefinition_countE", &sf_vm.unexported.redefinition_count},
         {"_ZN11JvmtiExport22_has_redefined_a_classE", &sf_vm.unexported.has_redefined},
         {"_ZN12StubCodeDesc5_listE", &sf_vm.unexported.stub_list},
+        {"CodeCache_lock", &sf_vm.unexported.code_lock},
     };
     for (size_t i = 0; i < symbols->count; i++) {
         const Elf64_Sym *entry = &symbols->entries[i];

@@ -14,8 +14,8 @@ typedef enum {
 } sf_unwind;
 
 /* `address` lies inside the instruction: for a return address, pass one less. */
-sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
-                           sf_row *row);
+SF_OWN_FRAME sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
+                                        sf_row *row);
 
 /* One function's entry, with what it shares with others. */
 typedef struct {

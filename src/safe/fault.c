@@ -1,54 +1,72 @@
 #include "safe/fault.h"
 
 #include "machine.h"
+#include "safe/room.h"
 
 #include <signal.h>
 #include <sys/syscall.h>
 
+/* Handlers are read and set by system calls. Under libjsig, sigaction() only sees the handlers that
+ * the JVM chains to, and the JVM would take a fault of ours for one of its own. */
+typedef struct {
+    void (*handler)(int signo, siginfo_t *info, void *context);
+    unsigned long flags;
+    uintptr_t restorer;
+    uint64_t mask;
+} kernel_action;
+
 enum { FAULT_SIGNALS = 2 };
 static const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS};
-static struct sigaction earlier[FAULT_SIGNALS];
+static kernel_action earlier[FAULT_SIGNALS];
+static sf_last_handler last_handler;
 
-static void pass_on(int signo, siginfo_t *info, void *context)
+static void change_action(int signo, const kernel_action *action, kernel_action *before)
 {
-    const struct sigaction *action = &earlier[signo == fault_signals[1]];
-    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
-        sigaction(signo, action, NULL);
-        (void)raise(signo);
-    } else if (action->sa_flags & SA_SIGINFO) {
-        action->sa_sigaction(signo, info, context);
-    } else {
-        action->sa_handler(signo);
-    }
+    sf_syscall(SYS_rt_sigaction, signo, (long)action, (long)before, sizeof action->mask, 0, 0);
+}
+
+/* A library that was there before us, and installs its handler again, passes faults back to us. So
+ * the visits are counted in uc_link, which the kernel clears and then ignores. */
+static void pass_on(int signo, siginfo_t *info, ucontext_t *context)
+{
+    enum { MAX_VISITS = 4 }; /* one for each copy of the library */
+    uintptr_t visits = (uintptr_t)context->uc_link + 1;
+    context->uc_link = (ucontext_t *)visits;
+    if (visits > MAX_VISITS && last_handler)
+        last_handler(signo, info, context, true);
+    else
+        earlier[signo == fault_signals[1]].handler(signo, info, context);
 }
 
 static void on_fault(int signo, siginfo_t *info, void *context)
 {
     uintptr_t *pc = (uintptr_t *)((char *)context + SF_CONTEXT_PC);
     bool sent_by_a_process = info->si_code <= 0;
-    if (*pc == (uintptr_t)sf_guarded_load && !sent_by_a_process)
+    if (*pc == (uintptr_t)sf_guarded_fault && !sent_by_a_process)
         *pc = (uintptr_t)sf_guarded_recovery;
     else
         pass_on(signo, info, context);
 }
 
-void sf_fault_install(void)
+void sf_fault_install(sf_last_handler last)
 {
+    last_handler = last;
+    sf_room_init();
     for (int i = 0; i < FAULT_SIGNALS; i++) {
-        sigaction(fault_signals[i], NULL, &earlier[i]);
-        struct sigaction ours = earlier[i]; /* the JVM's handler keeps its mask and flags */
-        ours.sa_sigaction = on_fault;
-        ours.sa_flags |= SA_SIGINFO;
-        sigaction(fault_signals[i], &ours, NULL);
+        change_action(fault_signals[i], NULL, &earlier[i]);
+        kernel_action ours = earlier[i]; /* the JVM's handler keeps its mask and flags */
+        ours.handler = on_fault;
+        ours.flags |= SA_SIGINFO;
+        if ((uintptr_t)earlier[i].handler > (uintptr_t)SIG_IGN)
+            change_action(fault_signals[i], &ours, NULL);
     }
 }
 
-/* Asks the kernel, because libjsig answers sigaction() with the handler that it will chain to. */
 static bool handler_is_ours(int signo)
 {
-    uintptr_t kernel_action[4] = {0}; /* the handler comes first */
-    sf_syscall(SYS_rt_sigaction, signo, 0, (long)kernel_action, sizeof(uint64_t), 0, 0);
-    return kernel_action[0] == (uintptr_t)on_fault;
+    kernel_action action = {0};
+    change_action(signo, NULL, &action);
+    return action.handler == on_fault;
 }
 
 static long change_mask(int how, const uint64_t *signals, uint64_t *before)
@@ -56,19 +74,20 @@ static long change_mask(int how, const uint64_t *signals, uint64_t *before)
     return sf_syscall(SYS_rt_sigprocmask, how, (long)signals, (long)before, sizeof *signals, 0, 0);
 }
 
-bool sf_fault_arm(uint64_t *unblocked)
+bool sf_fault_arm(sf_range own_stack, uint32_t *unblocked)
 {
     const uint64_t faults = 1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1);
     uint64_t before = 0;
     if (!handler_is_ours(SIGSEGV) || !handler_is_ours(SIGBUS) ||
-        change_mask(SIG_UNBLOCK, &faults, &before) != 0)
+        !sf_has_room_for_signal(own_stack) || change_mask(SIG_UNBLOCK, &faults, &before) != 0)
         return false;
-    *unblocked = before & faults;
+    *unblocked = (uint32_t)(before & faults);
     return true;
 }
 
-void sf_fault_disarm(uint64_t unblocked)
+void sf_fault_disarm(uint32_t unblocked)
 {
-    if (unblocked)
-        change_mask(SIG_BLOCK, &unblocked, NULL);
+    const uint64_t signals = unblocked;
+    if (signals)
+        change_mask(SIG_BLOCK, &signals, NULL);
 }

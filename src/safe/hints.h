@@ -4,6 +4,8 @@
 #define SF_SAFE_HINTS_H
 
 #define SF_RARE __attribute__((cold, noinline))
+/* Keeps a function's large locals off the stack while its caller goes deeper another way. */
+#define SF_OWN_FRAME __attribute__((noinline))
 #define SF_INLINE static inline __attribute__((always_inline))
 #define SF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

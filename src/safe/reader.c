@@ -12,8 +12,10 @@ SF_RARE static sf_loaded_word load_through_kernel(sf_reader *reader, uintptr_t a
     if (start != reader->block_address) {
         struct iovec to = {reader->block, sizeof reader->block};
         struct iovec from = {(void *)start, sizeof reader->block};
-        long self = sf_syscall(SYS_getpid, 0, 0, 0, 0, 0, 0);
-        long copied = sf_syscall(SYS_process_vm_readv, self, (long)&to, 1, (long)&from, 1, 0);
+        if (!reader->own_tid) /* the pid would not do once the first thread has ended */
+            reader->own_tid = sf_own_tid();
+        long copied =
+            sf_syscall(SYS_process_vm_readv, reader->own_tid, (long)&to, 1, (long)&from, 1, 0);
         reader->block_address = copied == sizeof reader->block ? start : 0;
     }
     if (!reader->block_address)
@@ -26,7 +28,8 @@ static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
 {
     if (SF_UNLIKELY(reader->method == SF_UNARMED)) {
         sf_prefetch(address); /* it arrives during the system calls */
-        reader->method = sf_fault_arm(&reader->unblocked) ? SF_GUARDED : SF_KERNEL_CHECKED;
+        bool is_armed = sf_fault_arm(reader->own_stack, &reader->unblocked);
+        reader->method = is_armed ? SF_GUARDED : SF_KERNEL_CHECKED;
     }
     sf_loaded_word word = reader->method == SF_GUARDED ? sf_guarded_load(address)
                                                        : load_through_kernel(reader, address);

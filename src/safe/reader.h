@@ -9,32 +9,20 @@
 
 #include "machine.h"
 #include "safe/hints.h"
+#include "safe/range.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-typedef struct {
-    uintptr_t begin, size;
-} sf_range;
-
-static inline bool sf_range_has(sf_range range, uintptr_t address)
-{
-    return address - range.begin < range.size;
-}
-
-static inline bool sf_range_has_all(sf_range range, uintptr_t address, size_t size)
-{
-    return sf_range_has(range, address) & (size <= range.size - (address - range.begin));
-}
 
 enum { SF_BLOCK_WORDS = 16 };
 
 typedef struct {
     sf_range window;
-    uint64_t unblocked;
+    sf_range own_stack; /* the calling thread's, if the owner knows it */
+    uint32_t unblocked;
     uint32_t faults;
     enum { SF_UNARMED, SF_GUARDED, SF_KERNEL_CHECKED } method;
     /* The kernel reads an aligned block at a time, since each call costs a microsecond. */
+    int32_t own_tid;
     uintptr_t block_address;
     uint64_t block[SF_BLOCK_WORDS];
 } sf_reader;
@@ -79,6 +67,12 @@ static inline uint64_t sf_mix(uint64_t hash, uint64_t value)
 
 /* Mixes `size` bytes into `hash`. */
 uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_t hash);
+
+/* Call it before reading again what may have changed. */
+static inline void sf_reader_forget(sf_reader *reader)
+{
+    reader->block_address = 0;
+}
 
 /* Restores the signal mask. */
 void sf_reader_close(sf_reader *reader);

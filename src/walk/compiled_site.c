@@ -85,9 +85,9 @@ static void store_part(sf_source *source, const position *at, const chain *c, un
 {
     if (part == c->wanted_part)
         memcpy(c->wanted, frames, (part ? SF_FRAMES_IN_PART : c->first_room) * sizeof *frames);
-    if (part && source->cache && !c->lacks_an_id)
+    if (part && source->cache && !c->lacks_an_id && !at->nmethod.may_be_unfinished)
         sf_cache_put(source->cache, sf_part_key(source, at->pc, at->arrival, part),
-                     at->nmethod.compile_id, frames);
+                     at->nmethod.blob.compile_id, frames);
 }
 
 /* Scope 0 stands for the compiled method alone. */
@@ -174,14 +174,14 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
     return add_frames(source, at, is_partial ? 0 : at->record.scope, site);
 }
 
-int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
-                       sf_site *site)
+SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
+                                    sf_arrival arrival, sf_site *site)
 {
     position at;
     if (!locate(source, blob, pc, arrival, &at))
         return SUREFOOT_END_BAD_FRAME;
-    site->validity = SF_VALID_WITH_NMETHOD;
-    site->stamp = at.nmethod.compile_id;
+    site->validity = at.nmethod.may_be_unfinished ? SF_VALID_ONCE : SF_VALID_WITH_NMETHOD;
+    site->stamp = at.nmethod.blob.compile_id;
     bool is_wrapper = at.nmethod.record_count == 0;
     if (is_wrapper && arrival == SF_FULL_FRAME)
         return site_of_full_frame(source, &at, 0, site);
@@ -204,6 +204,6 @@ SF_RARE bool sf_site_learn_part(sf_source *source, uintptr_t pc, sf_arrival arri
     position at;
     chain c = {.first_room = sf_site_first_room(site->kind), .wanted_part = part, .wanted = frames};
     return sf_blob_find(&source->reader, pc, &blob) && blob.is_nmethod &&
-           locate(source, &blob, pc, arrival, &at) && at.nmethod.compile_id == site->stamp &&
+           locate(source, &blob, pc, arrival, &at) && at.nmethod.blob.compile_id == site->stamp &&
            read_chain(source, &at, at.record.scope, &c) && c.length == site->java_frame_count;
 }

@@ -4,6 +4,7 @@
 
 #include "hotspot/code_cache.h"
 #include "hotspot/method.h"
+#include "hotspot/thread.h"
 #include "native/module.h"
 #include "safe/hints.h"
 
@@ -69,7 +70,7 @@ static bool describe_stub(describer *d, const surefoot_frame *frame)
         return false;
     if (blob.is_nmethod) {
         d->names->name = blob.frame_size ? "call to interpreter" : "method handle intrinsic";
-        return sf_nmethod_stamp(blob.address) == frame->stamp;
+        return blob.compile_id == frame->stamp;
     }
     d->names->name = copy_string(d, sf_stub_name(&d->reader, &blob, frame->address));
     return sf_stub_stamp(blob.address) == frame->stamp;
@@ -94,7 +95,8 @@ static bool describe_by_type(describer *d, const surefoot_frame *frame)
 SF_RARE bool sf_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
                          size_t size)
 {
-    describer d = {.names = names, .next = buffer, .room = size};
+    describer d = {
+        .reader.own_stack = sf_current_stack(), .names = names, .next = buffer, .room = size};
     *names = sf_no_names();
     bool described = describe_by_type(&d, frame) && d.reader.faults == 0;
     sf_reader_close(&d.reader);

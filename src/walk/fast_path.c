@@ -25,11 +25,13 @@ typedef struct {
     uint64_t key_tag;
     pending_site *pending;
     unsigned pending_count;
+    bool is_guarded; /* a constant in each of the loop's two copies */
 } position;
 
-SF_INLINE uintptr_t word_at(uintptr_t address)
+/* A load that fails gives 0, which is no pc, method or address in the stack. */
+SF_INLINE uintptr_t word_at(const position *at, uintptr_t address)
 {
-    return *(const uintptr_t *)address;
+    return at->is_guarded ? sf_guarded_load(address).value : *(const uintptr_t *)address;
 }
 
 SF_INLINE bool take_compiled(position *at)
@@ -54,7 +56,8 @@ SF_INLINE bool take_compiled(position *at)
         (pending_site){(uint32_t)(pc - code), (uint32_t)(nmethod - code), view.stamp,
                        (uint16_t)at->count, (uint16_t)count};
     at->count += count;
-    at->frame = (sf_anchor){word_at(sp + SF_RETURN_PC_SLOT), sp, word_at(sp + SF_SAVED_FP_SLOT)};
+    at->frame =
+        (sf_anchor){word_at(at, sp + SF_RETURN_PC_SLOT), sp, word_at(at, sp + SF_SAVED_FP_SLOT)};
     return true;
 }
 
@@ -66,19 +69,19 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
                     fp >= at->stack_end - SF_INTERPRETER_RETURN_PC || fp % SF_WORD ||
                     at->count == at->room))
         return false;
-    uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(fp + SF_INTERPRETER_METHOD));
+    uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(at, fp + SF_INTERPRETER_METHOD));
     sf_cache_view view = sf_cache_open(at->cache, key);
     const sf_known_method *method = view.payload;
     at->frames[at->count] = method->frame;
-    uintptr_t bci = word_at(bcp_slot) - method->code.begin;
+    uintptr_t bci = word_at(at, bcp_slot) - method->code.begin;
     bool has_bci = bci < method->code.size; /* a native method has no code */
-    uintptr_t sp = word_at(fp + SF_INTERPRETER_CALLER_SP);
+    uintptr_t sp = word_at(at, fp + SF_INTERPRETER_CALLER_SP);
     if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
                     !source->sees_redefinition || sp <= fp || sp >= at->stack_end || sp % SF_WORD))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
-    at->frame = (sf_anchor){word_at(fp + SF_INTERPRETER_RETURN_PC), sp,
-                            word_at(fp + SF_INTERPRETER_CALLER_FP)};
+    at->frame = (sf_anchor){word_at(at, fp + SF_INTERPRETER_RETURN_PC), sp,
+                            word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
     return true;
 }
 
@@ -101,17 +104,18 @@ SF_INLINE bool complete(const position *at, const pending_site *site)
 
 /* Takes frames until `limit` of them are compiled ones. Returns `limit`, or if one of those turns
  * out to be stale, how many came before it; nothing is taken then. */
-static unsigned take_frames(sf_walker *w, unsigned limit)
+SF_INLINE unsigned take_frames(sf_walker *w, unsigned limit, bool is_guarded)
 {
     pending_site pending[MAX_PENDING];
     size_t room = (size_t)(w->end - w->next);
     position at = {.frame = {w->pc, w->sp, w->fp},
                    .frames = w->next,
                    .room = room < UINT16_MAX ? room : UINT16_MAX,
-                   .stack_end = w->stack.begin + w->stack.size,
+                   .stack_end = w->thread.stack.begin + w->thread.stack.size,
                    .cache = w->source.cache,
                    .key_tag = sf_key(&w->source, SF_KEY_FULL_FRAME, 0),
-                   .pending = pending};
+                   .pending = pending,
+                   .is_guarded = is_guarded};
     while (sf_is_generated(at.frame.pc) &&
            (sf_is_interpreter(at.frame.pc) ? take_interpreted(&at, &w->source)
                                            : at.pending_count < limit && take_compiled(&at)))
@@ -124,11 +128,28 @@ static unsigned take_frames(sf_walker *w, unsigned limit)
     return limit;
 }
 
+SF_OWN_FRAME static unsigned take_from_own_stack(sf_walker *w, unsigned limit)
+{
+    return take_frames(w, limit, false);
+}
+
+SF_RARE static unsigned take_by_guarded_loads(sf_walker *w, unsigned limit)
+{
+    bool can_load = w->source.reader.method == SF_GUARDED && sf_range_has(w->thread.stack, w->sp);
+    return can_load ? take_frames(w, limit, true) : limit;
+}
+
+static unsigned take_up_to(sf_walker *w, unsigned limit)
+{
+    return sf_range_has(w->mapped, w->sp) ? take_from_own_stack(w, limit)
+                                          : take_by_guarded_loads(w, limit);
+}
+
 void sf_take_cached_frames(sf_walker *w)
 {
-    if (!w->source.cache || !sf_range_has(w->stack, w->sp) || w->sp % SF_WORD)
+    if (!w->source.cache || w->sp % SF_WORD)
         return;
     unsigned limit = MAX_PENDING;
-    for (unsigned sound; (sound = take_frames(w, limit)) < limit;)
+    for (unsigned sound; (sound = take_up_to(w, limit)) < limit;)
         limit = sound;
 }

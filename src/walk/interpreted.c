@@ -42,7 +42,7 @@ static bool find_bci(sf_walker *walker, uintptr_t fp, sf_known_method *method)
 
 int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
 {
-    if (fp < walker->sp || !sf_range_has(walker->stack, fp))
+    if (fp < walker->sp || !sf_range_has(walker->thread.stack, fp))
         return SUREFOOT_END_BAD_FRAME;
     uintptr_t address = slot_or_register(walker, fp + SF_INTERPRETER_METHOD, SF_METHOD_REGISTER);
     sf_anchor caller = {

@@ -1,6 +1,7 @@
 #include "walk/methods.h"
 
 #include "hotspot/method.h"
+#include "hotspot/thread.h"
 
 #include <pthread.h>
 
@@ -16,9 +17,14 @@ static bool name_method(sf_source *source, const sf_method *method, surefoot_fra
     sf_reader *reader = &source->reader;
     if (source->wants_ids) {
         frame->address = sf_method_id(reader, method);
-        /* An id that points back proves the method. After a redefinition it points elsewhere. */
-        if (frame->address && sf_read_word(reader, frame->address) == method->address)
+        uintptr_t target = frame->address ? sf_read_word(reader, frame->address) : 0;
+        if (target == method->address) /* an id that points back proves the method */
             return true;
+        /* After a redefinition it points to the new version. The client must get no other. */
+        sf_method newer;
+        if (target && !(sf_method_open(reader, target, &newer) && newer.holder == method->holder))
+            return false;
+        frame->address = target ? frame->address : 0;
     }
     sf_method_names names;
     if (!sf_method_find_names(reader, method, &names))
@@ -67,7 +73,7 @@ void sf_methods_catalogue(const jmethodID *ids, size_t count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_catalogue);
-    sf_source source = {.wants_ids = true};
+    sf_source source = {.reader.own_stack = sf_current_stack(), .wants_ids = true};
     sf_method_epoch_read(&source);
     for (size_t i = 0; i < count && catalogue && source.sees_redefinition; i++) {
         sf_method method;

@@ -20,14 +20,14 @@ void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void
 /* Link-time optimisation lays a function's callees out before it, and the rare ones elsewhere. */
 void sf_prefetch_code(void)
 {
-    enum { BEFORE = 22 << 10, AFTER = 4 << 10 };
+    enum { BEFORE = 26 << 10, AFTER = 2 << 10 };
     const char *entry = (const char *)(uintptr_t)sf_walk;
     sf_look_ahead_prefetch();
     for (int offset = AFTER; offset > -BEFORE; offset -= SF_CACHE_LINE)
         __builtin_prefetch(entry + offset, 0, 2); /* into L2, which holds code as well as data */
 }
 
-uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
+SF_OWN_FRAME uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from)
 {
     uintptr_t end = stack.begin + stack.size;
     if (!source->cache || !sf_range_has(stack, from))

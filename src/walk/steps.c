@@ -53,7 +53,7 @@ static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
     /* These two find their frames by fp, so for them it is enough that sp rises. */
     bool needs_no_sp =
         sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
-    if (needs_no_sp && caller.sp <= w->sp && sf_range_has(w->stack, w->sp))
+    if (needs_no_sp && caller.sp <= w->sp && sf_range_has(w->thread.stack, w->sp))
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
         return SUREFOOT_END_NO_UNWIND_RULE;
@@ -105,11 +105,11 @@ static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_
 static int step_compiled(sf_walker *w, const sf_site *site)
 {
     uintptr_t sp = w->sp + site->frame_size;
-    if (!sf_range_has(w->stack, w->sp) || !sf_range_has(w->stack, sp) || sp % SF_WORD)
+    if (!sf_range_has(w->thread.stack, w->sp) || !sf_range_has(w->thread.stack, sp) || sp % SF_WORD)
         return SUREFOOT_END_BAD_FRAME;
-    sf_anchor caller = {.pc = *(const uintptr_t *)(sp + SF_RETURN_PC_SLOT),
+    sf_anchor caller = {.pc = sf_stack_word(w, sp + SF_RETURN_PC_SLOT),
                         .sp = sp,
-                        .fp = *(const uintptr_t *)(sp + SF_SAVED_FP_SLOT)};
+                        .fp = sf_stack_word(w, sp + SF_SAVED_FP_SLOT)};
     int result = report_java_frames(w, site, site->frames, SF_FRAMES_BESIDE_SIZE);
     sf_move_to(w, caller, SF_FULL_FRAME);
     return result;
@@ -133,28 +133,12 @@ SF_RARE static int step_deoptimization(sf_walker *w)
         uintptr_t method = sf_deoptimization_method(reader, &notes, i, &bci);
         result = sf_report_method(w, method, bci);
     }
-    sf_enter_stack(w, notes.caller.sp);
     sf_move_to(w, notes.caller, SF_FULL_FRAME);
     return result;
 }
 
-/* A stack has its guard pages at the low end, so it is mapped from any readable address upwards. */
-void sf_enter_stack(sf_walker *w, uintptr_t sp)
-{
-    sf_range whole = w->thread.stack;
-    if (sf_range_has(w->stack, sp) || !sf_range_has(whole, sp))
-        return;
-    uint32_t faults = w->source.reader.faults;
-    uintptr_t low = sp - sp % SF_WORD;
-    if (sp != (uintptr_t)w)
-        sf_read_word(&w->source.reader, low);
-    if (w->source.reader.faults == faults)
-        w->stack = (sf_range){low, whole.begin + whole.size - low};
-}
-
 int sf_step_to_anchor(sf_walker *w)
 {
-    sf_enter_stack(w, w->anchor.sp);
     if (w->thread.deoptimization)
         return step_deoptimization(w);
     sf_anchor anchor = w->anchor;
@@ -169,8 +153,7 @@ static bool has_anchor(const sf_walker *w)
     return w->anchor.sp || w->thread.deoptimization;
 }
 
-/* The C frames cannot be followed. The Java frames below them may still be known. */
-SF_RARE static int cross_gap(sf_walker *w, surefoot_end reason)
+SF_RARE int sf_cross_gap(sf_walker *w, surefoot_end reason)
 {
     if (!has_anchor(w))
         return (int)reason;
@@ -182,7 +165,7 @@ static int step_c(sf_walker *w, const sf_site *site)
 {
     int result = apply_rule(w, site, SF_RETURN);
     if (result != SF_GO_ON)
-        return cross_gap(w, (surefoot_end)result);
+        return sf_cross_gap(w, (surefoot_end)result);
     /* Code that set an anchor may have aligned sp for its call; the anchor has the frame's own. */
     bool set_the_anchor = sf_is_generated(w->pc) && w->anchor.sp - w->sp <= MAX_CALL_PADDING;
     if (!set_the_anchor)
@@ -203,7 +186,6 @@ SF_RARE static int step_signal(sf_walker *w)
     sf_anchor interrupted = {.pc = sf_stack_word(w, w->context + SF_CONTEXT_PC),
                              .sp = sf_stack_word(w, w->context + SF_CONTEXT_SP),
                              .fp = sf_stack_word(w, w->context + SF_CONTEXT_FP)};
-    sf_enter_stack(w, interrupted.sp);
     return sf_move_to(w, interrupted, SF_INTERRUPTED);
 }
 
@@ -213,11 +195,11 @@ static int step_entry(sf_walker *w, const sf_site *site)
     uintptr_t saved = w->sp + site->anchor_offset;
     if (site->kind == SF_SITE_CALL_STUB)
         saved = sf_stack_word(w, w->fp + SF_ENTRY_CALL_WRAPPER) + sf_vm.anchor.in_call_wrapper;
-    if (saved <= w->sp || !sf_range_has_all(w->stack, saved, sizeof(sf_anchor)))
+    if (saved <= w->sp || !sf_range_has_all(w->thread.stack, saved, sizeof(sf_anchor)))
         return SUREFOOT_END_BAD_FRAME;
-    w->source.reader.window = w->stack;
+    w->source.reader.window = w->mapped;
     w->anchor = sf_anchor_read(&w->source.reader, saved);
-    if (w->anchor.sp && (w->anchor.sp <= saved || !sf_range_has(w->stack, w->anchor.sp)))
+    if (w->anchor.sp && (w->anchor.sp <= saved || !sf_range_has(w->thread.stack, w->anchor.sp)))
         return SUREFOOT_END_BAD_FRAME;
     w->passed_java_root = !w->anchor.sp;
     bool wants_c = w->options & SUREFOOT_C_FRAMES;
@@ -240,9 +222,9 @@ static int step_in_library(sf_walker *w, const sf_site *site)
     case SF_SITE_SIGNAL:
         return step_signal(w);
     case SF_SITE_C_OUTERMOST: /* with an anchor above it, this is a coroutine's own stack */
-        return cross_gap(w, SUREFOOT_END_ROOT);
+        return sf_cross_gap(w, SUREFOOT_END_ROOT);
     default:
-        return cross_gap(w, SUREFOOT_END_NO_UNWIND_RULE);
+        return sf_cross_gap(w, SUREFOOT_END_NO_UNWIND_RULE);
     }
 }
 
@@ -264,7 +246,7 @@ static int step_by_rule(sf_walker *w, const sf_site *site)
     return result;
 }
 
-SF_RARE static int restore_original_pc(sf_walker *w, sf_site *site)
+static int restore_original_pc(sf_walker *w, sf_site *site)
 {
     uintptr_t nmethod = w->pc - site->owner;
     sf_move_to(w, caller_by_rule(w, &site->rule), SF_FULL_FRAME);
@@ -304,21 +286,41 @@ static int step(sf_walker *w)
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
     if (result != SF_GO_ON)
-        return w->arrival == SF_FULL_FRAME ? result : cross_gap(w, (surefoot_end)result);
+        return w->arrival == SF_FULL_FRAME ? result : sf_cross_gap(w, (surefoot_end)result);
     return site.kind == SF_SITE_COMPILED ? step_compiled(w, &site) : step_unusual(w, &site);
+}
+
+/* A failed read gives 0, which can pass for a bci or for the lack of an anchor. So nothing counts
+ * of a step in generated code that had one. In C code it can only lead to a gap. */
+static int step_unless_it_faults(sf_walker *w)
+{
+    uint32_t faults = w->source.reader.faults;
+    uintptr_t pc = w->pc;
+    surefoot_frame *next = w->next;
+    bool passed_java_root = w->passed_java_root;
+    int result = step(w);
+    if (!SF_UNLIKELY(w->source.reader.faults != faults && sf_is_generated(pc)))
+        return result;
+    w->next = next;
+    w->passed_java_root = passed_java_root;
+    return SUREFOOT_END_FAULT;
 }
 
 surefoot_end sf_walker_run(sf_walker *walker)
 {
     uint32_t faults = walker->source.reader.faults;
-    int result;
-    do {
+    /* A rule may read no memory, and so lead on for as long as sp can rise. */
+    enum { MAX_STEPS = 1 << 20 };
+    int result = SF_GO_ON;
+    for (int steps = 0; result == SF_GO_ON; steps++) {
+        if (steps == MAX_STEPS)
+            return SUREFOOT_END_BAD_FRAME;
         if (walker->sp >= walker->prefetched && sf_is_generated(walker->pc))
-            walker->prefetched = sf_prefetch_sites(&walker->source, walker->stack, walker->sp);
+            walker->prefetched = sf_prefetch_sites(&walker->source, walker->mapped, walker->sp);
         if (walker->arrival == SF_FULL_FRAME && !walker->thread.deoptimization)
             sf_take_cached_frames(walker);
-        result = step(walker);
-    } while (result == SF_GO_ON);
+        result = step_unless_it_faults(walker);
+    }
     bool faulted = result == SUREFOOT_END_BAD_FRAME && walker->source.reader.faults != faults;
     return faulted ? SUREFOOT_END_FAULT : (surefoot_end)result;
 }

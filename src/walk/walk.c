@@ -1,18 +1,17 @@
 /* Starts a walk: finds the thread, applies the filters and chooses the first frame. */
 #include "walk/walk.h"
 
-#include "hotspot/thread_state.h"
 #include "walk/methods.h"
 #include "walk/prefetch.h"
-#include "walk/walker.h"
+#include "walk/start.h"
 
-static sf_cache *cache;
+sf_cache *sf_frame_cache;
 static atomic_bool last_walk_learnt;
 
 bool sf_walk_prepare(void)
 {
-    cache = sf_cache_create();
-    return cache != NULL;
+    sf_frame_cache = sf_cache_create();
+    return sf_frame_cache != NULL;
 }
 
 static uintptr_t context_word(const void *ucontext, size_t offset)
@@ -20,26 +19,33 @@ static uintptr_t context_word(const void *ucontext, size_t offset)
     return *(const uintptr_t *)((const char *)ucontext + offset);
 }
 
-/* Returns false if the context is of no thread that can be found. */
-static bool find_thread(sf_walker *w, const void *ucontext, bool *is_current)
+/* Finds the thread of a context that is not on the caller's own stack. */
+SF_RARE static bool find_other_thread(sf_walker *w, uintptr_t sp, bool *is_current)
 {
-    sf_reader *reader = &w->source.reader;
-    sf_thread_current(reader, &w->thread);
-    *is_current = true;
-    if (!ucontext || !(w->options & (SUREFOOT_OTHER_THREAD | SF_EITHER_THREAD)))
-        return true;
-    uintptr_t sp = context_word(ucontext, SF_CONTEXT_SP);
-    if (sf_range_has(w->thread.stack, sp))
-        return true;
-    sf_thread other;
-    if (sf_thread_with_stack(reader, sp, &other)) {
-        w->thread = other;
-        *is_current = false;
-        return true;
-    }
     /* A foreign thread has no known bounds, but its own context lies just above this call. */
     enum { NEARBY = 256 << 10 };
-    return w->options & SF_EITHER_THREAD && !w->thread.address && sp - (uintptr_t)w < NEARBY;
+    bool is_foreign = !w->thread.address;
+    *is_current = !sf_thread_with_stack(&w->source.reader, sp, &w->thread);
+    if (!*is_current)
+        return true;
+    w->thread = (sf_thread){0};
+    return w->options & SF_EITHER_THREAD && is_foreign && sp - (uintptr_t)w < NEARBY;
+}
+
+static int find_thread(sf_walker *w, const void *ucontext, bool *is_current)
+{
+    *is_current = true;
+    if (!sf_thread_current(&w->source.reader, &w->thread))
+        return SUREFOOT_END_FAULT;
+    sf_range own = w->thread.stack;
+    if (ucontext && w->options & (SUREFOOT_OTHER_THREAD | SF_EITHER_THREAD)) {
+        uintptr_t sp = context_word(ucontext, SF_CONTEXT_SP);
+        if (!sf_range_has(own, sp))
+            return find_other_thread(w, sp, is_current) ? SF_GO_ON : SUREFOOT_END_NO_THREAD;
+    }
+    if (sf_range_has(own, (uintptr_t)w))
+        w->mapped = (sf_range){(uintptr_t)w, own.begin + own.size - (uintptr_t)w};
+    return SF_GO_ON;
 }
 
 /* Signal handlers and coroutines bring stacks of their own, so any readable address may be one. */
@@ -48,22 +54,6 @@ static bool is_stack_address(sf_walker *w, uintptr_t sp)
     uint32_t faults = w->source.reader.faults;
     sf_stack_word(w, sp);
     return w->source.reader.faults == faults;
-}
-
-static bool passes_filters(sf_walker *w, bool is_current, surefoot_stack *stack)
-{
-    const sf_thread *thread = &w->thread;
-    bool is_new = thread->state < sf_vm.state.in_native;
-    stack->kind = !thread->is_java ? SUREFOOT_THREAD_NON_JAVA
-                  : is_new         ? SUREFOOT_THREAD_NEW
-                                   : SUREFOOT_THREAD_JAVA;
-    if (stack->kind_filter && !(stack->kind_filter & stack->kind))
-        return false;
-    if (stack->kind != SUREFOOT_THREAD_JAVA ||
-        !(stack->state_filter || w->options & SUREFOOT_THREAD_STATE))
-        return true;
-    stack->state = sf_thread_jvmti_state(&w->source.reader, thread, is_current);
-    return !stack->state_filter || stack->state_filter & (uint32_t)stack->state;
 }
 
 static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
@@ -76,9 +66,7 @@ static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
                                   .sp = context_word(ucontext, SF_CONTEXT_SP),
                                   .fp = context_word(ucontext, SF_CONTEXT_FP)};
     sf_move_to(w, interrupted, SF_INTERRUPTED);
-    sf_enter_stack(w, (uintptr_t)w);
-    sf_enter_stack(w, w->sp);
-    bool in_java = w->thread.state == sf_vm.state.in_java;
+    bool in_java = sf_is_in_java(&w->thread);
     /* In Java code an anchor is half set up, and the context is the better guide. */
     bool can_skip_c = w->anchor.sp && !in_java && !(w->options & SUREFOOT_C_FRAMES);
     if (ucontext && !can_skip_c)
@@ -93,28 +81,22 @@ static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *uconte
                          sf_walk_facts *facts)
 {
     bool is_current;
-    if (!find_thread(w, ucontext, &is_current))
-        return SUREFOOT_END_NO_THREAD;
-    bool in_java = w->thread.state == sf_vm.state.in_java;
-    *facts = (sf_walk_facts){.in_java = in_java,
-                             .has_java_frames = in_java || w->thread.anchor.sp,
+    int result = find_thread(w, ucontext, &is_current);
+    *facts = (sf_walk_facts){.in_java = sf_is_in_java(&w->thread),
+                             .has_java_frames = sf_has_java_frames(&w->thread),
                              .has_exited = w->thread.has_exited};
-    if (!passes_filters(w, is_current, stack))
+    if (result != SF_GO_ON)
+        return (surefoot_end)result;
+    if (!sf_passes_filters(w, is_current, stack))
         return SUREFOOT_END_FILTERED;
-    surefoot_end end = walk_thread(w, ucontext);
-    stack->java_frames_whole =
-        end == SUREFOOT_END_ROOT || w->passed_java_root || !facts->has_java_frames;
-    return end;
+    return sf_walker_conclude(w, stack, walk_thread(w, ucontext));
 }
 
 surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
                      sf_walk_facts *facts)
 {
-    sf_walker w = {.next = stack->frames,
-                   .end = stack->frames + stack->capacity,
-                   .options = options,
-                   .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : cache,
-                              .wants_ids = options & SF_METHOD_IDS}};
+    sf_walker w;
+    sf_walker_open(&w, stack, options);
     if (ucontext && w.source.cache)
         sf_prefetch_start(&w.source, context_word(ucontext, SF_CONTEXT_PC),
                           context_word(ucontext, SF_CONTEXT_SP), w.next);
@@ -123,7 +105,6 @@ surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned optio
         sf_prefetch_code();
     sf_method_epoch_read(&w.source);
     surefoot_end end = walk(&w, stack, ucontext, facts);
-    stack->count = (uint32_t)(w.next - stack->frames);
     sf_reader_close(&w.source.reader);
     if (w.source.has_learnt != likely_to_learn)
         atomic_store_explicit(&last_walk_learnt, w.source.has_learnt, memory_order_relaxed);

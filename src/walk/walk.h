@@ -19,8 +19,10 @@ typedef struct {
 /* Call it once, before the first walk. Not signal-safe. */
 bool sf_walk_prepare(void);
 
-/* As surefoot_walk, for a JVM whose layout, code and threads have been located. */
+/* As surefoot_walk and surefoot_walk_thread, for a JVM whose layout, code and threads have been
+ * located. The results in `stack` must start as those of a walk that found nothing. */
 surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
                      sf_walk_facts *facts);
+surefoot_end sf_walk_unhalted(surefoot_stack *stack, surefoot_thread handle, unsigned options);
 
 #endif

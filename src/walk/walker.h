@@ -1,7 +1,7 @@
 /* The state of one walk, shared by the files that take its steps.
  *
  * The walker stands at one frame: a pc, an sp and an fp. A step reports that frame and moves to its
- * caller. Except just after an interruption, every step raises sp, so a walk ends. */
+ * caller. Except just after an interruption, every step raises sp. */
 #ifndef SF_WALK_WALKER_H
 #define SF_WALK_WALKER_H
 
@@ -18,7 +18,9 @@ typedef struct {
     surefoot_frame *next, *end; /* the room that is left for frames */
     unsigned options;
 
-    sf_range stack; /* the part of the thread's stack that is known to be mapped */
+    /* The part of the thread's stack that plain loads may read: the caller's own, above the walker.
+     * Another thread's stack is unmapped whenever that thread ends. */
+    sf_range mapped;
     /* Where the Java frames go on below the C frames that the walk is in. */
     sf_anchor anchor;
     bool passed_java_root;
@@ -32,11 +34,11 @@ typedef struct {
 /* Steps until the walk ends. */
 surefoot_end sf_walker_run(sf_walker *walker);
 
-/* If `sp` lies in the thread's stack, makes the stack readable by plain loads from there up. */
-void sf_enter_stack(sf_walker *walker, uintptr_t sp);
-
 /* Moves to the pending anchor. Like every step, returns SF_GO_ON or why the walk ends. */
 int sf_step_to_anchor(sf_walker *walker);
+
+/* The C frames cannot be followed, for `reason`. Moves to the Java frames below them, if any. */
+int sf_cross_gap(sf_walker *walker, surefoot_end reason);
 
 /* From a full frame, takes as many further ones as the cache knows. */
 void sf_take_cached_frames(sf_walker *walker);
@@ -47,10 +49,9 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
 /* Reports a method with no frame of its own on the stack. */
 int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci);
 
-/* A signal handler may run on another stack, and a foreign thread's bounds are unknown. */
 SF_INLINE uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
 {
-    if (SF_UNLIKELY(address % SF_WORD || !sf_range_has(walker->stack, address)))
+    if (SF_UNLIKELY(address % SF_WORD || !sf_range_has(walker->mapped, address)))
         return sf_read_outside_window(&walker->source.reader, address, SF_WORD);
     return *(const uintptr_t *)address;
 }

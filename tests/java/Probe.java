@@ -32,6 +32,9 @@ final class Probe {
     /** Names the method whose frame a request can have damaged. */
     static native void chooseVictim(java.lang.reflect.Method method);
 
+    /** A line for each Java thread: how its walk with no signal ended, and its methods. */
+    static native String unhaltedStacks();
+
     static native void redefine(Class<?> type, byte[] classFile);
 
     static native void callThroughC(Runnable runnable);

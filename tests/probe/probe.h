@@ -25,7 +25,7 @@ enum { MAX_FRAMES = 8192, NAMES_SIZE = 1024 };
 
 /* These three match their namesakes in tests/probing.py. */
 typedef enum { API_ASGST, API_NATIVE, API_JVM } Api;
-typedef enum { FROM_NULL, FROM_GETCONTEXT, FROM_SIGNAL, FROM_HALTED } Source;
+typedef enum { FROM_NULL, FROM_GETCONTEXT, FROM_SIGNAL, FROM_HALTED, FROM_UNHALTED } Source;
 enum Twist {
     BLOCK_SIGNALS = 1 << 0,
     BAD_SP = 1 << 1,
@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct {
     Request request;
+    surefoot_thread thread; /* for FROM_UNHALTED */
 
     int result; /* num_frames, or a surefoot_end */
     int count, kind, state;

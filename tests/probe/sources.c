@@ -42,6 +42,27 @@ static void interrupt(int tid, void (*handler)(int, siginfo_t *, void *))
     wait_for(&arrived);
 }
 
+static surefoot_thread thread_with_tid(int tid)
+{
+    enum { MAX_THREADS = 256 };
+    surefoot_thread threads[MAX_THREADS];
+    size_t count = surefoot_list_threads(threads, MAX_THREADS);
+    REQUIRE(count <= MAX_THREADS);
+    for (size_t i = 0; i < count; i++)
+        if (threads[i].tid == tid)
+            return threads[i];
+    return (surefoot_thread){.tid = tid};
+}
+
+/* The JVM's waiting threads wake now and then. */
+static void walk_unhalted(int tid)
+{
+    walk.thread = tid == gettid() ? surefoot_current_thread() : thread_with_tid(tid);
+    do
+        probe_walk(&walk, NULL);
+    while (walk.result == SUREFOOT_END_MOVED);
+}
+
 static void serve_request(int tid)
 {
     ucontext_t here;
@@ -57,6 +78,9 @@ static void serve_request(int tid)
         break;
     case FROM_SIGNAL:
         interrupt(tid, walk_in_handler);
+        break;
+    case FROM_UNHALTED:
+        walk_unhalted(tid);
         break;
     default:
         REQUIRE(tid != gettid());

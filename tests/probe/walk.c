@@ -34,7 +34,9 @@ static void walk_native(Walk *walk, void *context)
                             .kind_filter = request->kind_filter,
                             .state_filter = request->state_filter};
     stack.frames[request->depth].type = CANARY;
-    walk->result = surefoot_walk(&stack, context, request->options);
+    walk->result = request->source == FROM_UNHALTED
+                       ? surefoot_walk_thread(&stack, walk->thread, request->options)
+                       : surefoot_walk(&stack, context, request->options);
     walk->kept_bounds = stack.frames[request->depth].type == CANARY;
     walk->count = (int)stack.count;
     walk->kind = (int)stack.kind;

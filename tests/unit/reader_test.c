@@ -51,7 +51,7 @@ static void check_reads(unsigned expected_method)
 static void with_our_handler(void **state)
 {
     (void)state;
-    sf_fault_install();
+    sf_fault_install(NULL);
     check_reads(SF_GUARDED);
 }
 
@@ -61,7 +61,7 @@ static void with_every_signal_blocked(void **state)
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    sf_fault_install();
+    sf_fault_install(NULL);
     sigprocmask(SIG_BLOCK, &all, &before);
     check_reads(SF_GUARDED);
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -70,7 +70,7 @@ static void with_every_signal_blocked(void **state)
 static void with_another_handler_on_top(void **state)
 {
     (void)state;
-    sf_fault_install();
+    sf_fault_install(NULL);
     signal(SIGBUS, _exit);
     check_reads(SF_KERNEL_CHECKED);
 }
@@ -96,7 +96,7 @@ static void other_faults_are_passed_on(void **state)
 {
     (void)state;
     signal(SIGSEGV, jump_out);
-    sf_fault_install();
+    sf_fault_install(NULL);
     if (sigsetjmp(escape, 1) == 0)
         fail_msg("read %d", *(volatile char *)hole);
 }

@@ -1,10 +1,11 @@
 /* The one instruction that is allowed to fault. See machine.h. */
     .text
-    .globl sf_guarded_load, sf_guarded_recovery
-    .hidden sf_guarded_load, sf_guarded_recovery
+    .globl sf_guarded_load, sf_guarded_fault, sf_guarded_recovery
+    .hidden sf_guarded_load, sf_guarded_fault, sf_guarded_recovery
     .type sf_guarded_load, @function
 sf_guarded_load:
     .cfi_startproc
+sf_guarded_fault:
     mov (%rdi), %rax
     mov $1, %edx
     ret

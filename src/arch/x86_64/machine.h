@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 /* In the order of the instruction encoding. */
@@ -79,6 +80,18 @@ static inline long sf_syscall(long number, long a, long b, long c, long d, long 
     return number;
 }
 
+static inline int32_t sf_own_tid(void)
+{
+    return (int32_t)sf_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0);
+}
+
+static inline uintptr_t sf_own_sp(void)
+{
+    uintptr_t sp;
+    __asm__("mov %%rsp, %0" : "=r"(sp));
+    return sp;
+}
+
 static inline void sf_prefetch(uintptr_t address)
 {
     __asm__ volatile("prefetcht0 (%0)" : : "r"(address));
@@ -105,9 +118,9 @@ typedef struct {
     uint64_t loaded; /* 0 after a fault */
 } sf_loaded_word;
 
-/* The exception table has one row: a fault at the first instruction of sf_guarded_load resumes at
- * sf_guarded_recovery. */
 __attribute__((visibility("hidden"))) sf_loaded_word sf_guarded_load(uintptr_t address);
-__attribute__((visibility("hidden"))) void sf_guarded_recovery(void);
+
+/* The exception table has one row: a fault at the first label resumes at the second. */
+extern __attribute__((visibility("hidden"))) const char sf_guarded_fault[], sf_guarded_recovery[];
 
 #endif

@@ -1,0 +1,55 @@
+#include "safe/room.h"
+
+#include "machine.h"
+#include "safe/hints.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+
+enum { SMALLEST_PAGE = 4096 };
+
+static size_t needed;      /* below the sp at the time of asking */
+static size_t above_guard; /* so far up a JVM's stack, there is room whatever its flags say */
+
+void sf_room_init(void)
+{
+    /* Kernels that do not give the size of their frame have no registers that need more. */
+    enum { AT_SIGNAL_FRAME = 51, OLD_SIGNAL_FRAME = 4096, OWN_FRAMES = 4096, GUARD_PAGES = 32 };
+    size_t signal_frame = getauxval(AT_SIGNAL_FRAME);
+    needed = (signal_frame ? signal_frame : OLD_SIGNAL_FRAME) + OWN_FRAMES;
+    above_guard = GUARD_PAGES * getauxval(AT_PAGESZ) + needed;
+}
+
+/* The kernel reads the set before it finds the operation to be invalid. */
+static bool is_readable(uintptr_t address)
+{
+    return sf_syscall(SYS_rt_sigprocmask, -1, (long)address, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
+}
+
+static bool is_clear_of_guard_pages(uintptr_t sp)
+{
+    for (uintptr_t at = sp - needed; at < sp; at += SMALLEST_PAGE)
+        if (!is_readable(at))
+            return false;
+    return true;
+}
+
+SF_RARE static bool ask_kernel(sf_range own_stack, uintptr_t sp)
+{
+    stack_t alternate = {0};
+    sf_syscall(SYS_sigaltstack, 0, (long)&alternate, 0, 0, 0, 0);
+    if (alternate.ss_flags & SS_ONSTACK)
+        return sp - (uintptr_t)alternate.ss_sp > needed;
+    /* A coroutine's stack, or an alternate one that the kernel has disarmed, may end anywhere. */
+    bool is_borrowed = own_stack.size && !sf_range_has(own_stack, sp);
+    return !is_borrowed && is_clear_of_guard_pages(sp);
+}
+
+bool sf_has_room_for_signal(sf_range own_stack)
+{
+    uintptr_t sp = sf_own_sp();
+    return (sf_range_has(own_stack, sp) && sp - own_stack.begin > above_guard) ||
+           ask_kernel(own_stack, sp);
+}

@@ -1,0 +1,57 @@
+/* What comes before the first step and after the last, however the thread was found. */
+#ifndef SF_WALK_START_H
+#define SF_WALK_START_H
+
+#include "hotspot/thread_state.h"
+#include "walk/walk.h"
+#include "walk/walker.h"
+
+extern __attribute__((visibility("hidden"))) sf_cache *sf_frame_cache;
+
+SF_INLINE void sf_walker_open(sf_walker *w, const surefoot_stack *stack, unsigned options)
+{
+    *w = (sf_walker){.next = stack->frames,
+                     .end = stack->frames + stack->capacity,
+                     .options = options,
+                     .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : sf_frame_cache,
+                                .wants_ids = options & SF_METHOD_IDS}};
+}
+
+/* Fills in the thread's kind and state. */
+SF_INLINE bool sf_passes_filters(sf_walker *w, bool is_current, surefoot_stack *stack)
+{
+    const sf_thread *thread = &w->thread;
+    bool is_new = thread->state < sf_vm.state.in_native;
+    stack->kind = !thread->is_java ? SUREFOOT_THREAD_NON_JAVA
+                  : is_new         ? SUREFOOT_THREAD_NEW
+                                   : SUREFOOT_THREAD_JAVA;
+    if (stack->kind_filter && !(stack->kind_filter & stack->kind))
+        return false;
+    if (stack->kind != SUREFOOT_THREAD_JAVA ||
+        !(stack->state_filter || w->options & SUREFOOT_THREAD_STATE))
+        return true;
+    stack->state = sf_thread_jvmti_state(&w->source.reader, thread, is_current);
+    return !stack->state_filter || stack->state_filter & (uint32_t)stack->state;
+}
+
+static inline bool sf_is_in_java(const sf_thread *thread)
+{
+    return thread->state == sf_vm.state.in_java;
+}
+
+static inline bool sf_has_java_frames(const sf_thread *thread)
+{
+    return sf_is_in_java(thread) || thread->anchor.sp;
+}
+
+/* For a walk that got as far as its first step. */
+SF_INLINE surefoot_end sf_walker_conclude(const sf_walker *w, surefoot_stack *stack,
+                                          surefoot_end end)
+{
+    stack->count = (uint32_t)(w->next - stack->frames);
+    stack->java_frames_whole =
+        end == SUREFOOT_END_ROOT || w->passed_java_root || !sf_has_java_frames(&w->thread);
+    return end;
+}
+
+#endif

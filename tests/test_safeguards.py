@@ -1,0 +1,165 @@
+"""Takes each safeguard out of the walker in turn. The test that relies on it must then fail."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import test_hazards as on
+from hazarding import Hazards, link
+from jdks import BUILD, ROOT, Jdk, RunError, run
+
+HANG = 10  # seconds; the tests take one or two
+
+
+@dataclass(frozen=True)
+class Removal:
+    source: str
+    safeguard: str
+    without: str
+    test: object
+    jdk: int = 21
+
+
+REMOVALS = {
+    "recovery": Removal(
+        "safe/fault.c",
+        "*pc == (uintptr_t)sf_guarded_fault",
+        "false",
+        on.test_jvm_takes_its_own_faults_after_ours,
+    ),
+    "recovery from SIGBUS": Removal(
+        "safe/fault.c",
+        "&& !sent_by_a_process",
+        "&& !sent_by_a_process && signo != SIGBUS",
+        on.test_fault_at_each_guarded_load,
+    ),
+    "passing other faults on": Removal(
+        "safe/fault.c",
+        "earlier[signo == fault_signals[1]].handler(signo, info, context)",
+        "__builtin_trap()",
+        on.test_handler_installed_before_ours_gets_every_other_fault,
+    ),
+    "unblocking the signals": Removal(
+        "safe/fault.c",
+        "SIG_UNBLOCK, &faults",
+        "SIG_UNBLOCK, NULL",
+        on.test_faults_nest_with_every_signal_blocked,
+    ),
+    "restoring the mask": Removal(
+        "safe/fault.c", "if (signals)", "if (false)", on.test_faults_nest_with_every_signal_blocked
+    ),
+    "noticing another handler": Removal(
+        "safe/fault.c",
+        "action.handler == on_fault",
+        "true",
+        on.test_handler_installed_after_ours_gets_no_fault_of_ours,
+    ),
+    "breaking a circle of handlers": Removal(
+        "safe/fault.c", "visits > MAX_VISITS", "false", on.test_circle_of_handlers_is_broken
+    ),
+    "no handler under -Xcheck:jni": Removal(
+        "api/setup.c",
+        'sf_flag_is_on("CheckJNICalls", false)',
+        "false",
+        on.test_check_jni_stays_quiet,
+    ),
+    "room on an alternate stack": Removal(
+        "safe/room.c",
+        "sp - (uintptr_t)alternate.ss_sp > needed",
+        "true",
+        on.test_small_alternate_stacks,
+    ),
+    "no fault on a borrowed stack": Removal(
+        "safe/room.c", "!is_borrowed &&", "", on.test_small_alternate_stacks
+    ),
+    "room above the guard pages": Removal(
+        "safe/room.c", "!is_readable(at)", "false", on.test_next_to_a_stack_overflow
+    ),
+    "checking a stack address": Removal(
+        "walk/walk.c",
+        "    sf_stack_word(w, sp);",
+        "*(volatile char *)sp;",
+        on.test_jvm_takes_its_own_faults_after_ours,
+    ),
+    "guarded loads of other stacks": Removal(
+        "walk/fast_path.c",
+        "at->is_guarded ?",
+        "false ?",
+        on.test_stack_that_is_unmapped_while_it_is_walked,
+    ),
+    "dropping a step that faulted": Removal(
+        "walk/steps.c", "&& sf_is_generated(pc)))", "&& false))", on.test_fault_at_each_guarded_load
+    ),
+    "caching no site after a fault": Removal(
+        "walk/site.c",
+        "source->reader.faults != faults",
+        "false",
+        on.test_fault_at_each_guarded_load,
+    ),
+    "caching no method after a fault": Removal(
+        "hotspot/method.c",
+        "return reader->faults == faults",
+        "return true",
+        on.test_fault_at_each_guarded_load,
+    ),
+    "caching no half-built code": Removal("hotspot/nmethod.c", "&& code_cache_is_locked()", "&& false", on.test_code_that_may_be_half_built_is_not_remembered, jdk=8),
+    "checking a jmethodID": Removal("walk/methods.c", "if (target &&", "if (false &&", on.test_method_id_that_leads_nowhere_is_not_handed_out),
+    "sp must rise": Removal(
+        "walk/steps.c",
+        "w->arrival != SF_INTERRUPTED && caller.sp <= w->sp",
+        "false",
+        on.test_frames_that_lead_in_a_circle,
+    ),
+    "the limit on steps": Removal(
+        "walk/steps.c", "steps == MAX_STEPS", "false", on.test_frames_that_lead_in_a_circle
+    ),
+    "the limit on signal frames": Removal(
+        "walk/steps.c",
+        "++w->signal_frames > MAX_SIGNAL_FRAMES",
+        "false",
+        on.test_frames_that_lead_in_a_circle,
+    ),
+    "the bound on names": Removal(
+        "walk/describe.c",
+        "text.size < d->room ? text.size : d->room - 1",
+        "text.size",
+        on.test_names_in_buffers_of_every_size,
+    ),
+    "the other thread's CPU clock": Removal(
+        "walk/unhalted.c",
+        "sf_task_cpu_time(handle.tid) == cpu_time",
+        "true",
+        on.test_thread_that_moves_while_it_is_walked,
+    ),
+    "the other thread's identity": Removal(
+        "walk/unhalted.c",
+        "sf_thread_tid(reader, handle.address) == handle.tid",
+        "true",
+        on.test_thread_that_ends_while_it_is_walked,
+    ),
+}
+
+
+def compile_without(removal, folder):
+    original = ROOT / "src" / removal.source
+    text = original.read_text()
+    assert text.count(removal.safeguard) == 1
+    changed = folder / original.name
+    changed.write_text(text.replace(removal.safeguard, removal.without))
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    entry = next(entry for entry in commands if Path(entry["file"]) == original)
+    compiler = shlex.split(entry["command"].split(" -o ")[0])
+    run([*compiler, "-w", "-fno-lto", "-c", changed, "-o", folder / "changed.o"])
+    return folder / "changed.o"
+
+
+@pytest.mark.parametrize("removal", REMOVALS.values(), ids=REMOVALS)
+def test_fails_without(removal, classes, tmp_path):
+    library = link(tmp_path / "libhazards.so", compile_without(removal, tmp_path))
+    hazards = Hazards(Jdk(removal.jdk), classes, library, timeout=HANG)
+    assert hazards() == {}  # the changed library still loads
+    with pytest.raises((RunError, AssertionError)):
+        removal.test(hazards)
