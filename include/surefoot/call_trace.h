@@ -15,7 +15,7 @@ typedef struct {
 } ASGCT_CallFrame;
 
 typedef struct {
-    JNIEnv *env_id;          /* in: that of the calling thread. It is only compared with NULL. */
+    JNIEnv *env_id;          /* in: that of the calling thread. It is never dereferenced. */
     jint num_frames;         /* out: a count if positive, otherwise an ASGST_Error from 0 to -8 */
     ASGCT_CallFrame *frames; /* in: the buffer. Frame 0 is the innermost. */
 } ASGCT_CallTrace;

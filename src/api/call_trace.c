@@ -1,6 +1,8 @@
 /* The front door of call_trace.h. */
 #include "api/codes.h"
 #include "api/setup.h"
+#include "hotspot/thread.h"
+#include "safe/hints.h"
 
 #include <surefoot/call_trace.h>
 
@@ -18,8 +20,21 @@ static jint lineno_of(const surefoot_frame *frame)
     return frame->level == 0 ? UNDER_CONSTRUCTION : UNKNOWN;
 }
 
-static jint walk_into(ASGCT_CallFrame *frames, jint depth, void *ucontext)
+/* The walker calls a compiler or service thread non-Java while it has no Java frames. To the JVM's
+ * function it is a Java thread, which contains its JNIEnv, and clients show -8 as an error. */
+SF_RARE static bool is_env_of_this_thread(const JNIEnv *env)
 {
+    sf_reader reader = {0};
+    sf_thread thread;
+    sf_thread_current(&reader, &thread);
+    sf_reader_close(&reader);
+    sf_range object = {thread.address, (uintptr_t)sf_vm.thread.size};
+    return thread.address && sf_range_has(object, (uintptr_t)env);
+}
+
+static jint walk_into(const ASGCT_CallTrace *trace, jint depth, void *ucontext)
+{
+    ASGCT_CallFrame *frames = trace->frames;
     surefoot_stack stack = {.frames = (surefoot_frame *)frames,
                             .capacity = depth > 0 ? (uint32_t)depth : 0,
                             .kind_filter = SUREFOOT_THREAD_JAVA};
@@ -27,8 +42,10 @@ static jint walk_into(ASGCT_CallFrame *frames, jint depth, void *ucontext)
     surefoot_end end = sf_walk(&stack, ucontext, SF_METHOD_IDS, &facts);
     if (stack.kind == SUREFOOT_THREAD_NEW)
         return ASGST_NO_JAVA_FRAME;
-    if (stack.kind == SUREFOOT_THREAD_NON_JAVA || facts.has_exited)
+    if (facts.has_exited)
         return ASGST_THREAD_EXIT;
+    if (stack.kind == SUREFOOT_THREAD_NON_JAVA)
+        return is_env_of_this_thread(trace->env_id) ? ASGST_NO_JAVA_FRAME : ASGST_THREAD_EXIT;
     for (uint32_t i = 0; i < stack.count; i++)
         frames[i].lineno = lineno_of(&stack.frames[i]);
     return sf_count_or_code(&stack, end, &facts, false);
@@ -41,7 +58,7 @@ void surefoot_get_call_trace(ASGCT_CallTrace *trace, jint depth, void *ucontext)
     else if (!sf_is_ready(SF_READY_WITH_IDS))
         trace->num_frames = ASGST_NO_CLASS_LOAD;
     else
-        trace->num_frames = walk_into(trace->frames, depth, ucontext);
+        trace->num_frames = walk_into(trace, depth, ucontext);
 }
 
 __attribute__((alias("surefoot_get_call_trace"))) void

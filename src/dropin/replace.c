@@ -4,6 +4,7 @@
  * they get. So the JVM's function stays where it is, and begins with a jump to ours. */
 #include "hotspot/libjvm.h"
 #include "machine.h"
+#include "safe/reader.h"
 
 #include <errno.h>
 #include <jvmti.h>
@@ -43,16 +44,36 @@ static void write_jump_unseen(void *function)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+/* Widens a range to the pages of the loaded segment in which it begins. */
+static int widen_to_segment(struct dl_phdr_info *library, size_t size, void *range)
+{
+    (void)size;
+    sf_range *code = range;
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *header = &library->dlpi_phdr[i];
+        sf_range segment = {library->dlpi_addr + header->p_vaddr, header->p_memsz};
+        if (header->p_type == PT_LOAD && sf_range_has(segment, code->begin)) {
+            uintptr_t into_page = segment.begin % (uintptr_t)getpagesize();
+            *code = (sf_range){segment.begin - into_page, segment.size + into_page};
+            return true;
+        }
+    }
+    return false;
+}
+
 static jint redirect(void *function)
 {
     if (!has_room_for_jump(function))
         return refuse(OPTION, "this JVM has no AsyncGetCallTrace");
-    size_t into_page = (uintptr_t)function % (uintptr_t)getpagesize();
-    char *page = (char *)function - into_page;
-    if (mprotect(page, into_page + SF_JUMP_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    /* Changing one page would split the mapping for good, and a client that reads /proc/self/maps,
+     * such as async-profiler 3.0, would take a piece of libjvm for the whole. */
+    sf_range code = {(uintptr_t)function, SF_JUMP_BYTES};
+    dl_iterate_phdr(widen_to_segment, &code);
+    if (mprotect((void *)code.begin, code.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
         return refuse(OPTION " cannot write to the JVM's code", strerror(errno));
     write_jump_unseen(function);
-    mprotect(page, into_page + SF_JUMP_BYTES, PROT_READ | PROT_EXEC);
+    if (mprotect((void *)code.begin, code.size, PROT_READ | PROT_EXEC) != 0)
+        return refuse(OPTION " cannot protect the JVM's code again", strerror(errno));
     return JNI_OK;
 }
 
@@ -62,6 +83,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (!options || strcmp(options, OPTION) != 0)
         return refuse("libsurefoot.so takes one option, " OPTION,
                       "to record a profile, load libsurefoot-agent.so");
+    /* To run on would leave in place the very function that the user asked to be rid of. */
     if (surefoot_init(vm) != 0)
         return refuse(OPTION, "remove it to run with the JVM's own AsyncGetCallTrace");
     return redirect(dlsym(sf_libjvm_open(vm), "AsyncGetCallTrace"));

@@ -1,0 +1,15 @@
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# These know nothing of Surefoot: neither its headers nor its libraries.
+add_library(agct_client MODULE agct_client.c agct_scenes.c)
+target_link_libraries(agct_client PRIVATE jni_headers ticker ${CMAKE_DL_LIBS} pthread)
+foreach(program launcher no_jvm)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE jni_headers ${CMAKE_DL_LIBS} pthread)
+endforeach()
+add_library(signals MODULE signals.c)
+target_link_libraries(signals PRIVATE jni_headers)
+
+add_library(asgst_client MODULE asgst_client.c)
+target_link_libraries(asgst_client PRIVATE surefoot ticker ${CMAKE_DL_LIBS})
