@@ -6,14 +6,17 @@ Workloads use fixed amounts of CPU time, so at 1 ms a test expects a sample for 
 import os
 import re
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from jdks import run
+from jdks import BUILD, run
 from profiles import AGENT, ANY_JDK, WORKLOAD_LIBRARY, Profile, workload
+
+SIGNALS_LIBRARY = BUILD / "tests" / "clients" / "libsignals.so"
 
 both_events = pytest.mark.parametrize("event", ["cpu", "ctimer"])
 
@@ -22,11 +25,11 @@ both_events = pytest.mark.parametrize("event", ["cpu", "ctimer"])
 def profile_of(classes, tmp_path):
     """Runs a workload under the agent, and returns its profile and the process's result."""
 
-    def launch(*arguments, jdk=ANY_JDK, flags=(), prefix=(), status=0, **options):
+    def launch(*arguments, jdk=ANY_JDK, flags=(), after=(), prefix=(), status=0, **options):
         output = tmp_path / "out.collapsed"
         options = {"interval": "1ms", "file": output, **options}
         agent = f"-agentpath:{AGENT}=" + ",".join(f"{k}={v}" for k, v in options.items())
-        command = [*prefix, jdk.java, *flags, agent, *workload(classes, *arguments)]
+        command = [*prefix, jdk.java, *flags, agent, *after, *workload(classes, *arguments)]
         result = run(command, status=status, cwd=tmp_path)
         return Profile.read(output), result
 
@@ -123,11 +126,51 @@ def test_child_process_inherits_no_descriptor(profile_of):
 
 
 @both_events
-def test_other_handler_gets_its_own_signals_and_no_others(profile_of, event):
+@pytest.mark.parametrize("number", [signal.SIGPROF, signal.SIGRTMIN], ids=["shared", "apart"])
+def test_other_handler_gets_its_own_signals_and_no_others(profile_of, event, number):
     flags = [f"-agentpath:{WORKLOAD_LIBRARY}=own-sigprof"]
-    profile, result = profile_of("own-signals", event=event, flags=flags)
+    profile, result = profile_of("own-signals", event=event, flags=flags, signal=number)
     assert result.stdout == "3\n"
     assert profile.matching(r"^Workload\.main;.*;Java_Workload_runInC;.*burn_in_c") > 100
+
+
+def caught_signals(status):
+    mask = int(re.search(r"SigCgt:\s+(\w+)", status)[1], 16)
+    return {number for number in range(1, signal.NSIG) if mask >> (number - 1) & 1}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "options", "expected"),
+    [
+        ([], {}, signal.SIGSTKFLT),
+        (["env", "--ignore-signal=STKFLT"], {}, signal.SIGRTMAX - 3),
+        (["env", "--block-signal=STKFLT,RTMAX-3"], {}, signal.SIGRTMAX - 4),
+        ([], {"signal": 40}, 40),
+    ],
+)
+def test_agent_takes_one_signal_that_is_free(profile_of, classes, prefix, options, expected):
+    flags = [f"-agentpath:{SIGNALS_LIBRARY}=show-status"]
+    alone = run([*prefix, ANY_JDK.java, *flags, *workload(classes, "exit", "0")])
+    profile, result = profile_of("exit", "0", prefix=prefix, after=flags, **options)
+    assert caught_signals(result.stdout) - caught_signals(alone.stdout) == {expected}
+    assert profile.matching(r"Workload\.burn") > 0
+
+
+def test_program_runs_on_if_no_signal_is_free(classes, tmp_path):
+    taken = ",".join(map(str, [signal.SIGSTKFLT, *range(signal.SIGRTMIN, signal.SIGRTMAX - 2)]))
+    java = ["env", f"--ignore-signal={taken}", ANY_JDK.java, f"-agentpath:{AGENT}=file=out.txt"]
+    result = run([*java, *workload(classes, "exit", "7")], status=7, cwd=tmp_path)
+    assert "no signal is free" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("options", [{}, {"signal": 40}], ids=["default", "real-time"])
+@pytest.mark.parametrize("scene", ["block-signals", "fill-queue"])
+def test_signals_neither_pile_up_nor_need_room_in_the_queue(profile_of, scene, options):
+    flags = [f"-agentpath:{SIGNALS_LIBRARY}={scene}"]
+    profile, result = profile_of("exit", "0", after=flags, **options)
+    assert int(result.stdout) <= 2  # those that were waiting: the timer's and perf's
+    assert profile.matching(r"Workload\.burn") > 0
 
 
 @both_events
@@ -137,9 +180,9 @@ def test_sleep_is_never_interrupted(profile_of, event):
     assert profile.matching("nanosleep") > 0
 
 
-@both_events
-def test_no_signal_outlives_exec(classes, event):
-    agent = f"-agentpath:{AGENT}=event={event},interval=100us"
+@pytest.mark.parametrize("option", ["event=cpu", "event=ctimer", "signal=40"])
+def test_no_signal_outlives_exec(classes, option):
+    agent = f"-agentpath:{AGENT}={option},interval=100us"
     assert run([ANY_JDK.java, agent, *workload(classes, "exec")]).stdout == "replaced\n"
 
 
@@ -212,6 +255,7 @@ def test_doubled_comma_is_part_of_a_path(classes, tmp_path):
         ("colour=red", "unknown option 'colour': the options are event, interval, file, memlimit"),
         ("interval", "option 'interval' needs a value"),
         ("event=wall", "unknown event 'wall'"),
+        ("signal=11", "signal '11' cannot carry samples: use 16, 26, 27, 30, or 34 to 61"),
         ("file=missing/out.txt", "its folder does not exist"),
     ],
 )

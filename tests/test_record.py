@@ -56,6 +56,12 @@ def test_javac(jdk, output, tmp_path):
     assert f"Samples:    {profile.total} of 1 ms" in result.stderr
 
 
+def test_signal_is_passed_to_the_agent(program):
+    """A real-time signal shows in the summary, because it rules out perf."""
+    result = run([SUREFOOT, "record", "--signal", "40", "--", *program("exit", "0")])
+    assert re.search(r"Threads: +\d+ by CPU timers", result.stderr)
+
+
 def test_summary_agrees_with_the_file(output, program):
     result = record(output, program("shares"))
     profile = Profile.read(output)
@@ -226,6 +232,10 @@ def test_command_without_a_profile_leaves_the_old_file(output, command, status, 
         ("-i 0ms", "interval '0ms' is out of range"),
         ("-i 99999999999999999999999s", "is out of range"),
         ("--memlimit 1k", "memlimit '1k' is out of range"),
+        ("--signal 0", "signal '0' cannot carry samples"),
+        ("--signal 62", "signal '62' cannot carry samples"),
+        ("--signal 27x", "signal '27x' cannot carry samples"),
+        ("--signal 4294967323", "signal '4294967323' cannot carry samples"),
         ("--colour", "unknown option '--colour'"),
         ("-xy", "unknown option '-xy'"),
         ("--parts .", "unknown option '--parts'"),

@@ -1,5 +1,6 @@
 add_library(surefoot_sampling STATIC
-            export.c handler.c library.c perf_event.c recorder.c sampler.c table.c threads.c)
+            export.c handler.c library.c perf_event.c recorder.c sampler.c signal_choice.c table.c
+            threads.c)
 target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_static pthread)
 set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

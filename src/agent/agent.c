@@ -14,6 +14,7 @@
 #include "agent/export.h"
 #include "agent/handler.h"
 #include "agent/recorder.h"
+#include "agent/signal_choice.h"
 #include "agent/threads.h"
 #include "common/message.h"
 #include "report/output.h"
@@ -28,13 +29,23 @@ static struct recording recording;
 static bool is_sampling;
 static uint64_t cpu_at_start_ns;
 
+/* The signal is chosen only now, when the JVM and all its agents have taken theirs. */
+static bool start_sampling(void)
+{
+    if (!options.signal)
+        options.signal = choose_free_signal();
+    if (!options.signal)
+        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
+    cpu_at_start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    handler_start(&recording, options.signal);
+    return threads_start(&options) ||
+           complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
+}
+
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)jni, (void)thread;
-    cpu_at_start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    handler_start(&recording);
-    is_sampling = threads_start(&options) ||
-                  complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
+    is_sampling = start_sampling();
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)

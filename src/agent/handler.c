@@ -45,14 +45,27 @@ static void on_signal(int signal, siginfo_t *info, void *ucontext)
     errno = saved_errno;
 }
 
-void handler_start(struct recording *recording)
+/* Another profiler's signal often comes at the same tick as ours. It has to wait, or it would find
+ * our handler in place of the program's code. Faults cannot wait. */
+static sigset_t all_but_faults(void)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&signals, faults[i]);
+    return signals;
+}
+
+void handler_start(struct recording *recording, int signal)
 {
     current = recording;
     is_recording = true;
     /* SA_ONSTACK is for runtimes with tiny stacks, such as Go's, which demand it. */
     struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_mask = all_but_faults(),
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigaction(SAMPLE_SIGNAL, &action, &previous);
+    sigaction(signal, &action, &previous);
 }
 
 void handler_stop(void)

@@ -5,7 +5,7 @@
 #include "agent/recording.h"
 
 /* Call it once in a process. */
-void handler_start(struct recording *recording);
+void handler_start(struct recording *recording, int signal);
 
 /* On return, no handler uses the recording or a sampler, and none will. */
 void handler_stop(void);

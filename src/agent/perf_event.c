@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -43,7 +44,7 @@ static bool route_signals(int fd, pid_t tid, int signal)
 
 int perf_event_create(pid_t tid, int signal, uint64_t period_ns)
 {
-    int fd = descriptors_to_spare() ? open_event(tid, period_ns) : -1;
+    int fd = signal < SIGRTMIN && descriptors_to_spare() ? open_event(tid, period_ns) : -1;
     if (fd < 0)
         return -1;
     open_events++;

@@ -9,7 +9,11 @@
 
 enum { PERF_MAX_DESCRIPTOR = 65535 };
 
-/* The descriptor of an event that has yet to start, or -1. Its signals carry it in si_fd. */
+/* The descriptor of an event that has yet to start, or -1. Its signals carry it in si_fd.
+ *
+ * A real-time signal gives -1. It would queue without limit on a thread that blocks it, and once
+ * the user's queue is full, the kernel sends SIGIO instead, which ends the process. A timer's
+ * signal has a place of its own in the queue, and so has neither fault. */
 int perf_event_create(pid_t tid, int signal, uint64_t period_ns);
 void perf_event_start(int fd);
 void perf_event_close(int fd);

@@ -77,11 +77,11 @@ static uint64_t plan_first_period(struct sampler *sampler, int64_t now, int64_t 
     return (uint64_t)sampler->first_ns;
 }
 
-static bool create_timer(struct sampler *sampler)
+static bool create_timer(struct sampler *sampler, int signal)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_signo = signal,
         .sigev_value.sival_ptr = sampler,
         ._sigev_un._tid = sampler->tid,
     };
@@ -111,12 +111,13 @@ struct sampler *sampler_open(pid_t tid, const struct options *options)
             return NULL;
 
     *sampler = (struct sampler){.tid = tid, .interval_ns = (int64_t)options->interval_ns};
-    sampler->is_open = create_timer(sampler);
+    sampler->is_open = create_timer(sampler, options->signal);
     if (!sampler->is_open)
         return NULL;
     sampler->toward_sample_ns = random_part_of(sampler->interval_ns);
     uint64_t first = plan_first_period(sampler, 0, random_part_of(perf_period(sampler)));
-    sampler->perf = options->event == EVENT_CPU ? perf_event_create(tid, SAMPLE_SIGNAL, first) : -1;
+    sampler->perf =
+        options->event == EVENT_CPU ? perf_event_create(tid, options->signal, first) : -1;
     start(sampler);
     return sampler;
 }

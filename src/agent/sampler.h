@@ -8,8 +8,6 @@
 
 #include "common/options.h"
 
-enum { SAMPLE_SIGNAL = SIGPROF };
-
 struct sampler;
 
 /* NULL if the kernel refuses a timer. */

@@ -2,6 +2,7 @@
 #include "common/options.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/message.h"
@@ -99,6 +100,24 @@ static bool parse_memory_limit(struct options *options, const char *value)
     return parse_quantity(&memory_limit, value, &options->memory_limit);
 }
 
+/* Every other signal cannot be caught, or means something to the kernel, glibc or the JVM. */
+static bool can_carry_samples(int signal)
+{
+    return signal == SIGSTKFLT || signal == SIGVTALRM || signal == SIGPROF || signal == SIGPWR ||
+           (signal >= SIGRTMIN && signal <= LAST_SAMPLE_SIGNAL);
+}
+
+static bool parse_signal(struct options *options, const char *value)
+{
+    char *end;
+    long number = strtol(value, &end, 10);
+    if (*end || number != (int)number || !can_carry_samples((int)number))
+        return complain("signal '%s' cannot carry samples: use %d, %d, %d, %d, or %d to %d", value,
+                        SIGSTKFLT, SIGVTALRM, SIGPROF, SIGPWR, SIGRTMIN, LAST_SAMPLE_SIGNAL);
+    options->signal = (int)number;
+    return true;
+}
+
 static bool parse_file(struct options *options, const char *value)
 {
     options->file = value;
@@ -116,6 +135,7 @@ const struct option_spec option_table[OPTION_COUNT] = {
     {"interval", 'i', "TIME", "CPU time between a thread's samples (default 10ms)", parse_interval},
     {"file", 'o', "FILE", "write the profile: FILE.collapsed or FILE.txt", parse_file},
     {"memlimit", 0, "SIZE", "memory for a JVM's stacks (default 64m)", parse_memory_limit},
+    {"signal", 0, "NUMBER", "the signal that takes samples (default: a free one)", parse_signal},
     {"parts", 0, "FOLDER", NULL, parse_parts},
 };
 
@@ -164,6 +184,8 @@ bool options_parse_agent(struct options *options, char *text)
 
 void options_write_agent(const struct options *options, const char *parts, FILE *out)
 {
+    if (options->signal)
+        fprintf(out, "signal=%d,", options->signal);
     fprintf(out, "event=%s,interval=%" PRIu64 "ns,memlimit=%" PRIu64 "k,parts=",
             event_names[options->event], options->interval_ns, options->memory_limit / 1024);
     for (; *parts; parts++) {

@@ -4,12 +4,16 @@
 #ifndef SUREFOOT_COMMON_OPTIONS_H
 #define SUREFOOT_COMMON_OPTIONS_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 /* Below this, delivering the signals would take much of a thread's time. */
 enum { SHORTEST_INTERVAL_NS = 100000 };
+
+/* The JDK interrupts blocked I/O with the next signal, and tools such as Valgrind take the last. */
+#define LAST_SAMPLE_SIGNAL (SIGRTMAX - 3)
 
 enum event {
     EVENT_CPU,    /* CPU time, by perf where it is allowed and by CPU timers elsewhere */
@@ -21,6 +25,7 @@ struct options {
     enum event event;
     uint64_t interval_ns;
     uint64_t memory_limit;
+    int signal;        /* 0 lets the agent choose a free one */
     const char *file;  /* NULL if only the summary is wanted */
     const char *parts; /* the folder where `surefoot record` collects each JVM's profile, or NULL */
 };
@@ -33,7 +38,7 @@ struct option_spec {
     bool (*parse)(struct options *options, const char *value);
 };
 
-enum { OPTION_COUNT = 5 };
+enum { OPTION_COUNT = 6 };
 extern const struct option_spec option_table[OPTION_COUNT];
 extern const struct options default_options;
 
