@@ -69,7 +69,9 @@ def test_two_copies(hazards, other):
 
 def test_check_jni_stays_quiet(hazards):
     result = hazards.run("java_faults", "recover", before=["-Xcheck:jni"])
-    assert result.stdout.split() == [f"caught={JAVA_FAULTS}", "guarded_loads=0", "foreign_calls=0"]
+    # JDK 8's launcher earns this warning by itself, once for each argument.
+    lines = [line for line in result.stdout.splitlines() if "CallStaticObjectMethod" not in line]
+    assert lines == [f"caught={JAVA_FAULTS}", "guarded_loads=0", "foreign_calls=0"]
     assert result.stderr == ""
 
 

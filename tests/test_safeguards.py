@@ -105,8 +105,19 @@ REMOVALS = {
         "return true",
         on.test_fault_at_each_guarded_load,
     ),
-    "caching no half-built code": Removal("hotspot/nmethod.c", "&& code_cache_is_locked()", "&& false", on.test_code_that_may_be_half_built_is_not_remembered, jdk=8),
-    "checking a jmethodID": Removal("walk/methods.c", "if (target &&", "if (false &&", on.test_method_id_that_leads_nowhere_is_not_handed_out),
+    "caching no half-built code": Removal(
+        "hotspot/nmethod.c",
+        "&& code_cache_is_locked()",
+        "&& false",
+        on.test_code_that_may_be_half_built_is_not_remembered,
+        jdk=8,
+    ),
+    "checking a jmethodID": Removal(
+        "walk/methods.c",
+        "if (target &&",
+        "if (false &&",
+        on.test_method_id_that_leads_nowhere_is_not_handed_out,
+    ),
     "sp must rise": Removal(
         "walk/steps.c",
         "w->arrival != SF_INTERRUPTED && caller.sp <= w->sp",

@@ -26,7 +26,8 @@ static const char *write_path(char *end, uint32_t tid)
     char *at = memcpy(end - sizeof after, after, sizeof after);
     for (; tid; tid /= 10)
         *--at = (char)('0' + tid % 10);
-    return memcpy(at - strlen(before), before, strlen(before));
+    const size_t length = sizeof before - 1;
+    return memcpy(at - length, before, length);
 }
 
 static long read_file(const char *path, char *text, size_t size)

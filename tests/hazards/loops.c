@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #define FUNCTION(name, table, code)                                                                \
-    extern __attribute__((visibility("hidden"))) const char name[];                                \
+    extern __attribute__((visibility("hidden"))) const char(name)[];                               \
     __asm__(".pushsection .text\n" table "nop\n" #name ": " code "\n.popsection\n")
 
 FUNCTION(without_table, "", "jmp without_table");
