@@ -38,7 +38,7 @@ function(check_signal_safety library)
   add_custom_command(
     OUTPUT ${library}.checked
     COMMAND ${PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/signal_safety.py $<TARGET_FILE:${library}>
-            ${headers} --stack-bytes 4096 ${ARGN}
+            ${headers} ${ARGN}
     COMMAND ${CMAKE_COMMAND} -E touch ${library}.checked
     DEPENDS ${library} ${scripts} ${headers}
     COMMENT "Checking the signal safety of ${library}" VERBATIM)

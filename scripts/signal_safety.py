@@ -130,7 +130,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("headers", type=Path, nargs="+", help="they say what is signal-safe")
     parser.add_argument("--partial", action="store_true", help="unused functions may be missing")
     parser.add_argument("--stack", action="store_true", help="print each deepest call chain")
-    parser.add_argument("--stack-bytes", type=int, help="the bound, if no header defines it")
     return parser.parse_args()
 
 
@@ -138,7 +137,7 @@ def main() -> int:
     arguments = parse_arguments()
     binary = Binary(arguments.library)
     promises = rules.read_promises("\n".join(path.read_text() for path in arguments.headers))
-    bound = promises.stack_bytes or arguments.stack_bytes
+    bound = promises.stack_bytes
     faults = [f"{name}: its comment must say if it is signal-safe" for name in promises.unstated]
     if not binary.binds_now:
         faults.append("lazy binding: link it with -z now")

@@ -14,8 +14,7 @@ WORD = 8
 
 class Instruction(NamedTuple):
     text: str
-    label: int  # the address of the symbol that it stands under
-    following: int | None  # the next instruction under that symbol
+    following: int | None  # the address of the next one
 
 
 class Relocation(NamedTuple):
@@ -67,13 +66,12 @@ class Binary:
 
     def _read_code(self) -> None:
         listing = self._tool("objdump", "--disassemble", "--wide", "--no-show-raw-insn")
-        for start, name, body in re.findall(r"^(\w+) <(.*)>:\n((?:.+\n)*)", listing, re.MULTILINE):
-            label = int(start, 16)
-            self.labels[label] = name
-            following = None
-            for at, text in reversed(re.findall(r"^ *(\w+):\t(.*)", body, re.MULTILINE)):
-                self.instructions[int(at, 16)] = Instruction(text, label, following)
-                following = int(at, 16)
+        for at, name in re.findall(r"^(\w+) <(.*)>:$", listing, re.MULTILINE):
+            self.labels[int(at, 16)] = name
+        following = None
+        for at, text in reversed(re.findall(r"^ *([0-9a-f]+):\t(.*)", listing, re.MULTILINE)):
+            self.instructions[int(at, 16)] = Instruction(text, following)
+            following = int(at, 16)
 
     def _read_symbols(self, tables: str) -> None:
         row = r"^ *\d+: (\w+) +(\w+) (FUNC|OBJECT) .* (\d+|UND) ([^@\s]+)"

@@ -16,8 +16,6 @@ IMPORTS = {
     "memmove": 32,
     "memset": 32,
     "strlen": 32,
-    "raise": 512,
-    "sigaction": 512,
     # Not in POSIX's list. glibc reads the thread's own array, with no lock and no allocation, and
     # HotSpot's own handlers depend on that.
     "pthread_getspecific": 32,
@@ -36,8 +34,7 @@ SYSTEM_CALLS = {
     "rt_sigprocmask",  # unblocks the fault signals, and blocks them again
     "sigaltstack",  # asks how much room there is for a fault's signal frame
     "process_vm_readv",  # reads memory where a fault could not be caught
-    "getpid",
-    "gettid",
+    "gettid",  # names the calling thread
     "clock_gettime",  # tells whether another thread has run
     "openat",  # these three read where a thread sleeps, from /proc
     "read",
@@ -50,7 +47,7 @@ CALL_OUR_POINTERS = {"jump", "jump_out"}  # the lookahead, through sf_code
 CALL_EARLIER_HANDLER = {"pass_on"}  # which would have run without us
 
 # Addresses of code that are taken, but not in order to call it.
-ONLY_COMPARED = {"on_fault", "sf_guarded_load", "sf_guarded_recovery"}
+ONLY_COMPARED = {"on_fault", "sf_guarded_load", "sf_guarded_fault", "sf_guarded_recovery"}
 ONLY_PREFETCH = {"sf_prefetch_code"}
 
 
@@ -60,7 +57,7 @@ class Promises:
 
     safe: list[str]
     unstated: list[str]
-    stack_bytes: int | None
+    stack_bytes: int
 
 
 COMMENT_OR_FUNCTION = re.compile(r"^/\*(?s:(.*?))\*/|^(?!typedef)\w[\w *]*?(\w+)\(", re.MULTILINE)
@@ -81,8 +78,8 @@ def verdicts(comment: str, previous: bool | None) -> list[bool | None]:
 
 
 def read_promises(headers: str) -> Promises:
-    bound = re.search(r"^#define SUREFOOT_STACK_BYTES (\d+)\b", headers, re.MULTILINE)
-    promises = Promises([], [], int(bound[1]) if bound else None)
+    bound = re.findall(r"^#define SUREFOOT_STACK_BYTES (\d+)\b", headers, re.MULTILINE)[0]
+    promises = Promises([], [], int(bound))
     pending: list[bool | None] = []
     verdict = None
     for comment, function in COMMENT_OR_FUNCTION.findall(headers):

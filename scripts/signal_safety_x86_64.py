@@ -20,7 +20,6 @@ SYSTEM_CALL_NAMES = {
     3: "close",
     13: "rt_sigaction",
     14: "rt_sigprocmask",
-    39: "getpid",
     131: "sigaltstack",
     186: "gettid",
     228: "clock_gettime",
@@ -166,7 +165,8 @@ class Step:
             target = self.target()
             function.calls.add(Call(self.site, target, depth))
             self.forget(CALLER_SAVED)
-            return [] if target in NEVER_RETURN else [following]
+            is_last = following in self.binary.functions.values()
+            return [] if is_last or target in NEVER_RETURN else [following]
         if re.match(r"j|loop", self.mnemonic):
             target = self.target()
             ways = [] if self.mnemonic.startswith("jmp") else [following]

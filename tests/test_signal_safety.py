@@ -71,6 +71,10 @@ FAULTS = {
         "long entry(long n) { return part(7, n) + 1; }",
         r"entry -> part\.\S+: uses rand",
     ),
+    "call after a label": (
+        'long entry(long n) { __asm__ volatile("nop; label:"); return rand() + n; }',
+        "entry: uses rand",
+    ),
     "thread-local variable": (
         "static __thread long count; long entry(long n) { return count += n; }",
         "entry: uses lazy TLS",

@@ -2,7 +2,7 @@
 # the target `fuzzers` builds them.
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB readers CONFIGURE_DEPENDS ${src}/safe/*.c ${src}/hotspot/*.c ${src}/native/*.c
-     ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.c)
+     ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.[cS])
 file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.
@@ -31,8 +31,8 @@ foreach(driver ${drivers})
   get_filename_component(name ${driver} NAME_WE)
   set(objects ${CMAKE_CURRENT_BINARY_DIR}/tests_fuzz_${name}_c.o ${shared_objects})
   # Where the kernel randomises many address bits, it can put a PIE on top of ASan's heap.
-  add_custom_command(OUTPUT ${name} DEPENDS ${objects} COMMAND ${clang} -no-pie ${objects} -o ${name}
-                     VERBATIM)
+  add_custom_command(OUTPUT ${name} DEPENDS ${objects} VERBATIM
+                     COMMAND ${clang} -no-pie -Wl,--wrap=sf_guarded_load ${objects} -o ${name})
   list(APPEND programs ${name})
 endforeach()
 add_custom_target(fuzzers DEPENDS ${programs})

@@ -8,8 +8,8 @@ enum { MARGIN = 4096 };
 static const fuzz_case *current;
 static size_t loads;
 
-/* These stand in for guarded_load.S, so that a wild address never reads the fuzzer's own memory. */
-sf_loaded_word sf_guarded_load(uintptr_t address)
+/* Stands in for the guarded load, so that a wild address never reads the fuzzer's own memory. */
+sf_loaded_word __wrap_sf_guarded_load(uintptr_t address)
 {
     loads++;
     assert(loads <= current->max_loads);
@@ -21,10 +21,6 @@ sf_loaded_word sf_guarded_load(uintptr_t address)
     size_t left = current->size - offset;
     memcpy(&word.value, (const char *)current->bytes + offset, left < SF_WORD ? left : SF_WORD);
     return word;
-}
-
-void sf_guarded_recovery(void)
-{
 }
 
 __attribute__((constructor)) static void map_memory(void)
