@@ -195,10 +195,8 @@ def test_preloaded_without_class_sharing(client):
 @pytest.mark.parametrize(
     ("flags", "env"), [([], PRELOAD), ([REPLACE], {})], ids=["preload", "agent"]
 )
-def test_check_jni_has_nothing_more_to_say(client, flags, env, jdk, request):
+def test_check_jni_has_nothing_more_to_say(client, flags, env):
     """JDK 8's launcher earns a warning by itself."""
-    reason = "make_all_method_ids() does not announce its local references"
-    request.applymarker(pytest.mark.xfail(jdk.version <= 11, reason=reason, strict=True))
     output = client("none", *flags, CLIENT, "-Xcheck:jni", env=env)
     assert output["null", "global"][0].frames == FIRST_LINE
     assert output.rest == client("none", CLIENT, "-Xcheck:jni", env={}).rest
