@@ -4,6 +4,8 @@ add_library(ticker OBJECT harness/ticker.c)
 target_include_directories(ticker INTERFACE harness)
 target_link_libraries(ticker INTERFACE rt)
 
-add_library(harness MODULE harness/agent.c harness/calls.c harness/fuzz.c harness/judge.c
-                           harness/methods.c harness/walkers.c)
-target_link_libraries(harness PRIVATE surefoot ticker ${CMAKE_DL_LIBS})
+add_library(
+  harness MODULE
+  harness/agent.c harness/calls.c harness/damage.c harness/fuzz.c harness/judge.c
+  harness/methods.c harness/names.c harness/storm.c harness/walkers.c)
+target_link_libraries(harness PRIVATE surefoot ticker ${CMAKE_DL_LIBS} pthread)

@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +13,11 @@ from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, run
 WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
 REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs async-profiler`
 ALL_WORKLOADS = (*WORKLOADS, *REAL_PROGRAMS)
-OUR_WALKERS = ("asgst", "asgst+c", "native")
+OUR_WALKERS = ("agct", "asgst", "asgst+c", "native")
 ALL_WALKERS = ("jvm", *OUR_WALKERS)
 ASYNC_PROFILER = CACHE / "async-profiler" / "linux-x64" / "libasyncProfiler.so"
 DEBUG_RECORDS = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints")
+CONCURRENT_STACK_READERS = {"-XX:+UseZGC", "-XX:+UseShenandoahGC"}
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,15 @@ class Sampling:
     walkers: Sequence[str] = ALL_WALKERS
     threads: str = "main"  # a prefix of the names of the threads to sample
     root: str = "main"  # the name of their outermost method
+    thread_class: str = "LWorker;"  # the run() of this class is an outermost method too
     interval_us: int = 100
     warmup_ms: int = 0
     in_turn: bool = False  # one walker to a signal, so that none warms the stack for another
     dual: bool = False  # a second timer, which can interrupt the first one's walks
     mask: bool = False  # the handler blocks every signal
     fuzz_seed: int = 0  # if not 0, walks from wrong contexts come before each true one
+    fuzz_stacks: bool = True  # the fuzzer damages the real stack too, where that is harmless
+    storm: bool = False  # serves Storm, whose classes are unloaded and redefined
     examples: int = 3  # how many bad stacks to show for each of our walkers
 
     def agent_flag(self) -> str:
@@ -97,7 +102,9 @@ class Limits:
 @dataclass(frozen=True)
 class Report:
     tallies: dict[str, Tally]
-    fuzzed_walks: int
+    fuzzed: Counter[str]  # the counts of bench/harness/fuzz.c
+    lost_samples: int  # taken, but not kept for the judge
+    output: str
     examples: str
 
 
@@ -127,13 +134,21 @@ def measure(
     jdk: Jdk, sampling: Sampling, arguments: Sequence[Argument], timeout: float = 120
 ) -> Report:
     """Raises RunError if the JVM dies or hangs."""
-    # The JVM's walker needs the debug records, and the judge needs every class alive at exit.
-    flags = [*DEBUG_RECORDS, "-Xnoclassgc"]
+    # The JVM's walker needs the debug records. But for Storm, the judge reads classes at exit.
+    flags = [*DEBUG_RECORDS, *([] if sampling.storm else ["-Xnoclassgc"])]
+    if CONCURRENT_STACK_READERS.intersection(arguments):
+        sampling = replace(sampling, fuzz_stacks=False)
     result = run([jdk.java, sampling.agent_flag(), *flags, *arguments], timeout=timeout)
     lines = re.findall(r"^harness: (.*)", result.stdout, re.MULTILINE)
     tallies = {tally.walker: tally for tally in (Tally(**json.loads(line)) for line in lines)}
-    fuzzed_walks = int(value_after("harness fuzzed: ", result.stdout))
-    return Report({name: tallies[name] for name in sampling.walkers}, fuzzed_walks, result.stderr)
+    (fuzzed,) = re.findall(r"^harness fuzzed: (.*)", result.stdout, re.MULTILINE)
+    return Report(
+        {name: tallies[name] for name in sampling.walkers},
+        Counter(json.loads(fuzzed)),
+        int(value_after("harness lost: ", result.stdout)),
+        result.stdout,
+        result.stderr,
+    )
 
 
 def value_after(prefix: str, text: str) -> float:

@@ -1,65 +1,34 @@
-"""Judges Surefoot's stacks over a matrix of JDKs, modes and workloads. Fails if any cell does."""
+"""Judges Surefoot's stacks in long runs of many kinds. Fails if any part does."""
 
 import argparse
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import product
-from multiprocessing import get_context
 
-from harness import (
-    ALL_WORKLOADS,
-    OUR_WALKERS,
-    TRUTH_COLUMNS,
-    Limits,
-    Report,
-    Sampling,
-    Tally,
-    measure,
-    percent,
-    workload,
-)
-from jdks import Argument, Jdk, RunError, run
+import endurance
+import matrix
+from harness import ALL_WORKLOADS, Limits
+from jdks import Jdk
 from rootless import print_rootless_shares
-from table import Table
-
-VERSIONS = (8, 11, 17, 20, 21, 22, 23, 24, 25)
-PARTS = ("matrix", "async-profiler")
-EXPERIMENTAL = "-XX:+UnlockExperimentalVMOptions"
-SLOWEST_START_S = 600  # -Xcomp compiles all of javac before it runs
+from stress import Trial
 
 
-@dataclass(frozen=True)
-class Mode:
-    flags: list[str] = field(default_factory=list)
-    sampling: Sampling = field(default_factory=Sampling)
-    optional: bool = False  # only some JDKs have the flags
-
-    def exists_in(self, jdk: Jdk) -> bool:
-        command: list[Argument] = [jdk.java, *self.flags, "-version"]
-        return not self.optional or run(command, status=None).returncode == 0
+def async_profiler(args: argparse.Namespace) -> bool:
+    """A measurement with no limits, so it passes."""
+    print_rootless_shares(Jdk(args.async_profiler_jdk).installed(), args.workload, args.seconds)
+    return True
 
 
-# The JVM's own walker stays out of the fuzzing, which it does not survive.
-FUZZING = Sampling(walkers=OUR_WALKERS, fuzz_seed=1)
-MODES = {
-    "default": Mode(),
-    "alone": Mode(sampling=Sampling(walkers=OUR_WALKERS)),
-    "int": Mode(["-Xint"]),
-    "comp": Mode(["-Xcomp"]),
-    "c1": Mode(["-XX:TieredStopAtLevel=1"]),
-    "serial": Mode(["-XX:+UseSerialGC"]),
-    "parallel": Mode(["-XX:+UseParallelGC"]),
-    "g1": Mode(["-XX:+UseG1GC"]),
-    "zgc": Mode([EXPERIMENTAL, "-XX:+UseZGC"], optional=True),
-    "shenandoah": Mode([EXPERIMENTAL, "-XX:+UseShenandoahGC"], optional=True),
-    "compact": Mode([EXPERIMENTAL, "-XX:+UseCompactObjectHeaders"], optional=True),
-    "dual": Mode(sampling=Sampling(dual=True)),
-    "mask": Mode(sampling=Sampling(mask=True)),
-    "fuzz": Mode(sampling=FUZZING),
-    "fuzz-mask": Mode(sampling=replace(FUZZING, mask=True)),
+PARTS = {
+    "matrix": matrix.soak,
+    "fuzz": endurance.fuzz,
+    "storm": endurance.storm,
+    "async-profiler": async_profiler,
 }
+
+
+def seed(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)  # 0 turns the fuzzer off
+    return int(text)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -67,122 +36,31 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
-    add("--jdk", nargs="+", type=int, default=VERSIONS, help="feature versions")
-    add("--mode", nargs="+", choices=MODES, default=list(MODES), help="JVM flags and sampling")
-    add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="to run")
-    add("--seconds", type=float, default=8, help="for each cell")
-    add("--jobs", type=int, default=2, help="cells that run at once")
-    add("--seed", type=int, default=FUZZING.fuzz_seed, help="of the fuzz modes; not 0")
+    add("--part", nargs="+", choices=PARTS, default=list(PARTS), help="to run")
+    add("--jdk", nargs="+", type=int, help="feature versions, in place of each part's own")
+    add("--jobs", type=int, default=2, help="JVMs that run at once")
     add("--min-good", type=float, default=Limits.min_good, help="percent")
     add("--max-wrong", type=float, default=Limits.max_wrong, help="percent")
-    add("--part", nargs="+", choices=PARTS, default=PARTS, help="to run")
+
+    add = parser.add_argument_group("matrix and async-profiler").add_argument
+    add("--mode", nargs="+", choices=matrix.MODES, default=list(matrix.MODES), help="JVM flags")
+    add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="to run")
+    add("--seconds", type=float, default=3, help="for each cell")
     add("--async-profiler-jdk", type=int, default=21, help="feature version")
+
+    add = parser.add_argument_group("fuzz and storm").add_argument
+    add("--walks", type=int, default=100_000_000, help="fuzzed walks in all")
+    add("--seed", type=seed, default=1, help="of the first fuzzed run of each series")
+    add("--storm-minutes", type=float, default=30, help="of dual sampling in all")
+    add("--run-seconds", type=float, default=10, help="for each JVM")
+    add("--min-disturbances", type=int, default=Trial.min_disturbances, help="of each kind, a run")
     return parser.parse_args()
-
-
-@dataclass(frozen=True)
-class Cell:
-    jdk: Jdk
-    mode: str
-    workload: str
-
-    @property
-    def labels(self) -> list[str]:
-        return [str(self.jdk), self.mode, self.workload]
-
-
-@dataclass(frozen=True)
-class Result:
-    cell: Cell
-    passed: bool
-    tallies: list[Tally]  # empty if the JVM died
-
-
-def run_cell(args: argparse.Namespace, cell: Cell) -> Report | RunError:
-    mode = MODES[cell.mode]
-    sampling = replace(mode.sampling, fuzz_seed=args.seed if mode.sampling.fuzz_seed else 0)
-    arguments = [*mode.flags, *workload(cell.workload, args.seconds)]
-    try:
-        return measure(cell.jdk, sampling, arguments, timeout=args.seconds + SLOWEST_START_S)
-    except RunError as error:
-        return error
-
-
-def judge_cell(table: Table, cell: Cell, report: Report | RunError, limits: Limits) -> Result:
-    """Prints the cell's rows, and what went wrong in it."""
-    if isinstance(report, RunError):
-        print(report, file=sys.stderr)
-        return Result(cell, False, [])
-    passed = True
-    for tally in report.tallies.values():
-        ours = tally.walker in OUR_WALKERS
-        broken = limits.broken_by(tally) if ours else []
-        passed &= not broken
-        vague = f"{tally.share(tally.vague):.2f}"
-        agree = f"{percent(tally.agreed, tally.compared):.1f}" if tally.compared else ""
-        verdict = ", ".join(broken) or ("ok" if ours else "")
-        table.row([*cell.labels, *tally.truth_cells(), vague, agree, verdict])
-    if not passed:
-        print(report.examples, file=sys.stderr)
-    return Result(cell, passed, list(report.tallies.values()))
-
-
-def run_matrix(args: argparse.Namespace) -> list[Result]:
-    jdks = [Jdk(version).installed() for version in args.jdk]
-    cells = [
-        Cell(jdk, mode, name)
-        for jdk, mode in product(jdks, args.mode)
-        if MODES[mode].exists_in(jdk)
-        for name in args.workload
-    ]
-    for name in args.workload:
-        workload(name, args.seconds)  # compiles it once, before the workers are forked
-    limits = Limits(min_good=args.min_good, max_wrong=args.max_wrong)
-    table = Table(["JDK", "mode      ", "workload", *TRUTH_COLUMNS, "vague %", "agree %", "limits"])
-    with ProcessPoolExecutor(args.jobs, get_context("fork")) as pool:
-        reports = zip(cells, pool.map(partial(run_cell, args), cells), strict=True)
-        return [judge_cell(table, cell, report, limits) for cell, report in reports]
-
-
-def summary_cells(results: list[Result]) -> list[str]:
-    """Our figures are those of the worst walker in the worst cell. The JVM's pool all cells."""
-    tallies = [tally for result in results for tally in result.tallies]
-    ours = [tally for tally in tallies if tally.walker in OUR_WALKERS]
-    jvm = [tally for tally in tallies if tally.walker == "jvm"]
-    jvm_good = percent(sum(tally.good for tally in jvm), sum(tally.samples for tally in jvm))
-    return [
-        f"{sum(result.passed for result in results)}/{len(results)}",
-        f"{sum(tally.samples for tally in ours) // len(OUR_WALKERS):,}",
-        f"{min(tally.share(tally.good) for tally in ours):.3f}" if ours else "",
-        f"{max(tally.share(tally.wrong) for tally in ours):.3f}" if ours else "",
-        f"{jvm_good:.1f}" if jvm else "",
-    ]
-
-
-def print_summary(results: list[Result]) -> None:
-    table = Table([" " * 10, "passed", "samples   ", "worst good %", "worst wrong %", "JVM good %"])
-    for labels in zip(*(result.cell.labels for result in results), strict=True):
-        for label in dict.fromkeys(labels):
-            table.row([label, *summary_cells([r for r in results if label in r.cell.labels])])
-    table.row(["all", *summary_cells(results)])
-
-
-def soak(args: argparse.Namespace) -> bool:
-    """Returns whether there were cells, and all of them passed."""
-    results = run_matrix(args)
-    failures = [" ".join(result.cell.labels) for result in results if not result.passed]
-    print(*(f"\nfailed: {cell}" for cell in failures), sep="")
-    print(f"soak: {len(results) - len(failures)} passed, {len(failures)} failed")
-    print_summary(results)
-    return bool(results) and not failures
 
 
 def main() -> None:
     args = parse_arguments()
-    passed = "matrix" not in args.part or soak(args)
-    if "async-profiler" in args.part:
-        print_rootless_shares(Jdk(args.async_profiler_jdk).installed(), args.workload, args.seconds)
-    sys.exit(0 if passed else 1)
+    failed = [name for name in args.part if not PARTS[name](args)]
+    sys.exit(f"\nsoak: failed: {', '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """Short runs of the harness in bench/: stacks taken at random instructions, judged by bytecode."""
 
-from dataclasses import replace
-
 import pytest
 
 from harness import OUR_WALKERS, WORKLOADS, Limits, Sampling, measure, workload
@@ -21,14 +19,6 @@ def assert_within_limits(report):
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_stacks_are_true(jdk, name):
     assert_within_limits(measure(jdk, OFTEN, workload(name, 2)))
-
-
-@pytest.mark.parametrize("mask", [False, True], ids=["open", "blocked"])
-def test_garbage_contexts_do_no_harm(jdk, mask):
-    sampling = replace(OFTEN, walkers=OUR_WALKERS, fuzz_seed=1, mask=mask)
-    report = measure(jdk, sampling, workload("Churn", 3))
-    assert report.fuzzed_walks >= 50_000
-    assert_within_limits(report)
 
 
 def test_the_judge_sees_the_failures_of_the_jvms_walker():

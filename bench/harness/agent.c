@@ -5,6 +5,7 @@
 #include "ticker.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,12 +13,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { MAX_SAMPLES = 1 << 22, MAX_FRAMES = 1 << 27 };
+enum { MAX_SAMPLES = 1 << 23, MAX_FRAMES = 1 << 27 };
 
 /* bench/harness.py gives every option its meaning and its default. */
 static struct {
-    const char *walkers, *threads, *root;
-    long interval_us, warmup_ms, in_turn, dual, mask, fuzz_seed, examples;
+    const char *walkers, *threads, *root, *thread_class;
+    long interval_us, warmup_ms, in_turn, dual, mask, fuzz_seed, fuzz_stacks, storm, examples;
 } option;
 
 static Walker walkers[WALKER_COUNT];
@@ -26,14 +27,25 @@ static bool jvm_walker_is_on;
 
 static Sample *samples;
 static Frame *frame_pool;
-static atomic_size_t sample_count, frame_count, tick_count, fuzzed_walks, ticks_in_progress;
+static atomic_size_t sample_count, frame_count, tick_count, thread_count, lost_samples,
+    ticks_in_progress;
 static atomic_bool stopped;
+static pthread_key_t last_act;
 HANDLER_LOCAL JNIEnv *thread_env;
+HANDLER_LOCAL uint32_t thread_number;
 
 void die(const char *what, const char *detail)
 {
     fprintf(stderr, "harness: %s: %s\n", what, detail);
     _Exit(2);
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count, size);
+    if (!memory)
+        die("calloc", strerror(errno));
+    return memory;
 }
 
 /* Once the pools are full, walks go on but are not kept. */
@@ -42,13 +54,15 @@ static void take_sample(Walker walker, void *ucontext, uint64_t tick)
     Frame frames[MAX_DEPTH];
     Sample sample = walker_run(walker, thread_env, ucontext, frames);
     size_t first = atomic_fetch_add(&frame_count, sample.depth);
-    if (first + sample.depth > MAX_FRAMES)
+    size_t slot = first + sample.depth <= MAX_FRAMES ? sample_count++ : MAX_SAMPLES;
+    if (slot >= MAX_SAMPLES) {
+        lost_samples++;
         return;
+    }
     sample.tick = tick;
+    sample.thread = thread_number;
     sample.frames = memcpy(frame_pool + first, frames, sample.depth * sizeof *frames);
-    size_t slot = sample_count++;
-    if (slot < MAX_SAMPLES)
-        samples[slot] = sample;
+    samples[slot] = sample;
 }
 
 static void run_walkers(void *ucontext)
@@ -57,7 +71,8 @@ static void run_walkers(void *ucontext)
     Walker next = walkers[tick % walker_count];
     /* The true context comes after the wrong ones, which must leave no trace in a cache. */
     if (option.fuzz_seed)
-        fuzzed_walks += fuzz(next, thread_env, ucontext, ((uint64_t)option.fuzz_seed << 32) + tick);
+        fuzz(next, thread_env, ucontext, ((uint64_t)option.fuzz_seed << 32) + tick,
+             option.fuzz_stacks);
     for (size_t i = 0; i < walker_count; i++)
         if (!option.in_turn || walkers[i] == next)
             take_sample(walkers[i], ucontext, tick);
@@ -68,6 +83,7 @@ static void on_tick(void *ucontext)
     ticks_in_progress++;
     if (!stopped)
         run_walkers(ucontext);
+    storm_on_tick();
     ticks_in_progress--;
 }
 
@@ -78,14 +94,27 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *env, jthread thread
         return; /* the JVM's first threads start before this call is allowed */
     bool chosen = !strncmp(info.name, option.threads, strlen(option.threads));
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+    ticker_stop(); /* the main thread comes back under another name, to end the JVM */
+    if (!chosen)
+        return;
     thread_env = env;
-    if (chosen && !ticker_start())
+    thread_number = thread_count++;
+    fuzz_start_thread();
+    pthread_setspecific(last_act, env);
+    if (!ticker_start())
         die("no timer", strerror(errno));
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)jvmti, (void)env, (void)thread;
+    ticker_stop();
+}
+
+/* Surefoot's walkers go on until here, while the JVM frees all that it knew of the thread. */
+static void on_pthread_end(void *unused)
+{
+    (void)unused;
     ticker_stop();
 }
 
@@ -97,13 +126,19 @@ static void JNICALL on_class_load(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, 
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread thread, jclass class)
 {
     (void)env, (void)thread;
-    methods_make_ids(jvmti, class);
+    if (option.storm)
+        methods_capture(jvmti, class);
+    else
+        methods_make_ids(jvmti, class);
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
 {
     (void)env, (void)thread;
-    methods_make_all_ids(jvmti);
+    if (option.storm)
+        methods_capture_all(jvmti);
+    else
+        methods_make_all_ids(jvmti);
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
@@ -112,11 +147,20 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
     stopped = true;
     while (ticks_in_progress)
         sched_yield();
-    methods_index(jvmti);
-    size_t count = sample_count < MAX_SAMPLES ? sample_count : MAX_SAMPLES;
+    if (option.storm)
+        methods_freeze();
+    else
+        methods_index(jvmti);
+    Run run = {.samples = samples,
+               .sample_count = sample_count < MAX_SAMPLES ? sample_count : MAX_SAMPLES,
+               .thread_count = thread_count,
+               .root = option.root,
+               .thread_class = option.thread_class,
+               .examples = option.examples};
     for (size_t i = 0; i < walker_count; i++)
-        judge(samples, count, walkers[i], option.root, option.examples);
-    printf("harness fuzzed: %zu\n", (size_t)fuzzed_walks);
+        judge(&run, walkers[i]);
+    fuzz_report();
+    printf("harness lost: %zu\n", (size_t)lost_samples);
     fflush(stdout);
 }
 
@@ -129,12 +173,15 @@ static void set_option(const char *key, const char *value)
         {"walkers", .text = &option.walkers},
         {"threads", .text = &option.threads},
         {"root", .text = &option.root},
+        {"thread_class", .text = &option.thread_class},
         {"interval_us", .number = &option.interval_us},
         {"warmup_ms", .number = &option.warmup_ms},
         {"in_turn", .number = &option.in_turn},
         {"dual", .number = &option.dual},
         {"mask", .number = &option.mask},
         {"fuzz_seed", .number = &option.fuzz_seed},
+        {"fuzz_stacks", .number = &option.fuzz_stacks},
+        {"storm", .number = &option.storm},
         {"examples", .number = &option.examples},
     };
     for (size_t i = 0; value && i < sizeof table / sizeof *table; i++) {
@@ -155,8 +202,9 @@ static void parse_options(char *text)
         const char *key = strsep(&item, "=");
         set_option(key, item);
     }
-    if (!option.walkers || !option.threads || !option.root || option.interval_us <= 0)
-        die("missing option", "walkers, threads, root and interval_us are needed");
+    if (!option.walkers || !option.threads || !option.root || !option.thread_class ||
+        option.interval_us <= 0)
+        die("missing option", "walkers, threads, root, thread_class and interval_us are needed");
 }
 
 static void choose_walkers(JavaVM *vm)
@@ -165,7 +213,7 @@ static void choose_walkers(JavaVM *vm)
         char token[32];
         snprintf(token, sizeof token, "[%s]", walker_names[walker]);
         if (strstr(option.walkers, token)) {
-            walker_prepare(walker, vm);
+            walker_prepare(walker, vm, option.storm);
             walkers[walker_count++] = walker;
             jvm_walker_is_on |= walker == WALKER_JVM;
         }
@@ -183,15 +231,25 @@ static void *reserve(size_t size)
     return memory;
 }
 
-static void enable(jvmtiEnv *jvmti, jvmtiEvent event)
+void enable_event(jvmtiEnv *jvmti, jvmtiEvent event)
 {
     if ((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL))
         die("JVMTI failed", "SetEventNotificationMode");
 }
 
-static void subscribe(JavaVM *vm)
+jvmtiEnv *new_jvmti(JavaVM *vm, const jvmtiCapabilities *wanted,
+                    const jvmtiEventCallbacks *callbacks)
 {
     jvmtiEnv *jvmti;
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ||
+        (*jvmti)->AddCapabilities(jvmti, wanted) ||
+        (*jvmti)->SetEventCallbacks(jvmti, callbacks, sizeof *callbacks))
+        die("JVMTI failed", "to set up an environment");
+    return jvmti;
+}
+
+static void subscribe(JavaVM *vm)
+{
     jvmtiCapabilities wanted = {.can_get_bytecodes = 1, .can_get_constant_pool = 1};
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
                                      .VMDeath = on_vm_death,
@@ -199,18 +257,18 @@ static void subscribe(JavaVM *vm)
                                      .ThreadEnd = on_thread_end,
                                      .ClassLoad = on_class_load,
                                      .ClassPrepare = on_class_prepare};
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ||
-        (*jvmti)->AddCapabilities(jvmti, &wanted) ||
-        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks))
-        die("JVMTI failed", "to set up an environment");
-    enable(jvmti, JVMTI_EVENT_VM_DEATH);
-    enable(jvmti, JVMTI_EVENT_THREAD_START);
-    enable(jvmti, JVMTI_EVENT_THREAD_END);
-    /* Only the JVM's walker may depend on these: it needs ClassLoad events on, and jmethodIDs. */
+    jvmtiEnv *jvmti = new_jvmti(vm, &wanted, &callbacks);
+    enable_event(jvmti, JVMTI_EVENT_VM_DEATH);
+    enable_event(jvmti, JVMTI_EVENT_THREAD_START);
+    /* Only the JVM's walker may depend on these: it needs a live JNIEnv, ClassLoad events on, and
+     * jmethodIDs. */
     if (jvm_walker_is_on) {
-        enable(jvmti, JVMTI_EVENT_VM_INIT);
-        enable(jvmti, JVMTI_EVENT_CLASS_LOAD);
-        enable(jvmti, JVMTI_EVENT_CLASS_PREPARE);
+        enable_event(jvmti, JVMTI_EVENT_THREAD_END);
+        enable_event(jvmti, JVMTI_EVENT_CLASS_LOAD);
+    }
+    if (jvm_walker_is_on || option.storm) {
+        enable_event(jvmti, JVMTI_EVENT_VM_INIT);
+        enable_event(jvmti, JVMTI_EVENT_CLASS_PREPARE);
     }
 }
 
@@ -226,6 +284,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
                                        .delay_ns = option.warmup_ms * 1000000,
                                        .dual = option.dual,
                                        .mask = option.mask});
+    pthread_key_create(&last_act, on_pthread_end);
+    if (option.storm)
+        storm_prepare(vm);
     subscribe(vm);
     return JNI_OK;
 }

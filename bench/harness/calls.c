@@ -63,8 +63,9 @@ static bool invokes(const Method *caller, jint bci, const char *name)
 
 bool method_can_call(const Method *caller, jint bci, const Method *callee)
 {
-    if (caller->is_native || !caller->pool || is_upcall(callee))
+    if (caller->is_native || !caller->pool)
         return true;
     /* C2's own debug records sometimes lack the bci. */
-    return bci < 0 ? mentions(caller, callee->name) : invokes(caller, bci, callee->name);
+    bool is_named = bci < 0 ? mentions(caller, callee->name) : invokes(caller, bci, callee->name);
+    return is_named || is_upcall(callee);
 }

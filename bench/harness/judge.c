@@ -14,10 +14,14 @@ typedef struct {
     uint32_t *nanos; /* of the good walks, so that failing early earns nothing */
 } Tally;
 
+typedef struct {
+    size_t first, end;
+} Span;
+
 static const Method *method_at(const Sample *sample, int index)
 {
     uintptr_t method = sample->frames[index].method;
-    return sample->walker == WALKER_NATIVE ? method_by_address(method) : method_by_id(method);
+    return sample->walker == WALKER_NATIVE ? method_by_native_key(method) : method_by_id(method);
 }
 
 /* The first frame that is unknown or cannot have called the one above it; else the depth. */
@@ -33,19 +37,25 @@ static int first_impossible(const Sample *sample)
     return sample->depth;
 }
 
-static bool is_rooted(const Sample *sample, const char *root)
+static bool is_root(const Method *method, const Run *run)
 {
-    const Method *outermost = sample->depth ? method_at(sample, sample->depth - 1) : NULL;
-    return outermost && (sample->full || !strcmp(outermost->name, root));
+    return !strcmp(method->name, run->root) ||
+           (!strcmp(method->name, "run") && !strcmp(method->holder, run->thread_class));
 }
 
-static Verdict verdict_of(const Sample *sample, const char *root)
+static bool is_rooted(const Sample *sample, const Run *run)
+{
+    const Method *outermost = sample->depth ? method_at(sample, sample->depth - 1) : NULL;
+    return outermost && (sample->full || is_root(outermost, run));
+}
+
+static Verdict verdict_of(const Sample *sample, const Run *run)
 {
     if (!sample->depth)
         return FAILED;
     if (first_impossible(sample) < sample->depth)
         return WRONG;
-    return is_rooted(sample, root) ? GOOD : CUT;
+    return is_rooted(sample, run) ? GOOD : CUT;
 }
 
 static bool has_caller_without_bci(const Sample *sample)
@@ -112,32 +122,42 @@ static void print_tally(const Tally *tally, Walker walker)
            kept ? tally->nanos[kept - 1] : 0);
 }
 
-void judge(const Sample *samples, size_t count, Walker walker, const char *root, long examples)
+/* Before the root method starts and after it returns, a thread runs other code. */
+static Span *find_rooted_spans(const Run *run)
 {
-    /* Before the root method starts and after it returns, the thread runs other code. */
-    const Sample *first = samples, *end = samples + count, *reference = NULL;
-    while (first < end && !is_rooted(first, root))
-        first++;
-    while (end > first && !is_rooted(end - 1, root))
-        end--;
+    Span *spans = allocate(run->thread_count + 1, sizeof *spans);
+    for (size_t i = 0; i < run->sample_count; i++) {
+        Span *span = &spans[run->samples[i].thread];
+        if (is_rooted(&run->samples[i], run))
+            *span = (Span){span->end ? span->first : i, i + 1};
+    }
+    return spans;
+}
 
-    Tally tally = {.nanos = calloc(count + 1, sizeof *tally.nanos)};
-    if (!tally.nanos)
-        die("out of memory", "for the times");
-    for (const Sample *sample = first; sample < end; sample++) {
+void judge(const Run *run, Walker walker)
+{
+    Span *spans = find_rooted_spans(run);
+    Tally tally = {.nanos = allocate(run->sample_count + 1, sizeof *tally.nanos)};
+    const Sample *reference = NULL;
+    long examples = run->examples;
+    for (size_t i = 0; i < run->sample_count; i++) {
+        const Sample *sample = &run->samples[i];
+        if (i < spans[sample->thread].first || i >= spans[sample->thread].end)
+            continue;
         if (sample->walker != walker) {
             reference = sample->walker == WALKER_JVM ? sample : reference;
             continue;
         }
-        Verdict verdict = verdict_of(sample, root);
+        Verdict verdict = verdict_of(sample, run);
         count_sample(&tally, sample, verdict);
         if (verdict != GOOD && walker != WALKER_JVM && examples-- > 0)
             show(sample, verdict);
-        if (reference && reference->tick == sample->tick && verdict_of(reference, root) == GOOD) {
+        if (reference && reference->tick == sample->tick && verdict_of(reference, run) == GOOD) {
             tally.compared++;
             tally.agreed += extends(sample, reference);
         }
     }
     print_tally(&tally, walker);
     free(tally.nanos);
+    free(spans);
 }

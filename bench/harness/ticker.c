@@ -65,3 +65,13 @@ void ticker_stop(void)
     while (timer_count > 0)
         timer_delete(timers[--timer_count]);
 }
+
+sigset_t ticker_hold(void)
+{
+    sigset_t ticks, before;
+    sigemptyset(&ticks);
+    for (int timer = 0; timer < MAX_TIMERS; timer++)
+        sigaddset(&ticks, FIRST_SIGNAL + timer);
+    pthread_sigmask(SIG_BLOCK, &ticks, &before);
+    return before;
+}

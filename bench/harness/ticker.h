@@ -2,6 +2,7 @@
 #ifndef TICKER_H
 #define TICKER_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -18,5 +19,8 @@ void ticker_configure(const TickerSettings *settings);
 /* These two apply to the calling thread. Returns false with errno set if there is no timer. */
 bool ticker_start(void);
 void ticker_stop(void);
+
+/* Blocks the calling thread's ticks, and returns the mask to restore. Signal-safe. */
+sigset_t ticker_hold(void);
 
 #endif

@@ -1,24 +1,22 @@
 /* Gives each walker the same face. Only the walker's own call is timed. */
 #include "harness.h"
+#include "names.h"
 
 #include <dlfcn.h>
 #include <surefoot/profile.h>
 #include <surefoot/surefoot.h>
 #include <time.h>
 
-const char *const walker_names[WALKER_COUNT] = {"jvm", "asgst", "asgst+c", "native"};
+const char *const walker_names[WALKER_COUNT] = {"jvm", "agct", "asgst", "asgst+c", "native"};
 
-/* The JDK has no header for AsyncGetCallTrace. Its frames have the layout of Frame. */
-typedef struct {
-    JNIEnv *env;
-    jint num_frames;
-    Frame *frames;
-} JvmTrace;
+_Static_assert(sizeof(Frame) == sizeof(ASGCT_CallFrame), "AsyncGetCallTrace writes Frames");
 
-static void (*async_get_call_trace)(JvmTrace *, jint, void *);
+static CallTraceFunction async_get_call_trace;
+static bool native_by_names;
 
-void walker_prepare(Walker walker, JavaVM *vm)
+void walker_prepare(Walker walker, JavaVM *vm, bool by_names)
 {
+    native_by_names = by_names;
     if (walker != WALKER_JVM) {
         if (surefoot_init(vm))
             die("Surefoot refused this JVM", surefoot_refusal());
@@ -27,6 +25,11 @@ void walker_prepare(Walker walker, JavaVM *vm)
     async_get_call_trace = dlsym(dlopen("libjvm.so", RTLD_NOW | RTLD_NOLOAD), "AsyncGetCallTrace");
     if (!async_get_call_trace)
         die("no AsyncGetCallTrace", dlerror());
+}
+
+CallTraceFunction walker_call_trace(Walker walker)
+{
+    return walker == WALKER_JVM ? async_get_call_trace : surefoot_get_call_trace;
 }
 
 static uint64_t now_ns(void)
@@ -41,11 +44,12 @@ static Frame java_frame(uint16_t bci, uintptr_t method)
     return (Frame){bci == SUREFOOT_NO_BCI ? NO_BCI : bci, method};
 }
 
-static void run_jvm(Sample *sample, JNIEnv *env, void *ucontext, Frame *frames)
+static void run_call_trace(Sample *sample, JNIEnv *env, void *ucontext, Frame *frames)
 {
-    JvmTrace trace = {.env = env, .frames = frames};
+    CallTraceFunction call = walker_call_trace(sample->walker);
+    ASGCT_CallTrace trace = {.env_id = env, .frames = (ASGCT_CallFrame *)frames};
     uint64_t start = now_ns();
-    async_get_call_trace(&trace, MAX_DEPTH, ucontext);
+    call(&trace, MAX_DEPTH, ucontext);
     sample->nanos = now_ns() - start;
     sample->code = trace.num_frames;
     sample->depth = trace.num_frames > 0 ? trace.num_frames : 0;
@@ -78,14 +82,15 @@ static void run_native(Sample *sample, void *ucontext, Frame *frames)
     sample->code = end;
     sample->full = end == SUREFOOT_END_DEPTH;
     for (uint32_t i = 0; i < stack.count; i++)
-        frames[sample->depth++] = java_frame(raw[i].bci, raw[i].address);
+        frames[sample->depth++] =
+            java_frame(raw[i].bci, native_by_names ? names_of_frame(&raw[i]) : raw[i].address);
 }
 
 Sample walker_run(Walker walker, JNIEnv *env, void *ucontext, Frame *frames)
 {
     Sample sample = {.walker = walker, .frames = frames};
-    if (walker == WALKER_JVM)
-        run_jvm(&sample, env, ucontext, frames);
+    if (walker == WALKER_JVM || walker == WALKER_AGCT)
+        run_call_trace(&sample, env, ucontext, frames);
     else if (walker == WALKER_NATIVE)
         run_native(&sample, ucontext, frames);
     else
