@@ -55,10 +55,12 @@ class Trial:
 
     def problems_in(self, report: Report, counts: Counter[str]) -> list[str]:
         problems = [
-            f"{limit}: {tally}\n{report.examples}"
+            f"{limit}: {tally}"
             for tally in report.tallies.values()
             for limit in self.limits.broken_by(tally)
         ]
+        if problems:
+            problems.append(f"examples:\n{report.examples}")
         if report.lost_samples:
             problems.append(f"{report.lost_samples} samples were not kept: make the run shorter")
         if self.workload == STORM:

@@ -84,8 +84,11 @@ static void show(const Sample *sample, Verdict verdict)
     int culprit = first_impossible(sample);
     for (int i = culprit > 3 ? culprit - 3 : 0; i < sample->depth && i <= culprit + 1; i++) {
         const Method *method = method_at(sample, i);
-        fprintf(stderr, "  [%d] %s%s @%d\n", i, method ? method->holder : "",
-                method ? method->name : "?", sample->frames[i].bci);
+        const Frame *frame = &sample->frames[i];
+        if (method)
+            fprintf(stderr, "  [%d] %s%s @%d\n", i, method->holder, method->name, frame->bci);
+        else
+            fprintf(stderr, "  [%d] unknown %#zx @%d\n", i, (size_t)frame->method, frame->bci);
     }
 }
 
