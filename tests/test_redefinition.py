@@ -48,3 +48,7 @@ def test_the_old_methods_id_keeps_its_name(probe, classes, level):
     for snapshot in (outcome["after"], outcome["both"]):
         for request, walk in snapshot.walks.items():
             assert calls(walk) == calls(snapshot.truth), request
+    # By now JVMTI has given the old method a second id, which would die with it.
+    for request, walk in outcome["both"].walks.items():
+        new, old = editions(walk)
+        assert old.line == new.line - 1, request

@@ -24,12 +24,8 @@ static jint lineno_of(const surefoot_frame *frame)
  * function it is a Java thread, which contains its JNIEnv, and clients show -8 as an error. */
 SF_RARE static bool is_env_of_this_thread(const JNIEnv *env)
 {
-    sf_reader reader = {0};
-    sf_thread thread;
-    sf_thread_current(&reader, &thread);
-    sf_reader_close(&reader);
-    sf_range object = {thread.address, (uintptr_t)sf_vm.thread.size};
-    return thread.address && sf_range_has(object, (uintptr_t)env);
+    sf_range thread = {sf_current_thread_address(), (uintptr_t)sf_vm.thread.size};
+    return thread.begin && sf_range_has(thread, (uintptr_t)env);
 }
 
 static jint walk_into(const ASGCT_CallTrace *trace, jint depth, void *ucontext)

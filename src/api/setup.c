@@ -195,6 +195,14 @@ static bool set_up(JavaVM *vm)
     return finish(jni);
 }
 
+bool sf_setup_is_under_way(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return true;
+    pthread_mutex_unlock(&lock);
+    return false;
+}
+
 SF_RARE int sf_setup(JavaVM *vm, sf_readiness wanted)
 {
     pthread_mutex_lock(&lock);

@@ -16,6 +16,9 @@ static inline bool sf_is_ready(sf_readiness needed)
     return atomic_load_explicit(&sf_setup_state, memory_order_acquire) >= needed;
 }
 
+/* While it is, a call of sf_setup could wait for its own thread. */
+bool sf_setup_is_under_way(void);
+
 /* Returns 0, or -1 if the JVM is refused. Not signal-safe. */
 int sf_setup(JavaVM *vm, sf_readiness wanted);
 

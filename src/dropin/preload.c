@@ -4,7 +4,6 @@
  * these functions arrive here, and are passed on. No other process ever calls them. Loaded in any
  * other way, the library comes after libjvm.so and they are never called. */
 #include "api/setup.h"
-#include "hotspot/layout.h"
 #include "hotspot/libjvm.h"
 
 #include <jvmti.h>
@@ -22,14 +21,6 @@ static bool has_started(JavaVM *vm)
            (*jvmti)->DisposeEnvironment(jvmti) == JVMTI_ERROR_NONE;
 }
 
-/* A client may have called an init function too. That loads classes, and so leads here with the
- * lock of the set-up held. */
-static bool is_being_set_up(void)
-{
-    bool has_read_tables = sf_vm.thread.size != 0;
-    return has_read_tables && !sf_is_ready(SF_READY);
-}
-
 static class_finder notice_jvm(JNIEnv *env, const char *name, _Atomic class_finder *of_jvm)
 {
     static atomic_bool noticed;
@@ -37,7 +28,8 @@ static class_finder notice_jvm(JNIEnv *env, const char *name, _Atomic class_find
     (*env)->GetJavaVM(env, &vm);
     if (!*of_jvm)
         *of_jvm = (class_finder)dlsym(sf_libjvm_open(vm), name);
-    if (!noticed && !is_being_set_up() && has_started(vm) && !atomic_exchange(&noticed, true))
+    /* A client's own call of an init function loads classes, and so leads here too. */
+    if (!noticed && !sf_setup_is_under_way() && has_started(vm) && !atomic_exchange(&noticed, true))
         surefoot_init(vm);
     return *of_jvm;
 }

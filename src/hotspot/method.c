@@ -45,12 +45,14 @@ static uintptr_t id_by_number(sf_reader *reader, uintptr_t holder, uint16_t numb
     return sf_read_word(reader, ids + (number + 1UL) * SF_WORD);
 }
 
-/* Redefinition renumbers a changed method, and hands its number and id to the new version. */
+/* Redefinition renumbers a changed method, and hands its number and id to the new version. The old
+ * version may get an id under its new number too, but that dies with it. */
 uintptr_t sf_method_id(sf_reader *reader, const sf_method *method)
 {
     uint16_t original = sf_read_u2(reader, method->constant_part + sf_vm.assumed.original_number);
-    uintptr_t id = id_by_number(reader, method->holder, method->number);
-    return id || original == method->number ? id : id_by_number(reader, method->holder, original);
+    uintptr_t id = id_by_number(reader, method->holder, original);
+    return id || original == method->number ? id
+                                            : id_by_number(reader, method->holder, method->number);
 }
 
 static sf_range symbol_text(sf_reader *reader, uintptr_t symbol)
@@ -105,7 +107,7 @@ static bool take_line_entry(sf_cursor *table, line_entry *entry)
     uint32_t byte = (uint32_t)sf_cursor_take(table, 1);
     entry->bci += byte == LONG_FORM ? (uint32_t)sf_take_signed_number(table) : byte >> 3;
     entry->line += byte == LONG_FORM ? (uint32_t)sf_take_signed_number(table) : byte & 7;
-    return byte != END && !table->failed;
+    return byte != END && !table->failed && entry->line <= UINT16_MAX; /* as in a class file */
 }
 
 int32_t sf_method_line(sf_reader *reader, const sf_method *method, uint32_t bci)

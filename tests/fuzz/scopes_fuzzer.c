@@ -136,6 +136,7 @@ static uint64_t read_method(sf_reader *reader, const sf_scope *scope, bool is_he
     assert(source.size <= UINT16_MAX);
     uintptr_t id = sf_method_id(reader, &method);
     int32_t line = sf_method_line(reader, &method, (uint32_t)scope->bci);
+    assert(line >= -1);
     assert(!is_healthy || (has_names && source.size == 3 && id == METHOD_ID));
     assert(!is_healthy || scope->bci != 5 || line == LINE_AT_BCI_5);
     uint64_t hash = has_names ? sf_method_stamp(reader, &method, &names) : source.begin;
