@@ -110,6 +110,7 @@ class Stack:
     result: int = 0
     kind: int = 0
     java_frames_whole: int = 0
+    is_inlining_unknown: int = 0
 
     @property
     def java_frames(self):

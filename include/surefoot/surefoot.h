@@ -104,6 +104,9 @@ typedef struct surefoot_stack {
     uint32_t kind;  /* enum surefoot_thread_kind, or 0 if no thread was found */
     int32_t state;  /* JVMTI_THREAD_STATE_* but SUSPENDED; -1 if not asked for, or no Java thread */
     bool java_frames_whole; /* no Java frame is missing, even if C frames below them are */
+    /* The innermost Java frame was compiled before the init call, and so has no record of its bci
+     * or of the methods that are inlined at that instruction. It stands for them all. */
+    bool is_inlining_unknown;
 } surefoot_stack;
 
 /* Walks the calling thread from `ucontext`, the third argument of a signal handler or the result of

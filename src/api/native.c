@@ -16,6 +16,7 @@ static void clear_results(surefoot_stack *stack)
     stack->kind = 0;
     stack->state = -1;
     stack->java_frames_whole = false;
+    stack->is_inlining_unknown = false;
 }
 
 surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)

@@ -154,6 +154,16 @@ static bool listen(jvmtiEnv *env)
     return !error || refuse("it does not report class loading (JVMTI error %d)", (int)error);
 }
 
+static void ask_for_fine_records(jvmtiEnv *env)
+{
+    jvmtiPhase phase = JVMTI_PHASE_LIVE;
+    (*env)->GetPhase(env, &phase);
+    bool was_on = sf_flag_is_on("DebugNonSafepoints", false);
+    sf_flag_turn_on_by_default("DebugNonSafepoints");
+    bool is_on_in_time = phase == JVMTI_PHASE_ONLOAD && sf_flag_is_on("DebugNonSafepoints", false);
+    sf_vm.assumed.has_coarse_code = !was_on && !is_on_in_time;
+}
+
 static bool begin(JavaVM *vm)
 {
     sf_vmstructs tables;
@@ -175,7 +185,7 @@ static bool begin(JavaVM *vm)
     if (!listen(env))
         return false;
     sf_modules_init(sf_address_in_libjvm(vm));
-    sf_flag_turn_on_by_default("DebugNonSafepoints");
+    ask_for_fine_records(env);
     jvmti = env;
     return true;
 }

@@ -68,6 +68,8 @@ static const row rows[] = {
     NEED(FIELD, blob.header_size, "CodeBlob::_header_size"),
     NEED(FIELD, blob.code, "CodeBlob::_code_offset CodeBlob::_code_begin"),
     NEED(FIELD, blob.frame_complete, "CodeBlob::_frame_complete_offset"),
+    NEED(OFFSET, blob.oop_maps, "CodeBlob::_oop_maps"),
+    NEED(OFFSET, oop_map_count, "ImmutableOopMapSet::_count OopMapSet::_om_count"),
     WANT(OFFSET, blob.upcall_frame_data, "UpcallStub::_frame_data_offset"),
     NEED(STATIC, interpreter.code, "AbstractInterpreter::_code"),
     NEED(STATIC, interpreter.call_stub_return, "StubRoutines::_call_stub_return_address"),

@@ -29,7 +29,7 @@ typedef struct {
         int16_t size, used, length;
     } heap_block;
     struct {
-        int16_t size, name, frame_size, upcall_frame_data;
+        int16_t size, name, frame_size, oop_maps, upcall_frame_data;
         sf_field header_size, code, frame_complete;
     } blob;
     struct {
@@ -65,6 +65,7 @@ typedef struct {
         int16_t stub_begin;      /* in a StubCodeDesc, after its link, its group and its name */
         uint8_t number_bias;     /* added to each byte of a compressed number */
         bool marks_unfinished;   /* an nmethod's state is negative while it is being built */
+        bool has_coarse_code;    /* some code may have debug records only at its safepoints */
     } assumed;
 
     struct {
@@ -97,7 +98,7 @@ typedef struct {
     struct {
         int32_t is_new, in_native, in_java, not_terminated, exiting;
     } state;
-    int16_t os_thread_id, os_thread_interrupted;
+    int16_t os_thread_id, os_thread_interrupted, oop_map_count;
 } sf_layout;
 
 extern __attribute__((visibility("hidden"))) sf_layout sf_vm;

@@ -67,6 +67,17 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
     return nmethod->method != 0;
 }
 
+/* Each safepoint has one record and one map of its references. */
+bool sf_nmethod_is_coarse(sf_reader *reader, const sf_nmethod *nmethod)
+{
+    enum { END_MARKS = 2 };
+    if (!sf_vm.assumed.has_coarse_code || nmethod->record_count == 0)
+        return false;
+    uintptr_t maps = sf_word_at(nmethod->blob.address + sf_vm.blob.oop_maps);
+    uint32_t safepoints = maps ? (uint32_t)sf_read_int(reader, maps + sf_vm.oop_map_count) : 0;
+    return nmethod->record_count <= safepoints + END_MARKS;
+}
+
 /* A binary search of cold memory waits once for each probe. Its first three probes are fetched at
  * once, with the records around the place that an even spread would give the pc. */
 static void prefetch_likely_records(const sf_nmethod *nmethod, uintptr_t pc)

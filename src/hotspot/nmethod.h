@@ -25,6 +25,9 @@ typedef struct {
 /* Returns false after the nmethod's death and, on JDK 11 and later, while it is being built. */
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod);
 
+/* Whether it has records only at safepoints, which say nothing of the code between them. */
+bool sf_nmethod_is_coarse(sf_reader *reader, const sf_nmethod *nmethod);
+
 typedef struct {
     uintptr_t pc;   /* 0 if there is no such record */
     uint32_t scope; /* 0 for none */

@@ -160,18 +160,22 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
         return SUREFOOT_END_NO_UNWIND_RULE;
     uint32_t frame_size = at->nmethod.blob.frame_size;
     sf_rule full = sf_full_frame_rule(frame_size);
-    if (frame_size && memcmp(&rule, &full, sizeof rule) == 0)
+    bool is_full = frame_size && memcmp(&rule, &full, sizeof rule) == 0;
+    bool is_coarse = sf_nmethod_is_coarse(&source->reader, &at->nmethod);
+    if (is_full && !is_coarse)
         return site_of_full_frame(source, at, at->record.scope, site);
     site->rule = rule;
     /* Method handle intrinsics and call stubs only pass a call on. */
-    if (frame_size == 0 || at->pc >= at->nmethod.call_stubs) {
+    if (!is_full && (frame_size == 0 || at->pc >= at->nmethod.call_stubs)) {
         site->kind = SF_SITE_STUB;
         return SF_GO_ON;
     }
-    /* No record describes a prologue or an epilogue. */
-    bool is_partial = rule.sp.reg == SF_SP && !rule.sp.loads && rule.sp.offset <= (int)frame_size;
-    site->kind = SF_SITE_COMPILED_BY_RULE;
-    return add_frames(source, at, is_partial ? 0 : at->record.scope, site);
+    /* No record describes a prologue or an epilogue. In coarse code, the next record is that of a
+     * safepoint, which may be in any inlined method (JDK-8201516). */
+    bool is_partial =
+        !is_full && rule.sp.reg == SF_SP && !rule.sp.loads && rule.sp.offset <= (int)frame_size;
+    site->kind = is_coarse && !is_partial ? SF_SITE_COARSE : SF_SITE_COMPILED_BY_RULE;
+    return add_frames(source, at, is_partial || is_coarse ? 0 : at->record.scope, site);
 }
 
 SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,

@@ -24,6 +24,7 @@ typedef enum {
 typedef enum {
     SF_SITE_COMPILED,         /* Java frames; the caller is `frame_size` bytes up */
     SF_SITE_COMPILED_BY_RULE, /* Java frames; the frame is partly built, or sp is moved */
+    SF_SITE_COARSE,           /* likewise by rule; what is inlined here is unknown */
     SF_SITE_HANDLER, /* for deoptimization or an exception; the rule gives the frame's true pc */
     SF_SITE_INTERPRETED,  /* rule.fp gives an interpreter frame */
     SF_SITE_METHOD_ENTRY, /* the interpreter is entered; the method is in a register */

@@ -51,6 +51,7 @@ SF_INLINE surefoot_end sf_walker_conclude(const sf_walker *w, surefoot_stack *st
     stack->count = (uint32_t)(w->next - stack->frames);
     stack->java_frames_whole =
         end == SUREFOOT_END_ROOT || w->passed_java_root || !sf_has_java_frames(&w->thread);
+    stack->is_inlining_unknown = w->lacks_inlined_frames;
     return end;
 }
 

@@ -232,7 +232,8 @@ static int step_in_library(sf_walker *w, const sf_site *site)
 static int step_by_rule(sf_walker *w, const sf_site *site)
 {
     int result;
-    if (site->kind == SF_SITE_COMPILED_BY_RULE)
+    w->lacks_inlined_frames |= site->kind == SF_SITE_COARSE;
+    if (site->kind == SF_SITE_COMPILED_BY_RULE || site->kind == SF_SITE_COARSE)
         result = report_java_frames(w, site, &site->frame, SF_FRAMES_BESIDE_RULE);
     else if (site->kind == SF_SITE_STUB)
         result = report_code(w, SUREFOOT_FRAME_STUB, site->stamp);
@@ -269,6 +270,7 @@ static int step_unusual(sf_walker *w, sf_site *site)
     case SF_SITE_UPCALL_STUB:
         return step_entry(w, site);
     case SF_SITE_COMPILED_BY_RULE:
+    case SF_SITE_COARSE:
     case SF_SITE_METHOD_ENTRY:
     case SF_SITE_STUB:
         return step_by_rule(w, site);

@@ -57,7 +57,7 @@ typedef struct {
 
     int result; /* num_frames, or a surefoot_end */
     int count, kind, state;
-    bool java_frames_whole;
+    bool java_frames_whole, is_inlining_unknown;
     bool kept_errno, kept_mask, kept_context, kept_bounds;
     JvmFrame jvm_frames[MAX_FRAMES];
     ASGST_CallFrame asgst_frames[MAX_FRAMES];

@@ -138,6 +138,7 @@ void record_walk(const char *label, const Walk *walk)
     number("kind", walk->kind);
     number("state", walk->state);
     number("java_frames_whole", walk->java_frames_whole);
+    number("is_inlining_unknown", walk->is_inlining_unknown);
     number("kept_errno", walk->kept_errno);
     number("kept_mask", walk->kept_mask);
     number("kept_context", walk->kept_context);

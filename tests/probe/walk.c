@@ -42,6 +42,7 @@ static void walk_native(Walk *walk, void *context)
     walk->kind = (int)stack.kind;
     walk->state = stack.state;
     walk->java_frames_whole = stack.java_frames_whole;
+    walk->is_inlining_unknown = stack.is_inlining_unknown;
     size_t size = request->twists & SMALL_BUFFER ? SMALL_NAMES_SIZE : NAMES_SIZE - 1;
     for (uint32_t i = 0; i < stack.count; i++) {
         NamedFrame *named = &walk->named_frames[i];
