@@ -133,7 +133,11 @@ def test_signal_in_java_code_gets_the_answers_of_the_jvm(client, flags):
     # The JVM misplaces frames that are half built, and in the interpreter it has a stale top bci.
     skip = 1 if "-Xint" in flags else 0
     same = sum(a.methods == b.methods and a.frames[skip:] == b.frames[skip:] for a, b in pairs)
-    assert same > 0.95 * len(pairs)
+    # C2 gives its epilogue no bci, where the JVM takes that of the instruction before. How many
+    # samples land there depends on the CPU.
+    in_epilogue = sum(a.frames == ["mix:-1", *b.frames[1:]] != b.frames for a, b in pairs)
+    assert same > 0.95 * (len(pairs) - in_epilogue)
+    assert same > len(pairs) / 2
 
 
 @each_kind_of_code
