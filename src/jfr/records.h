@@ -1,0 +1,78 @@
+/* What a recording holds, as the writer takes it. Times are nanoseconds of CLOCK_MONOTONIC. */
+#ifndef SUREFOOT_JFR_RECORDS_H
+#define SUREFOOT_JFR_RECORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint64_t jfr_id; /* of a method, stack or thread, within one chunk; never 0 */
+
+enum jfr_event { JFR_CPU, JFR_WALL, JFR_EVENT_COUNT };
+
+enum jfr_frame_type {
+    JFR_INTERPRETED,
+    JFR_C2,
+    JFR_INLINED,
+    JFR_NATIVE, /* a native method or a C function */
+    JFR_CPP,    /* a C++ function, a stub, or a marker such as "[incomplete: REASON]" */
+    JFR_KERNEL,
+    JFR_C1,
+};
+
+enum jfr_thread_state {
+    JFR_RUNNING,
+    JFR_WAITING_IN_NATIVE, /* off the CPU, in native code or the JVM's own: I/O, as a rule */
+    JFR_SLEEPING,
+    JFR_IN_OBJECT_WAIT,
+    JFR_PARKED,
+    JFR_BLOCKED_ON_MONITOR,
+    JFR_STATE_COUNT,
+};
+
+/* Strings may hold any bytes, at any length. Java's are modified UTF-8, with '/' between packages.
+ * Code that is no Java method has a NULL signature, its finished name in `name`, and as its class the
+ * file name of its library, or "". */
+struct jfr_method {
+    const char *class_name, *name, *signature;
+};
+
+struct jfr_frame {
+    jfr_id method;
+    int32_t line, bci; /* -1 if unknown */
+    enum jfr_frame_type type;
+};
+
+struct jfr_thread {
+    const char *name;
+    int32_t tid;
+    int64_t java_id; /* 0 for no Java thread */
+};
+
+/* `count` samples with one stack, from `time_ns` on, each standing for its event's interval. */
+struct jfr_sample {
+    enum jfr_event event;
+    enum jfr_thread_state state;
+    uint64_t time_ns;
+    jfr_id thread, stack;
+    uint32_t count;
+};
+
+/* The same in every chunk of one recording. */
+struct jfr_settings {
+    uint64_t interval_ns[JFR_EVENT_COUNT]; /* 0 for an event that is off */
+    uint64_t tick_ns;                      /* the kernel's */
+    int32_t pid;
+    uint64_t start_ns; /* with the pid, tells this recording from others in the same file */
+    const char *jvm_name, *jvm_version, *java_arguments;
+};
+
+/* What has happened since the last such record. A reader adds them up. */
+struct jfr_statistics {
+    uint64_t cpu_ns; /* all that the process used */
+    uint64_t walks, walk_ns;
+    uint64_t perf_threads, timer_threads, unsampled_threads;
+    uint64_t samples_over_memory_limit;
+};
+
+#endif

@@ -1,0 +1,17 @@
+/* Turns a JFR recording into profiles. */
+#ifndef SUREFOOT_REPORT_LOAD_H
+#define SUREFOOT_REPORT_LOAD_H
+
+#include "report/profile.h"
+
+struct selection {
+    unsigned events;    /* a bit for each enum jfr_event; 0 for all that the recording has */
+    const char *thread; /* a pattern for fnmatch(), or NULL for all threads */
+};
+
+/* Returns a profile for each selected event, linked by `next` in the order of enum jfr_event. NULL
+ * if that fails, after telling the user why; `name` is what to call the file then. It does not move
+ * the position of `fd`, and never ends the process, which may be a JVM. */
+struct profile *profile_load(int fd, const char *name, const struct selection *selection);
+
+#endif
