@@ -116,8 +116,7 @@ struct sampler *sampler_open(pid_t tid, const struct options *options)
         return NULL;
     sampler->toward_sample_ns = random_part_of(sampler->interval_ns);
     uint64_t first = plan_first_period(sampler, 0, random_part_of(perf_period(sampler)));
-    sampler->perf =
-        options->event == EVENT_CPU ? perf_event_create(tid, options->signal, first) : -1;
+    sampler->perf = options->timers_only ? -1 : perf_event_create(tid, options->signal, first);
     start(sampler);
     return sampler;
 }

@@ -169,7 +169,7 @@ static void *warm_up(void *unused)
 
 void threads_prepare(const struct options *options)
 {
-    if (options->event == EVENT_CPU)
+    if (!options->timers_only)
         start_thread(warm_up, NULL);
 }
 

@@ -32,7 +32,10 @@ static char *make_flag(const char *agent, const struct options *options, const c
     if (!out)
         return NULL;
     fprintf(out, "-agentpath:%s=", agent);
-    options_write_agent(options, parts, out);
+    struct options for_agent = *options;
+    for_agent.file = NULL;
+    for_agent.parts = parts;
+    options_write_agent(&for_agent, out);
     fclose(out);
     return flag;
 }

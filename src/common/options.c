@@ -6,99 +6,56 @@
 #include <string.h>
 
 #include "common/message.h"
-
-#define SECOND_NS UINT64_C(1000000000)
-#define MEGABYTE (UINT64_C(1) << 20)
+#include "common/quantity.h"
 
 const struct options default_options = {
-    .event = EVENT_CPU,
-    .interval_ns = SECOND_NS / 100,
-    .memory_limit = 64 * MEGABYTE,
+    .interval_ns = 10000000,
+    .depth = 8192,
+    .memory_limit = 64 << 20,
 };
 
-static const char *const event_names[] = {[EVENT_CPU] = "cpu", [EVENT_CTIMER] = "ctimer"};
-
-struct unit {
-    const char *suffix;
-    uint64_t size;
-};
-
-struct quantity {
-    const char *name;
-    const char *example;
-    const char *range;
-    uint64_t least, most;
-    struct unit units[5]; /* ends with a NULL suffix */
-};
-
-static const struct quantity interval = {
-    .name = "interval",
-    .example = "10ms (the units are ns, us, ms and s)",
-    .range = "100us to 60s",
-    .least = SHORTEST_INTERVAL_NS,
-    .most = 60 * SECOND_NS,
-    .units = {{"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", SECOND_NS}},
-};
-
-static const struct quantity memory_limit = {
-    .name = "memlimit",
-    .example = "64m (the units are k, m and g)",
-    .range = "64k to 4g",
-    .least = MEGABYTE / 16,
-    .most = 4096 * MEGABYTE,
-    .units = {{"k", 1024}, {"m", MEGABYTE}, {"g", 1024 * MEGABYTE}},
-};
-
-/* Reads digits with an optional fraction. strtod() would obey the host's locale. */
-static const char *read_decimal(const char *text, double *number)
+static bool add_event(struct options *options, const char *name, size_t length)
 {
-    double scale = 1;
-    for (*number = 0; *text >= '0' && *text <= '9'; text++)
-        *number = *number * 10 + (*text - '0');
-    if (*text == '.')
-        for (text++; *text >= '0' && *text <= '9'; text++)
-            *number += (*text - '0') * (scale /= 10);
-    return text;
-}
-
-static bool parse_quantity(const struct quantity *kind, const char *value, uint64_t *result)
-{
-    double number;
-    const char *suffix = read_decimal(value, &number);
-    const struct unit *unit = kind->units;
-    while (unit->suffix && strcasecmp(unit->suffix, suffix) != 0)
-        unit++;
-    if (suffix == value || !unit->suffix)
-        return complain("%s '%s' needs a number and a unit, such as %s", kind->name, value,
-                        kind->example);
-
-    double rounded = number * (double)unit->size + 0.5;
-    if (rounded < (double)kind->least || rounded >= (double)kind->most + 1)
-        return complain("%s '%s' is out of range: use %s", kind->name, value, kind->range);
-    *result = (uint64_t)rounded;
-    return true;
+    static const struct {
+        const char *name;
+        enum jfr_event event;
+        bool timers_only;
+    } events[] = {{"cpu", JFR_CPU, false}, {"ctimer", JFR_CPU, true}, {"wall", JFR_WALL, false}};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
+        if (strlen(events[i].name) == length && strncmp(name, events[i].name, length) == 0) {
+            options->events |= 1U << events[i].event;
+            options->timers_only |= events[i].timers_only;
+            return true;
+        }
+    }
+    return complain("unknown event '%.*s': use cpu, ctimer or wall", (int)length, name);
 }
 
 static bool parse_event(struct options *options, const char *value)
 {
-    for (size_t i = 0; i < sizeof event_names / sizeof *event_names; i++) {
-        if (strcmp(value, event_names[i]) == 0) {
-            options->event = (enum event)i;
-            return true;
-        }
+    do {
+        size_t length = strcspn(value, ",+");
+        if (!add_event(options, value, length))
+            return false;
+        value += length;
+    } while (*value++);
+    return true;
+}
+
+#define QUANTITY_PARSER(member, ...)                                                               \
+    static bool parse_##member(struct options *options, const char *value)                         \
+    {                                                                                              \
+        return parse_quantity(&(struct quantity){__VA_ARGS__}, value, &options->member);           \
     }
-    return complain("unknown event '%s': use cpu or ctimer", value);
-}
 
-static bool parse_interval(struct options *options, const char *value)
-{
-    return parse_quantity(&interval, value, &options->interval_ns);
-}
-
-static bool parse_memory_limit(struct options *options, const char *value)
-{
-    return parse_quantity(&memory_limit, value, &options->memory_limit);
-}
+QUANTITY_PARSER(interval_ns, "interval", MEASURE_TIME, "10ms", "100us", "60s")
+QUANTITY_PARSER(wall_interval_ns, "wall", MEASURE_TIME, "50ms", "100us", "60s")
+QUANTITY_PARSER(duration_ns, "duration", MEASURE_TIME, "30s", "10ms", "3650d")
+QUANTITY_PARSER(depth, "jstackdepth", MEASURE_COUNT, "2048", "1", "65536")
+QUANTITY_PARSER(memory_limit, "memlimit", MEASURE_SIZE, "64m", "64k", "4g")
+QUANTITY_PARSER(loop_ns, "loop", MEASURE_TIME, "1h", "1s", "3650d")
+QUANTITY_PARSER(file_size, "filesize", MEASURE_SIZE, "100m", "64k", "1024g")
+QUANTITY_PARSER(kept_files, "keep", MEASURE_COUNT, "24", "1", "100000")
 
 /* Every other signal cannot be caught, or means something to the kernel, glibc or the JVM. */
 static bool can_carry_samples(int signal)
@@ -118,6 +75,12 @@ static bool parse_signal(struct options *options, const char *value)
     return true;
 }
 
+static bool parse_thread(struct options *options, const char *value)
+{
+    options->thread = value;
+    return *value || complain("thread needs a name or a pattern, such as 'pool-*'");
+}
+
 static bool parse_file(struct options *options, const char *value)
 {
     options->file = value;
@@ -131,17 +94,57 @@ static bool parse_parts(struct options *options, const char *value)
 }
 
 const struct option_spec option_table[OPTION_COUNT] = {
-    {"event", 'e', "EVENT", "cpu (default), or ctimer for CPU time without perf", parse_event},
-    {"interval", 'i', "TIME", "CPU time between a thread's samples (default 10ms)", parse_interval},
-    {"file", 'o', "FILE", "write the profile: FILE.collapsed or FILE.txt", parse_file},
-    {"memlimit", 0, "SIZE", "memory for a JVM's stacks (default 64m)", parse_memory_limit},
-    {"signal", 0, "NUMBER", "the signal that takes samples (default: a free one)", parse_signal},
-    {"parts", 0, "FOLDER", NULL, parse_parts},
+    {"event", 'e', "EVENT", "cpu (default), wall, or cpu,wall; ctimer is cpu without perf",
+     parse_event, true},
+    {"interval", 'i', "TIME", "time between a thread's samples (default 10ms)", parse_interval_ns,
+     false},
+    {"wall", 0, "TIME", "also sample wall time, at an interval of its own", parse_wall_interval_ns,
+     false},
+    {"duration", 'd', "TIME", "stop recording after this time", parse_duration_ns, false},
+    {"timeout", 0, "TIME", "the same, by async-profiler's name", parse_duration_ns, false},
+    {"thread", 0, "PATTERN", "only the threads with such a name, as in 'pool-*'", parse_thread,
+     true},
+    {"file", 'o', "FILE", "write FILE.jfr, FILE.collapsed or FILE.txt", parse_file, true},
+    {"loop", 0, "TIME", "begin a new .jfr file after this time", parse_loop_ns, false},
+    {"filesize", 0, "SIZE", "begin a new .jfr file at this size", parse_file_size, false},
+    {"keep", 0, "COUNT", "delete all but the newest COUNT of those files", parse_kept_files, false},
+    {"jstackdepth", 'j', "COUNT", "frames in a stack, at most (default 8192)", parse_depth, false},
+    {"memlimit", 0, "SIZE", "memory for the agent (default 64m)", parse_memory_limit, false},
+    {"signal", 0, "NUMBER", "the signal that takes samples (default: a free one)", parse_signal,
+     false},
+    {"parts", 0, "FOLDER", NULL, parse_parts, false},
 };
+
+uint64_t options_interval(const struct options *options, enum jfr_event event)
+{
+    if (event == JFR_WALL && options->wall_interval_ns)
+        return options->wall_interval_ns;
+    unsigned events = options->events ? options->events : 1U << JFR_CPU;
+    return events & 1U << event ? options->interval_ns : 0;
+}
+
+static bool file_ends_with(const struct options *options, const char *extension)
+{
+    const char *dot = options->file ? strrchr(options->file, '.') : NULL;
+    return dot && strcmp(dot, extension) == 0;
+}
+
+bool options_check(const struct options *options)
+{
+    bool has_both = options_interval(options, JFR_CPU) && options_interval(options, JFR_WALL);
+    if (has_both && file_ends_with(options, ".collapsed"))
+        return complain("a .collapsed file holds one event: record to a .jfr file, and then use "
+                        "'surefoot report -e EVENT'");
+    if (options_rotate(options) && !file_ends_with(options, ".jfr"))
+        return complain("loop and filesize need a file that ends in .jfr");
+    if (options->kept_files && !options_rotate(options))
+        return complain("keep needs loop or filesize, which say when a new file begins");
+    return true;
+}
 
 static bool complain_of_unknown(const char *name)
 {
-    char known[128] = "";
+    char known[256] = "";
     for (size_t i = 0, used = 0; i < OPTION_COUNT && used < sizeof known; i++)
         if (option_table[i].help)
             used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
@@ -182,15 +185,38 @@ bool options_parse_agent(struct options *options, char *text)
     return true;
 }
 
-void options_write_agent(const struct options *options, const char *parts, FILE *out)
+static void write_number(FILE *out, const char *name, uint64_t number, const char *unit)
 {
-    if (options->signal)
-        fprintf(out, "signal=%d,", options->signal);
-    fprintf(out, "event=%s,interval=%" PRIu64 "ns,memlimit=%" PRIu64 "k,parts=",
-            event_names[options->event], options->interval_ns, options->memory_limit / 1024);
-    for (; *parts; parts++) {
-        if (*parts == ',')
-            fputc(',', out);
-        fputc(*parts, out);
-    }
+    if (number)
+        fprintf(out, "%s=%" PRIu64 "%s,", name, number, unit);
+}
+
+static void write_text(FILE *out, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    fprintf(out, "%s=", name);
+    for (; *text; text++)
+        fprintf(out, *text == ',' ? ",%c" : "%c", *text);
+    fputc(',', out);
+}
+
+void options_write_agent(const struct options *options, FILE *out)
+{
+    write_number(out, "interval", options->interval_ns, "ns");
+    write_number(out, "wall", options->wall_interval_ns, "ns");
+    write_number(out, "duration", options->duration_ns, "ns");
+    write_number(out, "jstackdepth", options->depth, "");
+    write_number(out, "memlimit", options->memory_limit / 1024, "k");
+    write_number(out, "loop", options->loop_ns, "ns");
+    write_number(out, "filesize", options->file_size / 1024, "k");
+    write_number(out, "keep", options->kept_files, "");
+    write_number(out, "signal", (uint64_t)options->signal, "");
+    write_text(out, "thread", options->thread);
+    write_text(out, "file", options->file);
+    write_text(out, "parts", options->parts);
+    if (options->events & 1U << JFR_CPU)
+        write_text(out, "event", options->timers_only ? "ctimer" : "cpu");
+    if (options->events & 1U << JFR_WALL)
+        write_text(out, "event", "wall");
 }

@@ -9,26 +9,42 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "jfr/records.h"
+
 /* Below this, delivering the signals would take much of a thread's time. */
 enum { SHORTEST_INTERVAL_NS = 100000 };
 
 /* The JDK interrupts blocked I/O with the next signal, and tools such as Valgrind take the last. */
 #define LAST_SAMPLE_SIGNAL (SIGRTMAX - 3)
 
-enum event {
-    EVENT_CPU,    /* CPU time, by perf where it is allowed and by CPU timers elsewhere */
-    EVENT_CTIMER, /* CPU time, by CPU timers alone */
-};
-
 /* The strings point into the text that was parsed. */
 struct options {
-    enum event event;
+    unsigned events;  /* a bit for each enum jfr_event; 0 if none was named */
+    bool timers_only; /* CPU time is sampled without perf */
     uint64_t interval_ns;
+    uint64_t wall_interval_ns; /* 0 if it was not given */
+    uint64_t duration_ns;      /* 0 for as long as the JVM runs */
+    uint64_t depth;
     uint64_t memory_limit;
-    int signal;        /* 0 lets the agent choose a free one */
-    const char *file;  /* NULL if only the summary is wanted */
-    const char *parts; /* the folder where `surefoot record` collects each JVM's profile, or NULL */
+    uint64_t loop_ns, file_size; /* a new file begins after either; 0 for never */
+    uint64_t kept_files;         /* 0 for all */
+    int signal;                  /* 0 lets the agent choose a free one */
+    const char *thread;          /* a pattern of names, or NULL for all threads */
+    const char *file;            /* NULL if only the summary is wanted */
+    const char
+        *parts; /* the folder where `surefoot record` collects each JVM's recording, or NULL */
 };
+
+/* The interval at which a recording samples `event`, or 0 if it does not. */
+uint64_t options_interval(const struct options *options, enum jfr_event event);
+
+static inline bool options_rotate(const struct options *options)
+{
+    return options->loop_ns || options->file_size;
+}
+
+/* Checks that the options of a recording fit together. */
+bool options_check(const struct options *options);
 
 struct option_spec {
     const char *name;
@@ -36,9 +52,10 @@ struct option_spec {
     const char *value_name;
     const char *help; /* NULL for an option that only the command may give to the agent */
     bool (*parse)(struct options *options, const char *value);
+    bool for_report; /* `surefoot report` takes it too */
 };
 
-enum { OPTION_COUNT = 6 };
+enum { OPTION_COUNT = 14 };
 extern const struct option_spec option_table[OPTION_COUNT];
 extern const struct options default_options;
 
@@ -46,7 +63,7 @@ extern const struct options default_options;
  * `text`, which must outlive `options`. */
 bool options_parse_agent(struct options *options, char *text);
 
-/* Writes the text that makes an agent sample as `options` says and leave its profile in `parts`. */
-void options_write_agent(const struct options *options, const char *parts, FILE *out);
+/* Writes the text that makes an agent do as `options` says. */
+void options_write_agent(const struct options *options, FILE *out);
 
 #endif
