@@ -40,6 +40,7 @@ target_link_options(surefoot PRIVATE -flto=auto -Wl,--as-needed -Wl,--no-undefin
 target_link_options(surefoot PRIVATE -Wl,-Bsymbolic-functions)
 
 add_subdirectory(common)
+add_subdirectory(jfr)
 add_subdirectory(report)
 add_subdirectory(agent)
 add_subdirectory(cli)
