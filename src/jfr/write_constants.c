@@ -1,0 +1,193 @@
+/* The fields of each constant are in the order that write_metadata.c gives them. */
+#include "jfr/write_constants.h"
+
+#include <string.h>
+
+enum { NO_CONSTANT = 0, NO_MODIFIERS = 0 };
+
+static struct jfr_new_pool *pool_of(struct jfr_new_constants *constants, enum jfr_type_number type)
+{
+    return &constants->pools[type - FIRST_POOL_TYPE];
+}
+
+/* Returns the buffer that takes the constant's fields. */
+static struct jfr_buffer *begin_constant(struct jfr_new_pool *pool, jfr_id id)
+{
+    pool->pending_count++;
+    jfr_put_number(&pool->pending, id);
+    return &pool->pending;
+}
+
+static jfr_id end_constant(struct jfr_new_constants *constants, const struct jfr_new_pool *pool)
+{
+    constants->failed |= pool->pending.failed;
+    return pool->known.count;
+}
+
+/* The id of the constant whose fields are in `constants->key`. */
+static jfr_id intern_key(struct jfr_new_constants *constants, enum jfr_type_number type)
+{
+    struct jfr_new_pool *pool = pool_of(constants, type);
+    uint64_t known = pool->known.count;
+    jfr_id id = jfr_intern(&pool->known, &constants->key);
+    if (id > known) {
+        jfr_put_buffer(begin_constant(pool, id), &constants->key);
+        end_constant(constants, pool);
+    }
+    constants->failed |= id == 0;
+    constants->key.size = 0;
+    return id;
+}
+
+static jfr_id intern_fields(struct jfr_new_constants *constants, enum jfr_type_number type,
+                            const uint64_t *fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        jfr_put_number(&constants->key, fields[i]);
+    return intern_key(constants, type);
+}
+
+static jfr_id intern_text(struct jfr_new_constants *constants, const char *text, size_t size)
+{
+    jfr_put_text(&constants->key, text, size);
+    return intern_key(constants, TYPE_SYMBOL);
+}
+
+static jfr_id intern_symbol(struct jfr_new_constants *constants, const char *text)
+{
+    return intern_text(constants, text, strlen(text));
+}
+
+/* A hidden class's name ends in '/' and an address, which is no class in a package. */
+static size_t size_of_package(const char *class_name)
+{
+    size_t size = 0;
+    for (const char *slash = class_name; (slash = strchr(slash, '/')); slash++) {
+        if (slash[1] < '0' || slash[1] > '9')
+            size = (size_t)(slash - class_name);
+    }
+    return size;
+}
+
+static jfr_id intern_class(struct jfr_new_constants *constants, const char *name)
+{
+    jfr_id package_name = intern_text(constants, name, size_of_package(name));
+    jfr_id package = intern_fields(constants, TYPE_PACKAGE, &package_name, 1);
+    uint64_t fields[] = {NO_CONSTANT, intern_symbol(constants, name), package, NO_MODIFIERS};
+    return intern_fields(constants, TYPE_CLASS, fields, sizeof fields / sizeof *fields);
+}
+
+jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_method *method)
+{
+    jfr_id class = intern_class(constants, method->class_name);
+    jfr_id name = intern_symbol(constants, method->name);
+    jfr_id descriptor = intern_symbol(constants, method->signature ? method->signature : "()L;");
+    uint64_t fields[] = {class, name, descriptor, NO_MODIFIERS, false};
+    return intern_fields(constants, TYPE_METHOD, fields, sizeof fields / sizeof *fields);
+}
+
+jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_thread *thread)
+{
+    struct jfr_new_pool *pool = pool_of(constants, TYPE_THREAD);
+    struct jfr_buffer *out = begin_constant(pool, ++pool->known.count);
+    jfr_put_string(out, thread->name);
+    jfr_put_number(out, (uint64_t)thread->tid);
+    jfr_put_string(out, thread->java_id ? thread->name : NULL);
+    jfr_put_number(out, (uint64_t)thread->java_id);
+    return end_constant(constants, pool);
+}
+
+/* -1 takes five bytes, so it is kept for where 0 would be a real place: a Java frame's bci. */
+static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame)
+{
+    bool has_bytecode =
+        frame->type != JFR_NATIVE && frame->type != JFR_CPP && frame->type != JFR_KERNEL;
+    jfr_put_number(out, frame->method);
+    jfr_put_number(out, frame->line < 0 ? 0 : (uint32_t)frame->line);
+    jfr_put_number(out, has_bytecode ? (uint32_t)frame->bci : 0);
+    jfr_put_number(out, frame->type);
+}
+
+jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
+                        size_t count, bool is_incomplete)
+{
+    struct jfr_new_pool *pool = pool_of(constants, TYPE_STACK_TRACE);
+    struct jfr_buffer *out = begin_constant(pool, ++pool->known.count);
+    jfr_put_number(out, is_incomplete);
+    jfr_put_number(out, count);
+    for (size_t i = 0; i < count; i++)
+        put_frame(out, &frames[i]);
+    return end_constant(constants, pool);
+}
+
+static void define_enum(struct jfr_new_constants *constants, enum jfr_type_number type,
+                        const char *const *names, size_t count)
+{
+    struct jfr_new_pool *pool = pool_of(constants, type);
+    for (size_t value = 0; value < count; value++)
+        jfr_put_string(begin_constant(pool, value), names[value]);
+    end_constant(constants, pool);
+}
+
+void jfr_define_enums(struct jfr_new_constants *constants)
+{
+    static const char *const frame_types[] = {
+        [JFR_INTERPRETED] = "Interpreted", [JFR_C2] = "JIT compiled", [JFR_INLINED] = "Inlined",
+        [JFR_NATIVE] = "Native",           [JFR_CPP] = "C++",         [JFR_KERNEL] = "Kernel",
+        [JFR_C1] = "C1 compiled",
+    };
+    static const char *const states[JFR_STATE_COUNT] = {
+        [JFR_RUNNING] = "STATE_RUNNABLE",
+        [JFR_WAITING_IN_NATIVE] = "STATE_WAITING_IN_NATIVE",
+        [JFR_SLEEPING] = "STATE_SLEEPING",
+        [JFR_IN_OBJECT_WAIT] = "STATE_IN_OBJECT_WAIT",
+        [JFR_PARKED] = "STATE_PARKED",
+        [JFR_BLOCKED_ON_MONITOR] = "STATE_BLOCKED_ON_MONITOR_ENTER",
+    };
+    define_enum(constants, TYPE_FRAME_TYPE, frame_types, sizeof frame_types / sizeof *frame_types);
+    define_enum(constants, TYPE_THREAD_STATE, states, JFR_STATE_COUNT);
+}
+
+size_t jfr_pending_constant_bytes(const struct jfr_new_constants *constants)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < POOL_TYPE_COUNT; i++)
+        size += constants->pools[i].pending.size;
+    return size;
+}
+
+void jfr_put_checkpoint(struct jfr_buffer *out, struct jfr_new_constants *constants, uint64_t stamp,
+                        int64_t to_previous)
+{
+    size_t used_pools = 0; /* the JDK refuses an empty one */
+    for (size_t i = 0; i < POOL_TYPE_COUNT; i++)
+        used_pools += constants->pools[i].pending_count > 0;
+
+    size_t start = jfr_begin_event(out, TYPE_CHECKPOINT);
+    jfr_put_number(out, 0); /* start time */
+    jfr_put_number(out, 0); /* duration */
+    jfr_put_number(out, (uint64_t)to_previous);
+    jfr_put_number(out, 0); /* flags */
+    jfr_put_number(out, used_pools);
+    for (enum jfr_type_number type = FIRST_POOL_TYPE; type < TYPE_COUNT; type++) {
+        struct jfr_new_pool *pool = pool_of(constants, type);
+        if (pool->pending_count == 0)
+            continue;
+        jfr_put_number(out, jfr_type_id(type, stamp));
+        jfr_put_number(out, pool->pending_count);
+        jfr_put_buffer(out, &pool->pending);
+        jfr_buffer_clear(&pool->pending);
+        pool->pending_count = 0;
+    }
+    jfr_end_event(out, start);
+}
+
+void jfr_forget_constants(struct jfr_new_constants *constants)
+{
+    for (size_t i = 0; i < POOL_TYPE_COUNT; i++) {
+        jfr_intern_clear(&constants->pools[i].known);
+        jfr_buffer_clear(&constants->pools[i].pending);
+    }
+    jfr_buffer_clear(&constants->key);
+    *constants = (struct jfr_new_constants){0};
+}

@@ -1,0 +1,25 @@
+/* Encodes the events of a recording. Times here are nanoseconds since 1970. */
+#ifndef SUREFOOT_JFR_WRITE_EVENTS_H
+#define SUREFOOT_JFR_WRITE_EVENTS_H
+
+#include "jfr/encode.h"
+#include "jfr/records.h"
+
+enum { JFR_NS_PER_TICK = 1000, JFR_TICKS_PER_SECOND = 1000000 };
+
+/* Newer JDKs convert all the times of a file by its first chunk's clock. So that files can be
+ * joined, ticks count from one date everywhere: the start of 2025, which keeps them short. */
+static inline uint64_t jfr_ticks_at(uint64_t time_ns)
+{
+    return time_ns / JFR_NS_PER_TICK - UINT64_C(1735689600) * JFR_TICKS_PER_SECOND;
+}
+
+/* The events with which each chunk begins. */
+void jfr_put_settings(struct jfr_buffer *out, uint64_t time_ns,
+                      const struct jfr_settings *settings);
+void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_sample *sample,
+                    uint64_t interval_ns);
+void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
+                        const struct jfr_statistics *statistics);
+
+#endif
