@@ -32,7 +32,7 @@ demo: all
 	$(PYTHON) scripts/demo.py
 
 test: fuzzers
-	@scripts/install $(JDKS) async-profiler
+	@scripts/install $(JDKS) async-profiler jfr-parsers
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest $(ARGS)
 

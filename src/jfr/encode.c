@@ -5,7 +5,6 @@
 
 enum { MAX_NUMBER_SIZE = 9 };
 enum { NULL_STRING = 0, UTF8_STRING = 3 };
-enum { HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00, SURROGATES = 0x400, REPLACEMENT = 0xfffd };
 
 void jfr_buffer_clear(struct jfr_buffer *buffer)
 {
@@ -68,63 +67,46 @@ static void insert_number(struct jfr_buffer *buffer, size_t offset, uint64_t num
     }
 }
 
-/* Takes one sequence, or else one stray byte. Lets surrogates and Java's two-byte NUL through. */
-static uint32_t take_sequence(const uint8_t **next, const uint8_t *end)
+/* The ten bits of the surrogate that `in` begins with, or -1. `half` is its second byte's top. */
+static int surrogate_bits(const uint8_t *in, uint8_t half)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    uint8_t lead = *(*next)++;
-    if (lead < 0x80)
-        return lead;
-    size_t more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : 1;
-    if (lead < 0xc0 || lead > 0xf4 || more > (size_t)(end - *next))
-        return REPLACEMENT;
-    uint32_t code = lead & (0x3f >> more);
-    for (size_t i = 0; i < more; i++) {
-        if (((*next)[i] & 0xc0) != 0x80)
-            return REPLACEMENT;
-        code = code << 6 | ((*next)[i] & 0x3f);
-    }
-    bool is_java_nul = more == 1 && code == 0;
-    if ((code < least[more] && !is_java_nul) || code > 0x10ffff)
-        return REPLACEMENT;
-    *next += more;
-    return code;
+    bool is_surrogate = in[0] == 0xed && (in[1] & 0xf0) == half && (in[2] & 0xc0) == 0x80;
+    return is_surrogate ? (in[1] & 0x0f) << 6 | (in[2] & 0x3f) : -1;
 }
 
-static uint32_t take_character(const uint8_t **next, const uint8_t *end)
+/* Modified UTF-8 differs from UTF-8 in two ways: NUL takes two bytes, and a character beyond 16
+ * bits is two surrogates of three bytes each. `out` has room for `size` bytes. Returns how many it
+ * got. */
+static size_t to_standard_utf8(uint8_t *out, const uint8_t *in, size_t size)
 {
-    uint32_t code = take_sequence(next, end);
-    if (code - HIGH_SURROGATE < SURROGATES && *next < end) {
-        const uint8_t *after = *next;
-        uint32_t low = take_sequence(&after, end) - LOW_SURROGATE;
-        if (low < SURROGATES) {
-            *next = after;
-            return 0x10000 + (code - HIGH_SURROGATE) * SURROGATES + low;
+    const uint8_t *start = out;
+    for (const uint8_t *end = in + size; in < end;) {
+        int high = end - in >= 6 ? surrogate_bits(in, 0xa0) : -1;
+        int low = high >= 0 ? surrogate_bits(in + 3, 0xb0) : -1;
+        if (low >= 0) {
+            int code = 0x10000 + (high << 10 | low);
+            *out++ = 0xf0 | code >> 18;
+            for (int shift = 12; shift >= 0; shift -= 6)
+                *out++ = 0x80 | (code >> shift & 0x3f);
+            in += 6;
+        } else if (end - in >= 2 && in[0] == 0xc0 && in[1] == 0x80) {
+            *out++ = 0;
+            in += 2;
+        } else {
+            *out++ = *in++;
         }
     }
-    return code - HIGH_SURROGATE < 2 * SURROGATES ? REPLACEMENT : code;
-}
-
-static void put_character(struct jfr_buffer *buffer, uint32_t code)
-{
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    if (!reserve(buffer, 1 + more))
-        return;
-    buffer->data[buffer->size++] = (uint8_t)(lead[more] | code >> 6 * more);
-    while (more-- > 0)
-        buffer->data[buffer->size++] = 0x80 | (code >> 6 * more & 0x3f);
+    return (size_t)(out - start);
 }
 
 /* Even "" is written as UTF-8, because async-profiler's converter takes no other kind of symbol. */
 void jfr_put_text(struct jfr_buffer *buffer, const char *text, size_t size)
 {
     jfr_put_number(buffer, text ? UTF8_STRING : NULL_STRING);
-    if (!text)
+    if (!text || !reserve(buffer, size))
         return;
     size_t start = buffer->size;
-    for (const uint8_t *next = (const uint8_t *)text, *end = next + size; next < end;)
-        put_character(buffer, take_character(&next, end));
+    buffer->size += to_standard_utf8(buffer->data + start, (const uint8_t *)text, size);
     insert_number(buffer, start, buffer->size - start);
 }
 

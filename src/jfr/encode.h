@@ -22,8 +22,8 @@ void jfr_put_buffer(struct jfr_buffer *buffer, const struct jfr_buffer *source);
 /* Any integer, boolean or id. Cast a negative `int` to uint32_t first. */
 void jfr_put_number(struct jfr_buffer *buffer, uint64_t number);
 
-/* Takes UTF-8, modified UTF-8 or NULL, and writes UTF-8. A stray byte or a lone surrogate becomes
- * U+FFFD. */
+/* Takes UTF-8, modified UTF-8 or NULL, and writes UTF-8. Stray bytes and lone surrogates stay as
+ * they are: Java's parsers show U+FFFD for them, and Surefoot's reports show their values. */
 void jfr_put_text(struct jfr_buffer *buffer, const char *text, size_t size);
 void jfr_put_string(struct jfr_buffer *buffer, const char *text);
 

@@ -11,7 +11,7 @@
 #include "jfr/write_events.h"
 #include "jfr/write_order.h"
 
-enum { ID_AFTER_FAILURE = 1 };
+enum { ID_AFTER_FAILURE = 1, COARSEST_CLOCK_NS = 10000000 };
 
 struct jfr_writer {
     const struct jfr_settings *settings;
@@ -48,7 +48,7 @@ static bool begin_chunk(struct jfr_writer *writer)
     writer->monotonic_to_real_ns = start_ns - read_clock(CLOCK_MONOTONIC);
     /* The start is the chunk's stamp, so it must change even if the clock is coarse. */
     uint64_t previous_ns = writer->output.summary.start_ns;
-    if (start_ns / JFR_NS_PER_TICK == previous_ns / JFR_NS_PER_TICK)
+    if (start_ns <= previous_ns && previous_ns - start_ns < COARSEST_CLOCK_NS)
         start_ns = previous_ns + 1;
     if (!jfr_output_begin_chunk(&writer->output, start_ns)) {
         writer->error = errno;
