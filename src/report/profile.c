@@ -23,6 +23,18 @@ static int frame_has_name(const void *member, const void *name)
     return strcmp(frame->name, name) == 0;
 }
 
+static hashval_t hash_thread(const void *member)
+{
+    const struct profile_thread *thread = member;
+    return htab_hash_string(thread->name);
+}
+
+static int thread_has_name(const void *member, const void *name)
+{
+    const struct profile_thread *thread = member;
+    return strcmp(thread->name, name) == 0;
+}
+
 static size_t size_of_frames(const struct profile_stack *stack)
 {
     return stack->depth * sizeof(const struct profile_frame *);
@@ -31,7 +43,10 @@ static size_t size_of_frames(const struct profile_stack *stack)
 static hashval_t hash_stack(const void *member)
 {
     const struct profile_stack *stack = member;
-    return iterative_hash(stack->frames, size_of_frames(stack), 0);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < stack->depth; i++)
+        hash = (hash ^ hash >> 29 ^ (uintptr_t)stack->frames[i]) * 0x9e3779b97f4a7c15U;
+    return (hashval_t)(hash >> 32);
 }
 
 static int stacks_are_equal(const void *left, const void *right)
@@ -48,7 +63,8 @@ struct profile *profile_new(void)
         return NULL;
     profile->frames = htab_create_alloc(0, hash_frame, frame_has_name, free, calloc, free);
     profile->stacks = htab_create_alloc(0, hash_stack, stacks_are_equal, free, calloc, free);
-    if (profile->frames && profile->stacks)
+    profile->threads = htab_create_alloc(0, hash_thread, thread_has_name, free, calloc, free);
+    if (profile->frames && profile->stacks && profile->threads)
         return profile;
     profile_free(profile);
     return NULL;
@@ -56,11 +72,14 @@ struct profile *profile_new(void)
 
 void profile_free(struct profile *profile)
 {
-    if (profile && profile->frames)
-        htab_delete(profile->frames);
-    if (profile && profile->stacks)
-        htab_delete(profile->stacks);
-    free(profile);
+    for (struct profile *next; profile; profile = next) {
+        htab_t sets[] = {profile->frames, profile->stacks, profile->threads};
+        for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+            if (sets[i])
+                htab_delete(sets[i]);
+        next = profile->next;
+        free(profile);
+    }
 }
 
 /* Gives `member` to `set`, or frees it. */
@@ -73,12 +92,12 @@ static void *insert(htab_t set, const void *key, hashval_t hash, void *member)
     return NULL;
 }
 
-static const struct profile_frame *find_frame(const struct profile *profile, const char *name)
+static struct profile_frame *find_frame(const struct profile *profile, const char *name)
 {
     return htab_find_with_hash(profile->frames, name, htab_hash_string(name));
 }
 
-static const struct profile_frame *new_frame(struct profile *profile, const char *name)
+static struct profile_frame *new_frame(struct profile *profile, const char *name)
 {
     size_t size = strlen(name) + 1;
     struct profile_frame *frame = malloc(sizeof *frame + size);
@@ -86,14 +105,15 @@ static const struct profile_frame *new_frame(struct profile *profile, const char
         return NULL;
     frame->index = profile_frame_count(profile);
     frame->marks_incomplete = strncmp(name, INCOMPLETE_PREFIX, strlen(INCOMPLETE_PREFIX)) == 0;
+    frame->is_java = false;
     memcpy(frame->name, name, size);
     return insert(profile->frames, name, hash_frame(frame), frame);
 }
 
-const struct profile_frame *profile_frame(struct profile *profile, const char *name)
+static struct profile_frame *frame_named(struct profile *profile, const char *name)
 {
     /* Most names are known and need no escapes, so look before making a copy. */
-    const struct profile_frame *frame = find_frame(profile, name);
+    struct profile_frame *frame = find_frame(profile, name);
     if (frame)
         return frame;
     char *printable = name_made_printable(name);
@@ -103,6 +123,19 @@ const struct profile_frame *profile_frame(struct profile *profile, const char *n
     if (!frame)
         frame = new_frame(profile, printable);
     free(printable);
+    return frame;
+}
+
+const struct profile_frame *profile_frame(struct profile *profile, const char *name)
+{
+    return frame_named(profile, name);
+}
+
+const struct profile_frame *profile_java_frame(struct profile *profile, const char *name)
+{
+    struct profile_frame *frame = frame_named(profile, name);
+    if (frame)
+        frame->is_java = true;
     return frame;
 }
 
@@ -129,19 +162,112 @@ static struct profile_stack *new_stack(struct profile *profile, const struct pro
     return insert(profile->stacks, model, hash, stack);
 }
 
+struct profile_stack *profile_stack(struct profile *profile, const struct profile_stack *model)
+{
+    hashval_t hash = hash_stack(model);
+    struct profile_stack *kept = htab_find_with_hash(profile->stacks, model, hash);
+    return kept ? kept : new_stack(profile, model, hash);
+}
+
+static struct profile_thread *new_thread(struct profile *profile, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    struct profile_thread *thread = calloc(1, sizeof *thread + size);
+    if (!thread)
+        return NULL;
+    memcpy(thread->name, name, size);
+    return insert(profile->threads, name, hash_thread(thread), thread);
+}
+
+struct profile_thread *profile_thread(struct profile *profile, const char *name)
+{
+    char *printable = name_made_printable(name);
+    if (!printable)
+        return NULL;
+    struct profile_thread *thread =
+        htab_find_with_hash(profile->threads, printable, htab_hash_string(printable));
+    if (!thread)
+        thread = new_thread(profile, printable);
+    free(printable);
+    return thread;
+}
+
+static void count_stack(struct profile *profile, struct profile_stack *stack, uint64_t samples)
+{
+    stack->samples += samples;
+    profile->samples += samples;
+    if (stack->frames[0]->marks_incomplete)
+        profile->incomplete_samples += samples;
+}
+
+void profile_count(struct profile *profile, struct profile_stack *stack,
+                   struct profile_thread *thread, unsigned state, uint64_t samples)
+{
+    count_stack(profile, stack, samples);
+    profile->samples_in[state] += samples;
+    stack->samples_in[state] += samples;
+    thread->samples_in[state] += samples;
+}
+
 bool profile_add(struct profile *profile, const struct profile_stack *stack)
 {
-    hashval_t hash = hash_stack(stack);
-    struct profile_stack *kept = htab_find_with_hash(profile->stacks, stack, hash);
-    if (!kept)
-        kept = new_stack(profile, stack, hash);
-    if (!kept)
-        return false;
-    kept->samples += stack->samples;
-    profile->samples += stack->samples;
-    if (stack->frames[0]->marks_incomplete)
-        profile->incomplete_samples += stack->samples;
+    struct profile_stack *kept = profile_stack(profile, stack);
+    if (kept)
+        count_stack(profile, kept, stack->samples);
+    return kept != NULL;
+}
+
+static void multiply_states(uint64_t samples_in[PROFILE_STATE_COUNT], uint64_t factor)
+{
+    for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
+        samples_in[state] *= factor;
+}
+
+static int multiply_stack(void **slot, void *factor)
+{
+    struct profile_stack *stack = *slot;
+    stack->samples *= *(uint64_t *)factor;
+    multiply_states(stack->samples_in, *(uint64_t *)factor);
     return true;
+}
+
+static int multiply_thread(void **slot, void *factor)
+{
+    struct profile_thread *thread = *slot;
+    multiply_states(thread->samples_in, *(uint64_t *)factor);
+    return true;
+}
+
+static void multiply_samples(struct profile *profile, uint64_t factor)
+{
+    profile->samples *= factor;
+    profile->incomplete_samples *= factor;
+    multiply_states(profile->samples_in, factor);
+    htab_traverse_noresize(profile->stacks, multiply_stack, &factor);
+    htab_traverse_noresize(profile->threads, multiply_thread, &factor);
+}
+
+static uint64_t greatest_common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns)
+{
+    uint64_t old = profile->samples ? profile->facts.interval_ns : interval_ns;
+    uint64_t common = greatest_common_divisor(old, interval_ns);
+    profile->facts.interval_ns = common;
+    if (old == interval_ns)
+        return 1;
+    profile->joins_intervals = true;
+    if (common != old)
+        multiply_samples(profile, old / common);
+    return interval_ns / common;
 }
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts)
@@ -159,11 +285,25 @@ void profile_add_facts(struct profile *profile, const struct profile_facts *fact
     sum->samples_over_memory_limit += facts->samples_over_memory_limit;
 }
 
-static int append_stack(void **slot, void *cursor)
+static int append_member(void **slot, void *cursor)
 {
-    const struct profile_stack ***next = cursor;
+    void ***next = cursor;
     *(*next)++ = *slot;
     return true;
+}
+
+/* `compare` may be NULL. */
+static void *members_of(htab_t set, int (*compare)(const void *, const void *))
+{
+    size_t count = htab_elements(set);
+    void **members = calloc(count + 1, sizeof *members);
+    if (!members)
+        return NULL;
+    void **next = members;
+    htab_traverse_noresize(set, append_member, &next);
+    if (compare)
+        qsort(members, count, sizeof *members, compare);
+    return members;
 }
 
 static int compare_stacks(const void *left, const void *right)
@@ -176,14 +316,29 @@ static int compare_stacks(const void *left, const void *right)
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
+static int compare_threads(const void *left, const void *right)
+{
+    const struct profile_thread *a = *(const struct profile_thread *const *)left;
+    const struct profile_thread *b = *(const struct profile_thread *const *)right;
+    return strcmp(a->name, b->name);
+}
+
+const struct profile_stack **profile_stacks(const struct profile *profile)
+{
+    return members_of(profile->stacks, NULL);
+}
+
 const struct profile_stack **profile_sorted_stacks(const struct profile *profile)
 {
-    size_t count = htab_elements(profile->stacks);
-    const struct profile_stack **stacks = calloc(count + 1, sizeof(const struct profile_stack *));
-    if (!stacks)
-        return NULL;
-    const struct profile_stack **next = stacks;
-    htab_traverse_noresize(profile->stacks, append_stack, &next);
-    qsort(stacks, count, sizeof(const struct profile_stack *), compare_stacks);
-    return stacks;
+    return members_of(profile->stacks, compare_stacks);
+}
+
+const struct profile_thread **profile_sorted_threads(const struct profile *profile)
+{
+    return members_of(profile->threads, compare_threads);
+}
+
+const char *profile_event_name(enum jfr_event event)
+{
+    return event == JFR_CPU ? "cpu" : "wall";
 }

@@ -1,55 +1,35 @@
-/* A method's self samples have it as their innermost frame. Its total samples have it anywhere,
- * and count once however often it recurs. Every share is of all samples, incomplete ones too. */
+/* Every share is of all samples, incomplete ones too. A line whose facts are lacking is left out. */
 #include "report/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { SUMMARY_METHODS = 15 };
+#include "report/ranking.h"
 
-struct row {
-    const struct profile_frame *frame;
-    uint64_t self, total;
-    const struct profile_stack *last_counted;
+enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8 };
+
+static const char *const state_names[PROFILE_STATE_COUNT] = {
+    [JFR_RUNNING] = "running",
+    [JFR_WAITING_IN_NATIVE] = "in native wait",
+    [JFR_SLEEPING] = "sleeping",
+    [JFR_IN_OBJECT_WAIT] = "in Object.wait",
+    [JFR_PARKED] = "parked",
+    [JFR_BLOCKED_ON_MONITOR] = "blocked on lock",
+    [PROFILE_WAITING] = "waiting",
 };
 
-static void count_stack(struct row *rows, const struct profile_stack *stack)
+static const char *commonest_state(const struct rank *rank)
 {
-    for (size_t i = 0; i < stack->depth; i++) {
-        struct row *row = &rows[stack->frames[i]->index];
-        row->frame = stack->frames[i];
-        if (row->last_counted != stack)
-            row->total += stack->samples;
-        row->last_counted = stack;
-    }
-    rows[stack->frames[stack->depth - 1]->index].self += stack->samples;
+    size_t commonest = 0;
+    for (size_t state = 1; state < PROFILE_STATE_COUNT; state++)
+        if (rank->self_in[state] > rank->self_in[commonest])
+            commonest = state;
+    return rank->self ? state_names[commonest] : "";
 }
 
-static int hottest_first(const void *left, const void *right)
+static double seconds(const struct profile *profile, uint64_t samples)
 {
-    const struct row *a = left;
-    const struct row *b = right;
-    if (a->self != b->self)
-        return a->self > b->self ? -1 : 1;
-    if (a->total != b->total)
-        return a->total > b->total ? -1 : 1;
-    return a->total ? strcmp(a->frame->name, b->frame->name) : 0;
-}
-
-/* A row for each frame, hottest first. The first row with a total of 0 ends them. */
-static struct row *rank_frames(const struct profile *profile)
-{
-    const struct profile_stack **stacks = profile_sorted_stacks(profile);
-    size_t count = profile_frame_count(profile);
-    struct row *rows = stacks ? calloc(count + 1, sizeof *rows) : NULL;
-    if (rows) {
-        for (const struct profile_stack **stack = stacks; *stack; stack++)
-            count_stack(rows, *stack);
-        qsort(rows, count, sizeof *rows, hottest_first);
-    }
-    free(stacks);
-    return rows;
+    return (double)samples * (double)profile->facts.interval_ns / 1e9;
 }
 
 static double share(const struct profile *profile, uint64_t samples)
@@ -60,17 +40,44 @@ static double share(const struct profile *profile, uint64_t samples)
 static void write_samples(const struct profile *profile, FILE *out)
 {
     const struct profile_facts *facts = &profile->facts;
-    fprintf(out, "Samples:    %" PRIu64 " of %g ms, covering %.2f s of the %.2f s of CPU time",
-            profile->samples, (double)facts->interval_ns / 1e6,
-            (double)profile->samples * (double)facts->interval_ns / 1e9,
-            (double)facts->cpu_ns / 1e9);
+    bool is_wall = profile->event == JFR_WALL;
+    fprintf(out, "%-12s%" PRIu64, is_wall ? "Wall:" : "Samples:", profile->samples);
+    if (facts->interval_ns)
+        fprintf(out, "%s of %g ms, covering %.2f ", is_wall ? " samples" : "",
+                (double)facts->interval_ns / 1e6, seconds(profile, profile->samples));
+    if (!facts->interval_ns)
+        fputs(", for which the file gives no interval of time", out);
+    else if (is_wall)
+        fputs("thread-seconds", out);
+    else if (facts->cpu_ns)
+        fprintf(out, "s of the %.2f s of CPU time", (double)facts->cpu_ns / 1e9);
+    else
+        fputs("s of CPU time", out);
     if (facts->jvms > 1)
         fprintf(out, " of %" PRIu64 " JVMs", facts->jvms);
     fputc('\n', out);
+    if (profile->joins_intervals)
+        fputs("            The recordings' intervals differ, so a longer sample counts as several.\n",
+              out);
+}
+
+static void write_states(const struct profile *profile, FILE *out)
+{
+    const char *label = "States:";
+    for (size_t state = 0; state < PROFILE_STATE_COUNT; state++) {
+        uint64_t samples = profile->samples_in[state];
+        if (!samples)
+            continue;
+        fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, share(profile, samples),
+                seconds(profile, samples), state_names[state]);
+        label = "";
+    }
 }
 
 static void write_threads(const struct profile_facts *facts, FILE *out)
 {
+    if (!facts->perf_threads && !facts->timer_threads && !facts->unsampled_threads)
+ return;
     fputs("Threads:    ", out);
     if (facts->perf_threads)
         fprintf(out, "%" PRIu64 " by perf cpu-clock%s", facts->perf_threads,
@@ -95,55 +102,107 @@ static void write_walks(const struct profile_facts *facts, FILE *out)
                 (double)facts->walk_ns / (double)facts->walks / 1e3);
 }
 
-static void write_incomplete(const struct profile *profile, const struct row *rows, FILE *out)
+static void write_incomplete(const struct profile *profile, const struct rank *methods, FILE *out)
 {
     fprintf(out, "Incomplete: %.2f%% of the samples\n",
             share(profile, profile->incomplete_samples));
-    for (; rows->total; rows++)
-        if (rows->frame->marks_incomplete)
-            fprintf(out, "            %.2f%% %s\n", share(profile, rows->total), rows->frame->name);
-    if (profile->facts.samples_over_memory_limit)
-        fprintf(out, "Dropped:    the stacks of %" PRIu64 " samples did not fit; raise memlimit\n",
-                profile->facts.samples_over_memory_limit);
+    for (; methods->total; methods++)
+        if (methods->marks_incomplete)
+            fprintf(out, "            %.2f%% %s\n", share(profile, methods->total), methods->name);
 }
 
-static void write_methods(const struct profile *profile, const struct row *rows, bool is_summary,
+static void write_dropped(const struct profile_facts *facts, FILE *out)
+{
+    if (facts->samples_over_memory_limit)
+        fprintf(out, "Dropped:    the stacks of %" PRIu64 " samples did not fit; raise memlimit\n",
+                facts->samples_over_memory_limit);
+}
+
+static void write_methods(const struct profile *profile, const struct rank *method, bool is_summary,
                           FILE *out)
 {
+    bool is_wall = profile->event == JFR_WALL;
     size_t most = is_summary ? SUMMARY_METHODS : SIZE_MAX;
-    fputs("\n   self   total  samples  method\n", out);
-    for (; (is_summary ? rows->self : rows->total) && most > 0; rows++) {
-        if (rows->frame->marks_incomplete)
+    fputs(is_wall ? "\n   self   total   seconds  mostly           method that runs or waits\n"
+                  : "\n   self   total  samples  method\n",
+          out);
+    for (; (is_summary ? method->self : method->total) && most > 0; method++) {
+        if (method->marks_incomplete)
             continue;
-        fprintf(out, "%6.1f%% %6.1f%% %8" PRIu64 "  %s\n", share(profile, rows->self),
-                share(profile, rows->total), rows->self, rows->frame->name);
+        fprintf(out, "%6.1f%% %6.1f%% ", share(profile, method->self),
+                share(profile, method->total));
+        if (is_wall)
+            fprintf(out, "%9.2f  %-15s", seconds(profile, method->self), commonest_state(method));
+        else
+            fprintf(out, "%8" PRIu64, method->self);
+        fprintf(out, "  %s\n", method->name);
         most--;
     }
 }
 
-static bool write_report(const struct profile *profile, bool is_summary, FILE *out)
+static bool write_thread_table(const struct profile *profile, bool is_summary, FILE *out)
 {
-    struct row *rows = rank_frames(profile);
-    if (!rows)
+    struct rank *threads = rank_threads(profile, is_summary);
+    if (!threads)
         return false;
+    fputs("\n  share   running   seconds  mostly           thread\n", out);
+    size_t count = 0;
+    for (const struct rank *thread = threads; thread->total; thread++) {
+        if (count++ >= SUMMARY_THREADS && is_summary)
+            continue;
+        fprintf(out, "%6.1f%% %9.2f %9.2f  %-15s  %.*s", share(profile, thread->self),
+                seconds(profile, thread->self_in[JFR_RUNNING]), seconds(profile, thread->self),
+                commonest_state(thread), thread->name_length, thread->name);
+        fprintf(out, thread->names > 1 ? "* (%zu names)\n" : "\n", thread->names);
+    }
+    if (count > SUMMARY_THREADS && is_summary)
+        fprintf(out, "%46sand %zu more\n", "", count - SUMMARY_THREADS);
+    free(threads);
+    return true;
+}
+
+/* The facts of the sampler are the same for all events, and come with the first. */
+static bool write_profile(const struct profile *profile, bool is_first, bool is_summary, FILE *out)
+{
+    struct rank *methods = rank_methods(profile);
+    if (!methods)
+        return false;
+    bool is_wall = profile->event == JFR_WALL;
     write_samples(profile, out);
-    write_threads(&profile->facts, out);
-    write_walks(&profile->facts, out);
-    write_incomplete(profile, rows, out);
+    if (is_wall)
+        write_states(profile, out);
+    if (is_first) {
+        write_threads(&profile->facts, out);
+        write_walks(&profile->facts, out);
+    }
+    write_incomplete(profile, methods, out);
+    if (is_first)
+        write_dropped(&profile->facts, out);
     if (profile->samples)
-        write_methods(profile, rows, is_summary, out);
+        write_methods(profile, methods, is_summary, out);
     else
         fputs("\nNo samples: run the program for longer, or shorten the interval.\n", out);
-    free(rows);
+    free(methods);
+    return !is_wall || !profile->samples || write_thread_table(profile, is_summary, out);
+}
+
+static bool write_chain(const struct profile *chain, bool is_summary, FILE *out)
+{
+    for (const struct profile *profile = chain; profile; profile = profile->next) {
+        if (!write_profile(profile, profile == chain, is_summary, out))
+            return false;
+        if (profile->next)
+            fputc('\n', out);
+    }
     return true;
 }
 
 bool text_write(const struct profile *profile, FILE *out)
 {
-    return write_report(profile, false, out);
+    return write_chain(profile, false, out);
 }
 
 bool text_write_summary(const struct profile *profile, FILE *out)
 {
-    return write_report(profile, true, out);
+    return write_chain(profile, true, out);
 }

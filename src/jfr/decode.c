@@ -1,0 +1,80 @@
+/* A string begins with a byte that names its encoding. */
+#include "jfr/decode.h"
+
+#include <stdlib.h>
+
+enum encoding { NULL_STRING, EMPTY_STRING, CONSTANT_KEY, UTF_8, UTF_16_NUMBERS, LATIN_1 };
+
+bool jfr_take_string_key(struct jfr_cursor *cursor, uint64_t *key)
+{
+    if (jfr_left(cursor) == 0 || *cursor->at != CONSTANT_KEY)
+        return false;
+    cursor->at++;
+    *key = jfr_take_number(cursor);
+    return true;
+}
+
+/* Takes all that comes before the characters, and returns how many there are. */
+static size_t take_head(struct jfr_cursor *cursor, enum encoding *encoding)
+{
+    *encoding = (enum encoding)jfr_take_byte(cursor);
+    if (*encoding > LATIN_1)
+        return jfr_refuse(cursor);
+    if (*encoding == CONSTANT_KEY)
+        jfr_take_number(cursor);
+    return *encoding >= UTF_8 ? jfr_take_count(cursor) : 0;
+}
+
+static void skip_characters(struct jfr_cursor *cursor, enum encoding encoding, size_t count)
+{
+    if (encoding != UTF_16_NUMBERS)
+        jfr_skip(cursor, count);
+    else
+        while (count-- > 0)
+            jfr_take_number(cursor);
+}
+
+void jfr_skip_string(struct jfr_cursor *cursor)
+{
+    enum encoding encoding;
+    size_t length = take_head(cursor, &encoding);
+    skip_characters(cursor, encoding, length);
+}
+
+/* In modified UTF-8, where NUL takes two bytes and each half of a surrogate pair takes three. */
+static char *put_character(char *out, uint16_t code)
+{
+    if (code >= 0x800) {
+        *out++ = (char)(0xe0 | code >> 12);
+        *out++ = (char)(0x80 | (code >> 6 & 0x3f));
+    } else if (code >= 0x80 || code == 0) {
+        *out++ = (char)(0xc0 | code >> 6);
+    } else {
+        *out = (char)code;
+        return out + 1;
+    }
+    *out = (char)(0x80 | (code & 0x3f));
+    return out + 1;
+}
+
+char *jfr_take_string(struct jfr_cursor *cursor)
+{
+    enum encoding encoding;
+    size_t length = take_head(cursor, &encoding);
+    size_t kept = length < JFR_LONGEST_STRING ? length : JFR_LONGEST_STRING;
+    char *string = malloc(3 * kept + 1);
+    if (!string)
+        return NULL;
+    char *out = string;
+    for (size_t i = 0; i < kept; i++) {
+        uint64_t code =
+            encoding == UTF_16_NUMBERS ? jfr_take_number(cursor) : jfr_take_byte(cursor);
+        if (encoding == UTF_8 && code != 0)
+            *out++ = (char)code;
+        else
+            out = put_character(out, (uint16_t)code);
+    }
+    *out = '\0';
+    skip_characters(cursor, encoding, length - kept);
+    return string;
+}

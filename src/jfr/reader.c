@@ -1,0 +1,232 @@
+/* A chunk is a header and then events, two kinds of which hold its metadata and its constants. The
+ * header points to the last checkpoint of constants, and each to the one before. They are found by
+ * their type instead, which also works for a chunk that has lost its end.
+ *
+ * A recorder changes a chunk's header whenever it adds to the chunk. So if a header is no longer what
+ * was read, then the file is being written, and the reader stops there without a word. */
+#include "jfr/reader.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { METADATA_EVENT, CHECKPOINT_EVENT };
+
+__attribute__((format(printf, 3, 4))) static enum jfr_progress
+stop(struct jfr_reader *reader, enum jfr_progress progress, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->problem, sizeof reader->problem, format, arguments);
+    va_end(arguments);
+    return progress;
+}
+
+static enum jfr_progress stop_for_errno(struct jfr_reader *reader)
+{
+    return stop(reader, JFR_REFUSED, "cannot be read: %s", strerror(errno));
+}
+
+static enum jfr_progress stop_for_damage(struct jfr_reader *reader, const uint8_t *at)
+{
+    return stop(reader, JFR_BROKEN, "is damaged at byte %" PRIu64,
+                reader->offset + sizeof(struct jfr_header) + (uint64_t)(at - reader->bytes));
+}
+
+/* Less than `size` only at the end of the file. -1 with errno set. */
+static ssize_t read_at(int fd, void *to, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return -1;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return (ssize_t)done;
+}
+
+static enum jfr_progress refuse_other_format(struct jfr_reader *reader, const char *start,
+                                             size_t size)
+{
+    if (size == 0)
+        return stop(reader, JFR_REFUSED, "is empty");
+    if (size >= 2 && memcmp(start, "\x1f\x8b", 2) == 0)
+        return stop(reader, JFR_REFUSED, "is compressed: unpack it with gunzip first");
+    return stop(reader, JFR_REFUSED,
+                "is not a JFR recording: give a file that was recorded as .jfr");
+}
+
+static bool header_has_changed(const struct jfr_reader *reader)
+{
+    struct jfr_header now;
+    return read_at(reader->fd, &now, sizeof now, reader->offset) == sizeof now &&
+           memcmp(&now, &reader->header, sizeof now) != 0;
+}
+
+static enum jfr_progress stop_for_unfinished(struct jfr_reader *reader)
+{
+    return stop(reader, JFR_BROKEN, "has a chunk that its recorder has not finished");
+}
+
+static enum jfr_progress read_header(struct jfr_reader *reader)
+{
+    struct jfr_header header;
+    uint64_t offset = reader->offset + be64toh(reader->header.size);
+    ssize_t got = read_at(reader->fd, &header, sizeof header, offset);
+    if (got < 0)
+        return stop_for_errno(reader);
+    size_t size = (size_t)got;
+    bool has_magic = size > 0 && memcmp(&header, "FLR", size < 4 ? size : 4) == 0;
+    if (offset == 0 && !has_magic)
+        return refuse_other_format(reader, (const char *)&header, size);
+    if (offset > 0 && (size == 0 || header_has_changed(reader)))
+        return JFR_AT_END;
+    if (!has_magic && be32toh(reader->header.flags) >> 24)
+        return stop_for_unfinished(reader);
+    if (!has_magic)
+        return stop(reader, JFR_BROKEN, "has no recording from byte %" PRIu64 " on", offset);
+    if (size < sizeof header)
+        return stop(reader, JFR_BROKEN, "is cut short, in the header at byte %" PRIu64, offset);
+    unsigned major = be16toh(header.major);
+    if (major != 1 && major != 2)
+        return stop(reader, JFR_REFUSED, "has JFR version %u.%u: only 1 and 2 can be read", major,
+                    be16toh(header.minor));
+    reader->offset = offset;
+    reader->header = header;
+    reader->start_ns = be64toh(header.start_ns);
+    reader->duration_ns = be64toh(header.duration_ns);
+    /* The JDK and async-profiler fill these in once a chunk can be read. */
+    if (header.metadata == 0 || header.last_checkpoint == 0)
+        return stop_for_unfinished(reader);
+    if (be64toh(header.size) < sizeof header)
+        return stop(reader, JFR_BROKEN, "is damaged at byte %" PRIu64, offset);
+    return JFR_GOT_CHUNK;
+}
+
+static enum jfr_progress read_body(struct jfr_reader *reader)
+{
+    struct stat file;
+    if (fstat(reader->fd, &file) != 0)
+        return stop_for_errno(reader);
+    uint64_t start = reader->offset + sizeof(struct jfr_header);
+    uint64_t wanted = be64toh(reader->header.size) - sizeof(struct jfr_header);
+    uint64_t there = (uint64_t)file.st_size > start ? (uint64_t)file.st_size - start : 0;
+    size_t size = wanted < there ? wanted : there;
+    if (size > JFR_LARGEST_CHUNK)
+        return stop(reader, JFR_REFUSED, "has a chunk of over %d MB, which is the limit",
+                    JFR_LARGEST_CHUNK >> 20);
+    reader->bytes = malloc(size ? size : 1);
+    ssize_t got = reader->bytes ? read_at(reader->fd, reader->bytes, size, start) : -1;
+    if (got < 0)
+        return stop_for_errno(reader);
+    reader->events = (struct jfr_cursor){reader->bytes, reader->bytes + got, false};
+    reader->is_partial = (uint64_t)got < wanted;
+    if (reader->is_partial)
+        stop(reader, JFR_BROKEN,
+             "is cut short: its last chunk lacks %" PRIu64 " of %" PRIu64 " bytes",
+             wanted - (uint64_t)got, be64toh(reader->header.size));
+    return JFR_GOT_CHUNK;
+}
+
+static void note_damage(struct jfr_reader *reader, const uint8_t *at)
+{
+    if (!reader->is_partial)
+        stop_for_damage(reader, at);
+    reader->is_partial = true;
+}
+
+/* Ends the chunk's events where they stop being whole. Returns the metadata that the header points
+ * to, or if that is lost then the last that is left: the JDK writes it more than once. */
+static struct jfr_cursor survey_events(struct jfr_reader *reader)
+{
+    struct jfr_cursor events = reader->events;
+    struct jfr_cursor named = events;
+    struct jfr_cursor metadata = {reader->bytes, reader->bytes, false};
+    struct jfr_cursor body;
+    uint64_t type_id;
+    while (jfr_take_event(&events, &type_id, &body))
+        if (type_id == METADATA_EVENT)
+            metadata = body;
+    if (jfr_left(&events) > 0)
+        note_damage(reader, events.at);
+    named.end = reader->events.end = events.at;
+    jfr_skip(&named, be64toh(reader->header.metadata) - sizeof(struct jfr_header));
+    return jfr_take_event(&named, &type_id, &body) && type_id == METADATA_EVENT ? body : metadata;
+}
+
+static enum jfr_outcome read_constants(struct jfr_reader *reader)
+{
+    struct jfr_cursor events = reader->events;
+    struct jfr_cursor body;
+    const uint8_t *start = events.at;
+    for (uint64_t type_id; jfr_take_event(&events, &type_id, &body); start = events.at) {
+        enum jfr_outcome outcome =
+            type_id == CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
+        if (outcome == JFR_NO_MEMORY)
+            return outcome;
+        if (outcome != JFR_OK)
+            note_damage(reader, start);
+    }
+    return JFR_OK;
+}
+
+static enum jfr_progress read_catalog(struct jfr_reader *reader)
+{
+    struct jfr_cursor metadata = survey_events(reader);
+    const uint8_t *start = metadata.at;
+    enum jfr_outcome outcome = jfr_catalog_read(&reader->catalog, &metadata);
+    if (outcome == JFR_OK)
+        outcome = read_constants(reader);
+    if (outcome == JFR_MALFORMED)
+        return reader->is_partial ? JFR_BROKEN : stop_for_damage(reader, start);
+    if (outcome == JFR_OVER_LIMIT)
+        return stop(reader, JFR_REFUSED, "has metadata over the limit of %d MB or %d levels",
+                    JFR_LARGEST_METADATA >> 20, JFR_DEEPEST_NESTING);
+    return outcome == JFR_OK ? JFR_GOT_CHUNK : stop_for_errno(reader);
+}
+
+static enum jfr_progress check_kind_of_file(struct jfr_reader *reader)
+{
+    struct stat file;
+    if (fstat(reader->fd, &file) != 0)
+        return stop_for_errno(reader);
+    if (S_ISDIR(file.st_mode))
+        return stop(reader, JFR_REFUSED, "is a folder: name a .jfr file in it");
+    if (!S_ISREG(file.st_mode))
+        return stop(reader, JFR_REFUSED, "is a pipe or a device: save the recording to a file");
+    return JFR_GOT_CHUNK;
+}
+
+enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
+{
+    if (reader->is_partial)
+        return reader->is_being_written ? JFR_AT_END : JFR_BROKEN;
+    jfr_reader_clear(reader);
+    enum jfr_progress progress = check_kind_of_file(reader);
+    if (progress == JFR_GOT_CHUNK)
+        progress = read_header(reader);
+    if (progress == JFR_GOT_CHUNK)
+        progress = read_body(reader);
+    if (progress != JFR_GOT_CHUNK)
+        return progress;
+    reader->is_being_written = header_has_changed(reader);
+    reader->is_partial |= reader->is_being_written;
+    progress = read_catalog(reader);
+    return progress == JFR_BROKEN && reader->is_being_written ? JFR_AT_END : progress;
+}
+
+void jfr_reader_clear(struct jfr_reader *reader)
+{
+    jfr_catalog_clear(&reader->catalog);
+    free(reader->bytes);
+    reader->bytes = NULL;
+}

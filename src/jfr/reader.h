@@ -1,0 +1,61 @@
+/* Reads a JFR file of any origin, one chunk at a time. Chunks are copied with pread(), so a file
+ * that grows or shrinks meanwhile does no harm. Nothing here prints, or ends the process. */
+#ifndef SUREFOOT_JFR_READER_H
+#define SUREFOOT_JFR_READER_H
+
+#include "jfr/header.h"
+#include "jfr/values.h"
+
+enum { JFR_LARGEST_CHUNK = 1 << 30 };
+
+enum jfr_progress {
+    JFR_GOT_CHUNK,
+    JFR_AT_END,
+    JFR_BROKEN,  /* the rest is lost, but what came before is good */
+    JFR_REFUSED, /* the file cannot or may not be read */
+};
+
+/* Begins zeroed, but for `fd`. */
+struct jfr_reader {
+    int fd;
+    char problem[192]; /* why it is broken or refused, in words that follow the file's name */
+
+    /* The current chunk */
+    uint64_t offset;
+    uint64_t start_ns, duration_ns;
+    bool is_partial; /* it is the last, and its events may lack their constants */
+    bool is_being_written; /* that is why */
+    struct jfr_catalog catalog;
+    struct jfr_cursor events; /* all whole. Copy it for each pass. */
+
+    /* private */
+    struct jfr_header header;
+    uint8_t *bytes;
+};
+
+enum jfr_progress jfr_read_chunk(struct jfr_reader *reader);
+void jfr_reader_clear(struct jfr_reader *reader);
+
+/* Takes an event, and gives what follows its size and its type. False if no whole one is left. */
+static inline bool jfr_take_event(struct jfr_cursor *events, uint64_t *type_id,
+                                  struct jfr_cursor *body)
+{
+    *body = *events;
+    uint64_t size = jfr_take_number(body);
+    *type_id = jfr_take_number(body);
+    if (body->failed || size > jfr_left(events) || events->at + size < body->at)
+        return false;
+    body->end = events->at += size;
+    return true;
+}
+
+/* Reads an event's body, and lets its record reach the constants of the whole chunk. */
+static inline bool jfr_read_event(const struct jfr_reader *reader, struct jfr_cursor *body,
+                                  const struct jfr_class *type, struct jfr_record *record)
+{
+    bool fits = jfr_take_record(body, type, record);
+    record->end = reader->events.end;
+    return fits;
+}
+
+#endif

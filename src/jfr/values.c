@@ -1,0 +1,217 @@
+/* Every value takes at least one byte, and nesting is limited, so the work of reading a record is
+ * bounded by its size whatever the metadata says. */
+#include "jfr/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void skip_fields(struct jfr_cursor *cursor, const struct jfr_class *type, int depth);
+
+static uint64_t take_rare_value(struct jfr_cursor *cursor, enum jfr_layout layout,
+                                const struct jfr_class *type, int depth)
+{
+    const uint8_t *start = cursor->at;
+    if (layout == JFR_AS_STRING)
+        jfr_skip_string(cursor);
+    else if (layout == JFR_AS_RECORD)
+        skip_fields(cursor, type, depth + 1);
+    else
+        jfr_skip(cursor, layout == JFR_AS_FLOAT ? 4 : 8);
+    return (uintptr_t)start;
+}
+
+static inline uint64_t take_value(struct jfr_cursor *cursor, enum jfr_layout layout,
+                                  const struct jfr_class *type, int depth)
+{
+    if (layout == JFR_AS_NUMBER || layout == JFR_AS_KEY)
+        return jfr_take_number(cursor);
+    return layout == JFR_AS_BYTE ? jfr_take_byte(cursor)
+                                 : take_rare_value(cursor, layout, type, depth);
+}
+
+static uint64_t take_array(struct jfr_cursor *cursor, const struct jfr_member *field, int depth)
+{
+    const uint8_t *start = cursor->at;
+    for (size_t count = jfr_take_count(cursor); count > 0 && !cursor->failed; count--)
+        take_value(cursor, field->layout, field->type, depth);
+    return (uintptr_t)start;
+}
+
+static inline uint64_t take_field(struct jfr_cursor *cursor, const struct jfr_member *field,
+                                  int depth)
+{
+    return field->is_array ? take_array(cursor, field, depth)
+                           : take_value(cursor, field->layout, field->type, depth);
+}
+
+static void skip_fields(struct jfr_cursor *cursor, const struct jfr_class *type, int depth)
+{
+    if (depth >= JFR_DEEPEST_NESTING || type->field_count == 0)
+        jfr_refuse(cursor);
+    for (size_t i = 0; i < type->field_count && !cursor->failed; i++)
+        take_field(cursor, &type->fields[i], depth);
+}
+
+bool jfr_take_record(struct jfr_cursor *cursor, const struct jfr_class *type,
+                     struct jfr_record *record)
+{
+    record->type = type;
+    record->end = cursor->end;
+    record->values[JFR_NO_FIELD] = 0;
+    for (size_t i = 0; i < type->field_count && !cursor->failed; i++) {
+        uint64_t value = take_field(cursor, &type->fields[i], 0);
+        if (i < JFR_KEPT_FIELDS)
+            record->values[i] = value;
+    }
+    return !cursor->failed;
+}
+
+static bool double_slots(struct jfr_class *type)
+{
+    struct jfr_class grown = *type;
+    grown.slot_count = type->slot_count ? 2 * type->slot_count : 8;
+    grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    for (size_t i = 0; i < type->slot_count; i++)
+        if (type->slots[i].value)
+            grown.slots[jfr_slot_for(&grown, type->slots[i].key)] = type->slots[i];
+    free(type->slots);
+    *type = grown;
+    return true;
+}
+
+static bool add_constant(struct jfr_class *type, struct jfr_constant constant)
+{
+    if (2 * type->constant_count >= type->slot_count && !double_slots(type))
+        return false;
+    struct jfr_constant *slot = &type->slots[jfr_slot_for(type, constant.key)];
+    if (!slot->value) {
+        *slot = constant;
+        type->constant_count++;
+    }
+    return true;
+}
+
+enum jfr_outcome jfr_take_constants(struct jfr_cursor *cursor, struct jfr_catalog *catalog)
+{
+    for (int i = 0; i < 3; i++) /* its time, its duration, and the way to the checkpoint before */
+        jfr_take_number(cursor);
+    jfr_take_byte(cursor); /* why it was written */
+    for (size_t pools = jfr_take_count(cursor); pools > 0; pools--) {
+        struct jfr_class *type = jfr_class_with_id(catalog, jfr_take_number(cursor));
+        if (!type)
+            return JFR_MALFORMED;
+        for (size_t count = jfr_take_count(cursor); count > 0; count--) {
+            uint64_t key = jfr_take_number(cursor);
+            const uint8_t *value = cursor->at;
+            take_value(cursor, type->layout, type, -1);
+            if (cursor->failed)
+                return JFR_MALFORMED;
+            if (!add_constant(type, (struct jfr_constant){key, value}))
+                return JFR_NO_MEMORY;
+        }
+    }
+    return cursor->failed ? JFR_MALFORMED : JFR_OK;
+}
+
+static bool is_single(const struct jfr_class *type, size_t field, enum jfr_layout layout)
+{
+    return field != JFR_NO_FIELD && !type->fields[field].is_array &&
+           type->fields[field].layout == layout;
+}
+
+struct jfr_reference jfr_reference_named(const struct jfr_class *type, const char *name)
+{
+    static const struct jfr_class nothing;
+    size_t field = jfr_field_index(type, name);
+    return is_single(type, field, JFR_AS_KEY)
+               ? (struct jfr_reference){field, type->fields[field].type}
+               : (struct jfr_reference){JFR_NO_FIELD, &nothing};
+}
+
+size_t jfr_number_field(const struct jfr_class *type, const char *name)
+{
+    size_t field = jfr_field_index(type, name);
+    bool is_number = is_single(type, field, JFR_AS_NUMBER) || is_single(type, field, JFR_AS_BYTE);
+    return is_number ? field : JFR_NO_FIELD;
+}
+
+bool jfr_read_constant(const struct jfr_class *type, size_t slot, const uint8_t *end,
+                       struct jfr_record *record)
+{
+    if (slot < type->slot_count && type->layout == JFR_AS_RECORD &&
+        jfr_take_record(&(struct jfr_cursor){type->slots[slot].value, end, false}, type, record))
+        return true;
+    *record = (struct jfr_record){.end = end};
+    return false;
+}
+
+uint64_t jfr_number_of(const struct jfr_record *record, const char *name)
+{
+    return record->values[jfr_number_field(record->type, name)];
+}
+
+bool jfr_constant_of(const struct jfr_record *record, const char *name, struct jfr_record *constant)
+{
+    struct jfr_reference reference = jfr_reference_named(record->type, name);
+    size_t slot = jfr_find_constant(reference.type, record->values[reference.field]);
+    return jfr_read_constant(reference.type, slot, record->end, constant);
+}
+
+static struct jfr_cursor cursor_at(const struct jfr_record *record, size_t field)
+{
+    return (struct jfr_cursor){(const uint8_t *)(uintptr_t)record->values[field], record->end,
+                               false};
+}
+
+static bool go_to_constant(struct jfr_cursor *cursor, const struct jfr_class *type, uint64_t key)
+{
+    size_t slot = jfr_find_constant(type, key);
+    if (slot < type->slot_count)
+        cursor->at = type->slots[slot].value;
+    return slot < type->slot_count;
+}
+
+/* Moves to the characters of a field, through the constants and wrappers on the way. */
+static bool find_string(const struct jfr_record *record, size_t index, struct jfr_cursor *cursor)
+{
+    if (index == JFR_NO_FIELD)
+        return false;
+    const struct jfr_member *field = &record->type->fields[index];
+    uint64_t key = record->values[index];
+    *cursor = cursor_at(record, index);
+    for (int depth = 0; depth < JFR_DEEPEST_NESTING && !field->is_array; depth++) {
+        const struct jfr_class *type = field->type;
+        if (field->layout == JFR_AS_KEY && !go_to_constant(cursor, type, key))
+            return false;
+        if (type->layout == JFR_AS_STRING)
+            return !jfr_take_string_key(cursor, &key) || go_to_constant(cursor, type, key);
+        if (type->layout != JFR_AS_RECORD || type->field_count != 1)
+            return false;
+        field = type->fields;
+        if (field->layout == JFR_AS_KEY)
+            key = jfr_take_number(cursor);
+    }
+    return false;
+}
+
+char *jfr_text_of(const struct jfr_record *record, const char *name)
+{
+    struct jfr_cursor cursor;
+    return find_string(record, jfr_field_index(record->type, name), &cursor)
+               ? jfr_take_string(&cursor)
+               : strdup("");
+}
+
+size_t jfr_records_of(const struct jfr_record *record, const char *name, struct jfr_cursor *items,
+                      const struct jfr_class **type)
+{
+    size_t index = jfr_field_index(record->type, name);
+    const struct jfr_member *field = index == JFR_NO_FIELD ? NULL : &record->type->fields[index];
+    *type = field ? field->type : NULL;
+    if (!field || !field->is_array || field->layout != JFR_AS_RECORD)
+        return 0;
+    *items = cursor_at(record, index);
+    return jfr_take_count(items);
+}

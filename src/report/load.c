@@ -1,0 +1,205 @@
+/* Reads chunk after chunk into a profile for each event, and then judges whether that is what was
+ * asked for. Only the profiles outlast a chunk. */
+#include "report/load.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/message.h"
+#include "report/samples.h"
+
+enum { ALL_EVENTS = (1U << JFR_EVENT_COUNT) - 1, LISTED_THREADS = 12 };
+
+struct load {
+    const char *name;
+    struct jfr_reader reader;
+    struct origin origin;
+    struct tally tally;
+    void *recordings[JFR_EVENT_COUNT]; /* trees of struct recording_id */
+};
+
+static bool complain_of_memory(const struct load *load)
+{
+    return complain("'%s' cannot be read: out of memory", load->name);
+}
+
+static int compare_recordings(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct recording_id));
+}
+
+static bool add_facts(struct load *load, enum jfr_event event)
+{
+    struct profile *profile = load->tally.profiles[event];
+    struct profile_facts facts = load->origin.facts;
+    facts.interval_ns =
+        profile->samples ? profile->facts.interval_ns : load->origin.interval_ns[event];
+    facts.jvms = !tfind(&load->origin.recording, &load->recordings[event], compare_recordings);
+    profile_add_facts(profile, &facts);
+    if (!facts.jvms)
+        return true;
+    struct recording_id *id = malloc(sizeof *id);
+    if (id)
+        *id = load->origin.recording;
+    if (id && tsearch(id, &load->recordings[event], compare_recordings))
+        return true;
+    free(id);
+    return false;
+}
+
+/* Surefoot's recordings have the events that were on, and others those of which they have samples.
+ */
+static bool note_events(struct load *load, unsigned *events)
+{
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
+        if (load->origin.recorder == RECORDER_SUREFOOT && load->origin.interval_ns[event])
+            *events |= 1U << event;
+        if (*events & 1U << event && !add_facts(load, event))
+            return false;
+    }
+    return true;
+}
+
+static bool load_chunk(struct load *load)
+{
+    if (!origin_read(&load->origin, &load->reader))
+        return complain_of_memory(load);
+    if (load->origin.format > NEWEST_FORMAT)
+        return complain("'%s' has format %" PRIu64 ", and this Surefoot reads up to format %d: use "
+                        "a newer Surefoot",
+                        load->name, load->origin.format, NEWEST_FORMAT);
+    unsigned earlier_events = load->tally.events_seen;
+    load->tally.events_seen = 0;
+    enum tally_outcome outcome = tally_samples(&load->tally, &load->reader, &load->origin);
+    if (outcome == TALLY_UNLIKE_UNITS)
+        return complain("'%s' joins a recording that states its interval with one that does not: "
+                        "report on each alone",
+                        load->name);
+    if (outcome != TALLY_OK || !note_events(load, &load->tally.events_seen))
+        return complain_of_memory(load);
+    load->tally.events_seen |= earlier_events;
+    return true;
+}
+
+static bool load_chunks(struct load *load)
+{
+    enum jfr_progress progress;
+    while ((progress = jfr_read_chunk(&load->reader)) == JFR_GOT_CHUNK)
+        if (!load_chunk(load))
+            return false;
+
+    const struct tally *tally = &load->tally;
+    bool has_samples = tally->profiles[JFR_CPU]->samples || tally->profiles[JFR_WALL]->samples;
+    if (progress == JFR_REFUSED)
+        return complain("'%s' %s", load->name, load->reader.problem);
+    if (progress == JFR_BROKEN && !has_samples && (!tally->events_seen || tally->lost_samples))
+        return complain("'%s' %s, and has no whole sample", load->name, load->reader.problem);
+    if (progress == JFR_BROKEN)
+        complain("'%s' %s; the report has what is whole", load->name, load->reader.problem);
+    if (tally->lost_samples && !load->reader.is_being_written)
+        complain("%" PRIu64 " samples of '%s' are left out, because their stacks are not whole",
+                 tally->lost_samples, load->name);
+    return true;
+}
+
+static bool has_events(const struct load *load, unsigned wanted)
+{
+    unsigned seen = load->tally.events_seen;
+    if (!seen)
+        return complain("'%s' has neither cpu nor wall samples", load->name);
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
+        if (wanted & ~seen & 1U << event)
+            return complain("'%s' has no %s samples, only %s: record with -e %s", load->name,
+                            profile_event_name(event), profile_event_name(__builtin_ctz(seen)),
+                            profile_event_name(event));
+    return true;
+}
+
+/* Gives the first profile the names of the threads of all. */
+static const struct profile_thread **all_threads(struct profile *first)
+{
+    for (const struct profile *other = first->next; other; other = other->next) {
+        const struct profile_thread **threads = profile_sorted_threads(other);
+        bool ok = threads != NULL;
+        for (size_t i = 0; ok && threads[i]; i++)
+            ok = profile_thread(first, threads[i]->name) != NULL;
+        free(threads);
+        if (!ok)
+            return NULL;
+    }
+    return profile_sorted_threads(first);
+}
+
+static bool complain_of_pattern(const struct load *load, struct profile *chain)
+{
+    const struct profile_thread **threads = all_threads(chain);
+    if (!threads)
+        return complain_of_memory(load);
+    char list[LISTED_THREADS * 70] = "none";
+    size_t count = 0;
+    int used = 0;
+    for (; threads[count]; count++)
+        if (count < LISTED_THREADS)
+            used += sprintf(list + used, "%s'%.60s'", count ? ", " : "", threads[count]->name);
+    if (count > LISTED_THREADS)
+        sprintf(list + used, " and %zu more", count - LISTED_THREADS);
+    free(threads);
+    return complain("no thread with samples in '%s' matches '%s': it has %s", load->name,
+                    load->tally.selection.thread, list);
+}
+
+static bool has_selected_thread(const struct load *load, struct profile *chain)
+{
+    for (const struct profile *profile = chain; profile; profile = profile->next)
+        if (profile->samples)
+            return true;
+    return !load->tally.selection.thread || complain_of_pattern(load, chain);
+}
+
+/* Takes the profiles that are wanted and present out of the tally. */
+static struct profile *take_chain(struct tally *tally)
+{
+    struct profile *chain = NULL;
+    for (size_t event = JFR_EVENT_COUNT; event-- > 0;) {
+        if (tally->selection.events & tally->events_seen & 1U << event) {
+            tally->profiles[event]->next = chain;
+            chain = tally->profiles[event];
+            tally->profiles[event] = NULL;
+        }
+    }
+    return chain;
+}
+
+static bool make_profiles(struct load *load)
+{
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
+        load->tally.profiles[event] = profile_new();
+        if (!load->tally.profiles[event])
+            return complain_of_memory(load);
+        load->tally.profiles[event]->event = event;
+    }
+    return true;
+}
+
+struct profile *profile_load(int fd, const char *name, const struct selection *selection)
+{
+    struct load load = {.name = name, .reader.fd = fd, .tally.selection = *selection};
+    if (!selection->events)
+        load.tally.selection.events = ALL_EVENTS;
+    struct profile *chain = NULL;
+    if (make_profiles(&load) && load_chunks(&load) && has_events(&load, selection->events))
+        chain = take_chain(&load.tally);
+    if (chain && !has_selected_thread(&load, chain)) {
+        profile_free(chain);
+        chain = NULL;
+    }
+    jfr_reader_clear(&load.reader);
+    for (size_t event = 0; event < JFR_EVENT_COUNT; event++) {
+        profile_free(load.tally.profiles[event]);
+        tdestroy(load.recordings[event], free);
+    }
+    return chain;
+}

@@ -1,0 +1,29 @@
+/* What a chunk says of the recording that it belongs to: who made it, and at which intervals. */
+#ifndef SUREFOOT_REPORT_ORIGIN_H
+#define SUREFOOT_REPORT_ORIGIN_H
+
+#include "jfr/reader.h"
+#include "report/profile.h"
+
+enum { NEWEST_FORMAT = 1 };
+
+enum recorder { RECORDER_JDK, RECORDER_ASYNC_PROFILER, RECORDER_SUREFOOT };
+
+/* Tells a recording from the others in a joined file. */
+struct recording_id {
+    uint64_t pid, start;
+};
+
+struct origin {
+    enum recorder recorder;
+    uint64_t format; /* Surefoot's */
+    struct recording_id recording;
+    uint64_t interval_ns[JFR_EVENT_COUNT]; /* 0 if it is off or unknown */
+    struct profile_facts facts;            /* of this chunk alone, and with no interval */
+    uint64_t end_ns;
+};
+
+/* Moves `origin`, which begins zeroed, on to the reader's chunk. False if memory ran out. */
+bool origin_read(struct origin *origin, const struct jfr_reader *reader);
+
+#endif

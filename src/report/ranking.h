@@ -1,0 +1,27 @@
+/* The methods and threads of a profile, hottest first. Each function returns an array to free(), which
+ * ends at the first rank with a total of 0, or NULL if memory ran out. */
+#ifndef SUREFOOT_REPORT_RANKING_H
+#define SUREFOOT_REPORT_RANKING_H
+
+#include "report/profile.h"
+
+struct rank {
+    const char *name;
+    uint64_t self, total;
+    uint64_t self_in[PROFILE_STATE_COUNT];
+    bool marks_incomplete;
+    /* A rank of threads stands for `names` names, which share their first `name_length` bytes. */
+    int name_length;
+    size_t names;
+};
+
+/* A method's total samples have it anywhere, and count once however often it recurs. Its self
+ * samples have it as their innermost frame; in a wall profile, as the innermost Java frame that is
+ * more than a means of waiting. */
+struct rank *rank_methods(const struct profile *profile);
+
+/* By running time first, because all threads that live throughout have the same wall time.
+ * `folds_pools` joins the names that differ only in a final number. */
+struct rank *rank_threads(const struct profile *profile, bool folds_pools);
+
+#endif

@@ -1,0 +1,24 @@
+/* Counts one chunk's samples into the profiles of their events. */
+#ifndef SUREFOOT_REPORT_SAMPLES_H
+#define SUREFOOT_REPORT_SAMPLES_H
+
+#include "report/load.h"
+#include "report/origin.h"
+
+struct tally {
+    struct selection selection; /* with a bit for each event that is wanted */
+    struct profile *profiles[JFR_EVENT_COUNT];
+    unsigned events_seen;  /* wanted or not */
+    uint64_t lost_samples; /* whose constants are not in the file */
+};
+
+enum tally_outcome {
+    TALLY_OK,
+    TALLY_NO_MEMORY,
+    TALLY_UNLIKE_UNITS, /* samples with a known interval and samples with none */
+};
+
+enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *reader,
+                                 const struct origin *origin);
+
+#endif
