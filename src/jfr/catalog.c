@@ -127,7 +127,7 @@ static int compare_ids(const void *left, const void *right)
 static enum jfr_outcome link_fields(struct jfr_catalog *catalog)
 {
     if (catalog->types)
- qsort(catalog->types, catalog->type_count, sizeof *catalog->types, compare_ids);
+        qsort(catalog->types, catalog->type_count, sizeof *catalog->types, compare_ids);
     for (size_t i = 0; i < catalog->type_count; i++) {
         for (size_t j = 0; j < catalog->types[i].field_count; j++) {
             struct jfr_member *field = &catalog->types[i].fields[j];
@@ -169,8 +169,8 @@ void jfr_catalog_clear(struct jfr_catalog *catalog)
 struct jfr_class *jfr_class_with_id(const struct jfr_catalog *catalog, uint64_t id)
 {
     if (!catalog->types)
- return NULL;
- return bsearch(&(struct jfr_class){.id = id}, catalog->types, catalog->type_count,
+        return NULL;
+    return bsearch(&(struct jfr_class){.id = id}, catalog->types, catalog->type_count,
                    sizeof *catalog->types, compare_ids);
 }
 

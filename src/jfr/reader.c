@@ -2,8 +2,8 @@
  * header points to the last checkpoint of constants, and each to the one before. They are found by
  * their type instead, which also works for a chunk that has lost its end.
  *
- * A recorder changes a chunk's header whenever it adds to the chunk. So if a header is no longer what
- * was read, then the file is being written, and the reader stops there without a word. */
+ * A recorder changes a chunk's header whenever it adds to the chunk. So if a header is no longer
+ * what was read, then the file is being written, and the reader stops there without a word. */
 #include "jfr/reader.h"
 
 #include <endian.h>

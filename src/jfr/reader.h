@@ -23,7 +23,7 @@ struct jfr_reader {
     /* The current chunk */
     uint64_t offset;
     uint64_t start_ns, duration_ns;
-    bool is_partial; /* it is the last, and its events may lack their constants */
+    bool is_partial;       /* it is the last, and its events may lack their constants */
     bool is_being_written; /* that is why */
     struct jfr_catalog catalog;
     struct jfr_cursor events; /* all whole. Copy it for each pass. */

@@ -22,7 +22,8 @@ struct profile_frame {
     char name[];
 };
 
-/* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for. */
+/* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
+ */
 enum { PROFILE_WAITING = JFR_STATE_COUNT, PROFILE_STATE_COUNT };
 
 struct profile_stack {

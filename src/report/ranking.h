@@ -1,5 +1,5 @@
-/* The methods and threads of a profile, hottest first. Each function returns an array to free(), which
- * ends at the first rank with a total of 0, or NULL if memory ran out. */
+/* The methods and threads of a profile, hottest first. Each function returns an array to free(),
+ * which ends at the first rank with a total of 0, or NULL if memory ran out. */
 #ifndef SUREFOOT_REPORT_RANKING_H
 #define SUREFOOT_REPORT_RANKING_H
 

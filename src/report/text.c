@@ -1,4 +1,5 @@
-/* Every share is of all samples, incomplete ones too. A line whose facts are lacking is left out. */
+/* Every share is of all samples, incomplete ones too. A line whose facts are lacking is left out.
+ */
 #include "report/text.h"
 
 #include <inttypes.h>
@@ -9,12 +10,9 @@
 enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8 };
 
 static const char *const state_names[PROFILE_STATE_COUNT] = {
-    [JFR_RUNNING] = "running",
-    [JFR_WAITING_IN_NATIVE] = "in native wait",
-    [JFR_SLEEPING] = "sleeping",
-    [JFR_IN_OBJECT_WAIT] = "in Object.wait",
-    [JFR_PARKED] = "parked",
-    [JFR_BLOCKED_ON_MONITOR] = "blocked on lock",
+    [JFR_RUNNING] = "running",     [JFR_WAITING_IN_NATIVE] = "in native wait",
+    [JFR_SLEEPING] = "sleeping",   [JFR_IN_OBJECT_WAIT] = "in Object.wait",
+    [JFR_PARKED] = "parked",       [JFR_BLOCKED_ON_MONITOR] = "blocked on lock",
     [PROFILE_WAITING] = "waiting",
 };
 
@@ -57,8 +55,9 @@ static void write_samples(const struct profile *profile, FILE *out)
         fprintf(out, " of %" PRIu64 " JVMs", facts->jvms);
     fputc('\n', out);
     if (profile->joins_intervals)
-        fputs("            The recordings' intervals differ, so a longer sample counts as several.\n",
-              out);
+        fputs(
+            "            The recordings' intervals differ, so a longer sample counts as several.\n",
+            out);
 }
 
 static void write_states(const struct profile *profile, FILE *out)
@@ -77,7 +76,7 @@ static void write_states(const struct profile *profile, FILE *out)
 static void write_threads(const struct profile_facts *facts, FILE *out)
 {
     if (!facts->perf_threads && !facts->timer_threads && !facts->unsampled_threads)
- return;
+        return;
     fputs("Threads:    ", out);
     if (facts->perf_threads)
         fprintf(out, "%" PRIu64 " by perf cpu-clock%s", facts->perf_threads,

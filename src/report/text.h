@@ -1,5 +1,6 @@
 /* The report for people: what was measured, how far it can be trusted, and the hottest methods,
- * for each profile of a chain. A function that returns false ran out of memory. Write errors are left in the stream. */
+ * for each profile of a chain. A function that returns false ran out of memory. Write errors are
+ * left in the stream. */
 #ifndef SUREFOOT_REPORT_TEXT_H
 #define SUREFOOT_REPORT_TEXT_H
 
