@@ -1,7 +1,7 @@
-add_library(surefoot_sampling STATIC
-            export.c handler.c library.c perf_event.c recorder.c sampler.c signal_choice.c table.c
-            threads.c)
-target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_static pthread)
+file(GLOB sampling_sources CONFIGURE_DEPENDS *.c)
+list(FILTER sampling_sources EXCLUDE REGEX "/agent[.]c$")
+add_library(surefoot_sampling STATIC ${sampling_sources})
+target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_jfr surefoot_static pthread)
 set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(surefoot-agent MODULE agent.c)

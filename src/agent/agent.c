@@ -1,57 +1,49 @@
 /* The life of the agent, in four steps:
  *
  *   load      checks everything that can be checked, so that a mistake stops the JVM at once
- *   VMInit    starts sampling; before it, the walker is not ready
- *   VMDeath   stops, and writes the profile. It comes at a normal end, System.exit() and SIGTERM.
- *   exit      gives the status, which decides whether the profile may replace an older one
+ *   VMInit    starts the recording. By then the walker is ready, and all agents have their signals.
+ *   VMDeath   stops it, and makes any report. It comes at a normal end, System.exit() and SIGTERM.
+ *   exit      gives the status, which decides whether the output may replace an older one
  */
 #include <errno.h>
-#include <jvmti.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/clocks.h"
-#include "agent/export.h"
-#include "agent/handler.h"
-#include "agent/recorder.h"
-#include "agent/signal_choice.h"
+#include "agent/java_threads.h"
+#include "agent/session.h"
 #include "agent/threads.h"
 #include "common/message.h"
+#include "report/load.h"
 #include "report/output.h"
 #include "report/part.h"
-#include "surefoot/surefoot.h"
 
 static char *option_text;
 static struct options options;
+static struct jfr_settings jvm;
 static struct output output;
 static struct part part;
-static struct recording recording;
-static bool is_sampling;
-static uint64_t cpu_at_start_ns;
+static int recording = -1; /* its descriptor, unless it is a series of files */
+static bool is_recording;
 
-/* The signal is chosen only now, when the JVM and all its agents have taken theirs. */
-static bool start_sampling(void)
+static bool open_recording(void)
 {
-    if (!options.signal)
-        options.signal = choose_free_signal();
-    if (!options.signal)
-        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
-    cpu_at_start_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    handler_start(&recording, options.signal);
-    return threads_start(&options) ||
-           complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
+    if (options_rotate(&options))
+        return true;
+    recording = options.parts ? part.fd : output_open_recording(&output);
+    return recording >= 0;
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
-    (void)jvmti, (void)jni, (void)thread;
-    is_sampling = start_sampling();
-}
-
-static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
-{
-    (void)jvmti, (void)jni, (void)thread;
-    threads_add_current();
+    (void)thread;
+    if (surefoot_refusal())
+        complain("this JVM is not profiled, because it was refused");
+    else
+        is_recording = open_recording() && session_start(&options, &jvm, recording);
+    if (is_recording)
+        introduce_all_threads(jvmti, jni);
+    else
+        output_discard(&output);
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -60,54 +52,40 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     threads_settle_current();
 }
 
-static struct profile_facts stop_sampling(void)
+static void on_process_exit(int status, void *is_whole)
 {
-    handler_stop();
-    struct profile_facts facts = {
-        .interval_ns = options.interval_ns,
-        .tick_ns = tick_ns(),
-        .jvms = 1,
-        .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns,
-    };
-    recording.samples_between_ticks = threads_stop(&facts) / options.interval_ns;
-    return facts;
+    output_finish(&output, is_whole ? status : EXIT_FAILURE);
 }
 
-static void on_process_exit(int status, void *unused)
+/* A .jfr file is finished as it is. To read it for a summary would take memory without limit. */
+static bool write_output(void)
 {
-    (void)unused;
-    output_finish(&output, status);
-}
-
-static void write_output(const struct profile *profile)
-{
-    if (output_write(&output, profile))
-        on_exit(on_process_exit, NULL);
-}
-
-static void write_profile(const struct profile_facts *facts)
-{
-    struct profile *profile = profile_new();
-    if (profile)
-        profile->facts = *facts;
-    if (!profile || !export_recording(&recording, profile))
-        complain("no profile was written: out of memory");
-    else if (!options.parts)
-        write_output(profile);
-    else if (!part_finish(&part, profile) && errno != ENOENT) /* the command has left */
-        complain("cannot write '%s': %s", part.path, strerror(errno));
+    if (output_is_recording(&output))
+        return true;
+    struct profile *profile = profile_load(recording, "the recording", &(struct selection){0});
+    bool is_written = profile && output_write(&output, profile);
     profile_free(profile);
+    return is_written;
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
-    struct profile_facts facts = stop_sampling();
-    if (surefoot_refusal())
-        complain("no profile was written, because this JVM was refused");
-    else if (is_sampling)
-        write_profile(&facts);
-    recorder_destroy(&recording);
+    if (!is_recording)
+        return;
+    bool is_whole = session_stop();
+    if (options.parts)
+        part_finish(&part, is_whole);
+    else if (options_rotate(&options))
+        output_announce_series(&output);
+    else if (write_output())
+        on_exit(on_process_exit, is_whole ? &output : NULL);
+}
+
+static const char *property(jvmtiEnv *jvmti, const char *name)
+{
+    char *value;
+    return (*jvmti)->GetSystemProperty(jvmti, name, &value) == JVMTI_ERROR_NONE ? value : "";
 }
 
 static bool subscribe(JavaVM *vm)
@@ -115,7 +93,7 @@ static bool subscribe(JavaVM *vm)
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_THREAD_START,
                                         JVMTI_EVENT_THREAD_END, JVMTI_EVENT_VM_DEATH};
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
-                                     .ThreadStart = on_thread_start,
+                                     .ThreadStart = introduce_current_thread,
                                      .ThreadEnd = on_thread_end,
                                      .VMDeath = on_vm_death};
     jvmtiEnv *jvmti;
@@ -124,7 +102,12 @@ static bool subscribe(JavaVM *vm)
     for (size_t i = 0; ok && i < sizeof events / sizeof *events; i++)
         ok = (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL) ==
              JVMTI_ERROR_NONE;
-    return ok || complain("this JVM does not offer JVMTI's events");
+    if (!ok)
+        return complain("this JVM does not offer JVMTI's events");
+    jvm = (struct jfr_settings){.jvm_name = property(jvmti, "java.vm.name"),
+                                .jvm_version = property(jvmti, "java.vm.version"),
+                                .java_arguments = property(jvmti, "sun.java.command")};
+    return true;
 }
 
 static bool read_options(const char *text)
@@ -135,16 +118,7 @@ static bool read_options(const char *text)
     if (!option_text)
         return complain("out of memory");
     options = default_options;
-    return options_parse_agent(&options, option_text) && output_prepare(&output, options.file);
-}
-
-static bool prepare_sampling(JavaVM *vm)
-{
-    threads_prepare(&options);
-    if (!recorder_create(&recording, options.memory_limit))
-        return complain("cannot reserve memory for the profile: %s", strerror(errno));
-    /* The walker subscribes first, so it is ready by the time our VMInit comes. */
-    return surefoot_init_native(vm) == 0 && subscribe(vm);
+    return options_parse_agent(&options, option_text) && options_check(&options);
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
@@ -160,5 +134,11 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
                      strerror(errno));
         return JNI_OK;
     }
-    return prepare_sampling(vm) ? JNI_OK : JNI_ERR;
+    if (!options.parts && !output_prepare_for_recording(&output, &options))
+        return JNI_ERR;
+    if (output.name)
+        options.file = output.path;
+    session_prepare(&options);
+    /* The walker subscribes first, so it is ready by the time our VMInit comes. */
+    return surefoot_init_native(vm) == 0 && subscribe(vm) ? JNI_OK : JNI_ERR;
 }

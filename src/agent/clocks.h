@@ -26,6 +26,14 @@ static inline uint64_t clock_ns(clockid_t clock)
     return to_ns(now);
 }
 
+/* From 0 to just under `whole`. The clock's last digits are random enough, once they are mixed. */
+static inline uint64_t random_part_of(uint64_t whole)
+{
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    uint64_t bits = clock_ns(CLOCK_MONOTONIC) * golden;
+    return ((bits ^ bits >> 32) * golden >> 8) % whole;
+}
+
 /* The period of the kernel's tick, which is what moves the coarse clocks. */
 static inline uint64_t tick_ns(void)
 {

@@ -1,128 +1,200 @@
-/* Each place is named once, and its value then points to its frame in the profile. While that goes
- * on, the value of a library points to its symbols, so each library is read once. */
+/* A method, stack or thread is exported with the first sample that has it, and its value then holds
+ * the writer's id. */
 #include "agent/export.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/library.h"
+#include "agent/clocks.h"
 #include "report/names.h"
 
-struct exporter {
-    struct recording *recording;
-    struct profile *profile;
-    const struct profile_frame *frames[1 + MAX_DEPTH]; /* a marker, and the stack */
+enum { MOST_PENDING_BYTES = 1 << 20 };
+
+struct export
+{
+    struct exporter *exporter;
+    struct generation *generation;
+    struct jfr_writer *writer;
 };
 
-static const char *text_of(const struct recording *recording, entry_id text)
+bool exporter_create(struct exporter *exporter, size_t depth)
 {
-    return (const char *)table_entry(&recording->texts, text)->key;
+    *exporter = (struct exporter){.frames = calloc(depth + 1, sizeof *exporter->frames)};
+    return exporter->frames != NULL;
 }
 
-static const char *path_of(const struct recording *recording, const struct entry *library)
+void exporter_destroy(struct exporter *exporter)
 {
-    return text_of(recording, ((const struct library *)library->key)->path);
+    symbol_cache_clear(&exporter->symbols);
+    free(exporter->frames);
 }
 
-static bool open_symbols(struct entry *library, void *recording)
+static const char *text_of(const struct export *export, entry_id text)
 {
-    library->value = (uintptr_t)library_symbols(path_of(recording, library), library->value);
-    return true;
+    return (const char *)table_entry(&export->generation->texts, text)->key;
 }
 
-static bool close_symbols(struct entry *library, void *unused)
+static jfr_id add_marker(struct jfr_writer *writer, const char *name)
 {
-    (void)unused;
-    surefoot_symbols_close((surefoot_symbols *)(uintptr_t)library->value);
-    return true;
+    return jfr_add_method(writer, &(struct jfr_method){"", name, NULL});
 }
 
-static char *name_of_c_place(const struct recording *recording, const struct place *place)
+static struct jfr_frame incomplete_marker(struct jfr_writer *writer, const char *reason)
 {
-    const struct entry *library = table_entry(&recording->libraries, place->owner);
-    const surefoot_symbols *symbols = (const surefoot_symbols *)(uintptr_t)library->value;
-    return name_of_c_function(path_of(recording, library),
-                              symbols ? surefoot_symbols_find(symbols, place->offset) : NULL);
+    char name[128];
+    snprintf(name, sizeof name, "[incomplete: %s]", reason);
+    return (struct jfr_frame){add_marker(writer, name), -1, -1, JFR_CPP};
 }
 
-static char *name_of(const struct recording *recording, const struct place *place)
+/* A method's value is its id, and whether it is a C function rather than one of C++. */
+static uint64_t method_value(jfr_id id, bool is_plain_c)
 {
-    switch (place->kind) {
-    case PLACE_JAVA:
-        return name_of_java_method(text_of(recording, place->owner),
-                                   text_of(recording, place->name));
-    case PLACE_C:
-        return name_of_c_place(recording, place);
-    case PLACE_STUB:
-        return strdup(text_of(recording, place->name));
-    case PLACE_GAP:
-        return strdup("[missing C frames]");
-    default:
-        return strdup("[unknown]");
-    }
+    return id << 1 | is_plain_c;
 }
 
-static bool export_place(struct entry *place, void *context)
+static uint64_t export_c_function(const struct export *export, const struct method *method)
 {
-    struct exporter *exporter = context;
-    char *name = name_of(exporter->recording, (const struct place *)place->key);
-    place->value = name ? (uintptr_t)profile_frame(exporter->profile, name) : 0;
+    const struct entry *library = table_entry(&export->generation->libraries, method->owner);
+    const char *path = text_of(export, ((const struct library *)library->key)->path);
+    const surefoot_symbols *symbols =
+        symbol_cache_get(&export->exporter->symbols, path, library->value);
+    const char *symbol = symbols ? surefoot_symbols_find(symbols, method->offset) : NULL;
+    char *name = name_of_c_function(path, symbol);
+    struct jfr_method function = {basename(path), name ? name : "[unknown]", NULL};
+    jfr_id id = jfr_add_method(export->writer, &function);
     free(name);
-    return place->value != 0;
+    return method_value(id, !symbol || strncmp(symbol, "_Z", 2) != 0);
 }
 
-/* `reason` is NULL for a stack that reached its root. */
-static bool add_stack(struct exporter *exporter, const char *reason, const entry_id *places,
-                      size_t count, uint64_t samples)
+static uint64_t export_method(const struct export *export, const struct method *method)
 {
-    struct profile_stack stack = {.samples = samples, .frames = exporter->frames};
-    if (reason) {
-        stack.frames[stack.depth++] = profile_incomplete_marker(exporter->profile, reason);
-        if (!stack.frames[0])
-            return false;
+    if (method->kind == METHOD_C)
+        return export_c_function(export, method);
+    if (method->kind == METHOD_JAVA) {
+        struct jfr_method names = {text_of(export, method->owner), text_of(export, method->name),
+                                   text_of(export, method->signature)};
+        return method_value(jfr_add_method(export->writer, &names), false);
     }
-    while (count > 0) {
-        const struct entry *place = table_entry(&exporter->recording->places, places[--count]);
-        stack.frames[stack.depth++] = (const struct profile_frame *)(uintptr_t)place->value;
-    }
-    return profile_add(exporter->profile, &stack);
+    const char *name = method->kind == METHOD_STUB  ? text_of(export, method->name)
+                       : method->kind == METHOD_GAP ? "[missing C frames]"
+                                                    : "[unknown]";
+    return method_value(add_marker(export->writer, name), false);
 }
 
-static bool export_stack(struct entry *entry, void *exporter)
+static enum jfr_frame_type type_of(const surefoot_frame *frame, bool is_plain_c)
 {
+    enum { C2_LEVEL = 4 };
+    if (frame->type == SUREFOOT_FRAME_JAVA)
+        return frame->level == 0 ? JFR_INTERPRETED : frame->level < C2_LEVEL ? JFR_C1 : JFR_C2;
+    if (frame->type == SUREFOOT_FRAME_INLINED)
+        return JFR_INLINED;
+    return frame->type == SUREFOOT_FRAME_NATIVE_METHOD || is_plain_c ? JFR_NATIVE : JFR_CPP;
+}
+
+static struct jfr_frame export_frame(const struct export *export, entry_id id)
+{
+    const struct entry *entry = table_entry(&export->generation->frames, id);
+    const surefoot_frame *frame = (const surefoot_frame *)entry->key;
+    union frame_facts facts = {.value = entry->value};
+    struct entry *method = table_entry(&export->generation->methods, facts.method);
+    if (!method->value)
+        method->value = export_method(export, (const struct method *)method->key);
+    bool is_bytecode = frame->type == SUREFOOT_FRAME_JAVA || frame->type == SUREFOOT_FRAME_INLINED;
+    return (struct jfr_frame){.method = method->value >> 1,
+                              .line = facts.line,
+                              .bci = is_bytecode && frame->bci != SUREFOOT_NO_BCI ? frame->bci : -1,
+                              .type = type_of(frame, method->value & 1)};
+}
+
+static jfr_id export_stack(const struct export *export, entry_id id)
+{
+    struct entry *entry = table_entry(&export->generation->stacks, id);
+    if (entry->value)
+        return entry->value;
     const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
-    size_t count = (entry->key_size - offsetof(struct recorded_stack, places)) / sizeof(entry_id);
+    struct jfr_frame *frames = export->exporter->frames;
+    size_t count = (entry->key_size - sizeof *stack) / sizeof(entry_id);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = export_frame(export, stack->frames[i]);
     const char *reason = count == 0 ? "no frames" : NULL;
     if (stack->end != SUREFOOT_END_ROOT)
         reason = surefoot_end_name(stack->end);
-    return add_stack(exporter, reason, stack->places, count, entry->value);
+    if (reason)
+        frames[count++] = incomplete_marker(export->writer, reason);
+    return entry->value = jfr_add_stack(export->writer, frames, count, reason != NULL);
 }
 
-/* Samples that lost their stack stay in the profile, so that its total and shares are true. */
-static bool export_lost(struct exporter *exporter, const char *reason, uint64_t samples)
+static jfr_id export_thread(const struct export *export, entry_id id)
 {
-    return samples == 0 || add_stack(exporter, reason, NULL, 0, samples);
+    struct entry *entry = table_entry(&export->generation->threads, id);
+    const struct thread_label *label = (const struct thread_label *)entry->key;
+    if (!entry->value)
+        entry->value = jfr_add_thread(
+            export->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
+    return entry->value;
 }
 
-bool export_recording(struct recording *recording, struct profile *profile)
+static struct recorded_sample *take_oldest_first(struct generation *generation)
 {
-    struct exporter *exporter = malloc(sizeof *exporter);
-    if (!exporter)
-        return false;
-    exporter->recording = recording;
-    exporter->profile = profile;
+    struct recorded_sample *oldest = NULL;
+    struct recorded_sample *rest = atomic_exchange(&generation->samples, NULL);
+    while (rest) {
+        struct recorded_sample *sample = rest;
+        rest = sample->next;
+        sample->next = oldest;
+        oldest = sample;
+    }
+    return oldest;
+}
 
-    table_for_each(&recording->libraries, open_symbols, recording);
-    bool ok = table_for_each(&recording->places, export_place, exporter);
-    table_for_each(&recording->libraries, close_symbols, NULL);
-    ok = ok && table_for_each(&recording->stacks, export_stack, exporter) &&
-         export_lost(exporter, "memory limit", recording->samples_over_memory_limit) &&
-         export_lost(exporter, "ran between ticks", recording->samples_between_ticks) &&
-         export_lost(exporter, "too many walks at once", recording->samples_without_workspace);
-    free(exporter);
+bool export_samples(struct exporter *exporter, struct generation *generation,
+                    struct jfr_writer *writer)
+{
+    struct export export = {exporter, generation, writer};
+    for (const struct recorded_sample *sample = take_oldest_first(generation); sample;
+         sample = sample->next) {
+        jfr_add_sample(writer,
+                       &(struct jfr_sample){.event = sample->event,
+                                            .state = sample->state,
+                                            .time_ns = sample->time_ns,
+                                            .thread = export_thread(&export, sample->thread),
+                                            .stack = export_stack(&export, sample->stack),
+                                            .count = sample->count});
+        if (jfr_pending_bytes(writer) > MOST_PENDING_BYTES && !jfr_flush(writer))
+            return false;
+    }
+    return true;
+}
 
-    profile->facts.walks = recording->walks;
-    profile->facts.walk_ns = recording->walk_ns;
-    profile->facts.samples_over_memory_limit = recording->samples_over_memory_limit;
-    return ok;
+static void export_loss(struct jfr_writer *writer, enum loss loss, enum jfr_event event,
+                        uint64_t count)
+{
+    static const char *const reasons[LOSS_COUNT] = {
+        [LOST_MEMORY_LIMIT] = "memory limit",
+        [LOST_NO_WORKSPACE] = "too many walks at once",
+        [LOST_BETWEEN_TICKS] = "ran between ticks",
+    };
+    struct jfr_frame marker = incomplete_marker(writer, reasons[loss]);
+    struct jfr_thread nobody = {.name = "[unknown]"};
+    jfr_add_sample(writer, &(struct jfr_sample){.event = event,
+                                                .time_ns = clock_ns(CLOCK_MONOTONIC),
+                                                .thread = jfr_add_thread(writer, &nobody),
+                                                .stack = jfr_add_stack(writer, &marker, 1, true),
+                                                .count = (uint32_t)count});
+}
+
+/* They stay in the recording, so that its total and its shares are true. */
+uint64_t export_losses(struct recording *recording, struct jfr_writer *writer)
+{
+    uint64_t over_memory_limit = 0;
+    for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+        for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
+            uint64_t count = atomic_exchange(&recording->lost[loss][event], 0);
+            if (count)
+                export_loss(writer, loss, event, count);
+            over_memory_limit += loss == LOST_MEMORY_LIMIT ? count : 0;
+        }
+    }
+    return over_memory_limit;
 }

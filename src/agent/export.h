@@ -1,11 +1,26 @@
-/* Turns a finished recording into a profile. It reads library files, and nothing of the JVM. */
+/* Hands a recording's samples to the JFR writer. It reads library files, and nothing of the JVM. */
 #ifndef SUREFOOT_AGENT_EXPORT_H
 #define SUREFOOT_AGENT_EXPORT_H
 
+#include "agent/library.h"
 #include "agent/recording.h"
-#include "report/profile.h"
+#include "jfr/writer.h"
 
-/* Call it once, after the last sample. False if memory ran out. */
-bool export_recording(struct recording *recording, struct profile *profile);
+struct exporter {
+    struct symbol_cache symbols;
+    struct jfr_frame *frames; /* a stack, and its marker */
+};
+
+/* False if memory ran out. Call exporter_destroy() in either case. */
+bool exporter_create(struct exporter *exporter, size_t depth);
+void exporter_destroy(struct exporter *exporter);
+
+/* Exports the samples that have come since the last call. Every call for one generation must be
+ * within one chunk of the writer. False with errno set. */
+bool export_samples(struct exporter *exporter, struct generation *generation,
+                    struct jfr_writer *writer);
+
+/* Likewise for the samples that have no stack. Returns how many of them the memory limit cost. */
+uint64_t export_losses(struct recording *recording, struct jfr_writer *writer);
 
 #endif

@@ -6,17 +6,24 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "agent/recorder.h"
 #include "agent/sampler.h"
+#include "agent/threads.h"
 
-static struct recording *current;
+static struct recorder *current;
+static bool counts_cpu;
 static atomic_bool is_recording;
 static atomic_uint running;
 static struct sigaction previous;
 
-static void take(void *ucontext, uint64_t samples)
+static bool take(void *owner, void *ucontext, uint32_t cpu_samples)
 {
-    recorder_sample(current, ucontext, samples);
+    struct thread *thread = owner;
+    uint32_t counts[JFR_EVENT_COUNT] = {
+        [JFR_CPU] = counts_cpu ? cpu_samples : 0, [JFR_WALL] = atomic_exchange(&thread->owed, 0)};
+    if (!thread->is_selected || !(counts[JFR_CPU] || counts[JFR_WALL]))
+        return false;
+    recorder_sample(current, thread->label, ucontext, counts);
+    return true;
 }
 
 /* The default action would end the JVM, so a signal that nobody wants is dropped. */
@@ -57,15 +64,16 @@ static sigset_t all_but_faults(void)
     return signals;
 }
 
-void handler_start(struct recording *recording, int signal)
+void handler_start(struct recorder *recorder, const struct options *options)
 {
-    current = recording;
+    current = recorder;
+    counts_cpu = options_interval(options, JFR_CPU) != 0;
     is_recording = true;
     /* SA_ONSTACK is for runtimes with tiny stacks, such as Go's, which demand it. */
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_mask = all_but_faults(),
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigaction(signal, &action, &previous);
+    sigaction(options->signal, &action, &previous);
 }
 
 void handler_stop(void)

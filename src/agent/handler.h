@@ -2,10 +2,11 @@
 #ifndef SUREFOOT_AGENT_HANDLER_H
 #define SUREFOOT_AGENT_HANDLER_H
 
-#include "agent/recording.h"
+#include "agent/recorder.h"
+#include "common/options.h"
 
 /* Call it once in a process. */
-void handler_start(struct recording *recording, int signal);
+void handler_start(struct recorder *recorder, const struct options *options);
 
 /* On return, no handler uses the recording or a sampler, and none will. */
 void handler_stop(void);

@@ -1,168 +1,223 @@
-/* The work of the signal handler. A stack of the full depth does not fit on a signal stack, so each
- * call borrows a workspace, and never waits for one. Names are copied before the handler returns:
- * only while a method is on the stack can it not be unloaded. */
+/* A stack of the full depth does not fit on a signal stack, so each handler borrows a workspace,
+ * and never waits for one. Names are copied at once: only while a method is on the stack can it not
+ * be unloaded. */
 #include "agent/recorder.h"
 
+#include <jvmti.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "agent/clocks.h"
 #include "agent/library.h"
-#include "surefoot/surefoot.h"
 
-enum { WORKSPACE_COUNT = 64, NAME_SPACE = 16384 };
+/* One more workspace belongs to recorder_observe(). */
+enum { SHARED_WORKSPACES = 64, NAME_SPACE = 16384 };
+enum { WALK_OPTIONS = SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT };
 
+/* The frames are followed by a struct recorded_stack of the same depth. */
 struct workspace {
     atomic_bool taken;
-    surefoot_frame frames[MAX_DEPTH];
-    struct recorded_stack stack;
     char names[NAME_SPACE];
+    library_page page;
+    surefoot_frame frames[];
 };
 
-bool recorder_create(struct recording *recording, size_t memory_limit)
+static size_t size_of_stack(size_t depth)
 {
-    /* The buckets take 2% of the arena. Most of the rest goes to stacks. */
-    struct arena *arena = &recording->arena;
-    recording->workspaces = calloc(WORKSPACE_COUNT, sizeof *recording->workspaces);
-    return recording->workspaces && arena_create(arena, memory_limit) &&
-           table_create(&recording->texts, arena, memory_limit / 2048) &&
-           table_create(&recording->libraries, arena, memory_limit / 65536) &&
-           table_create(&recording->places, arena, memory_limit / 1024) &&
-           table_create(&recording->frames, arena, memory_limit / 1024) &&
-           table_create(&recording->stacks, arena, memory_limit / 512);
+    return sizeof(struct recorded_stack) + depth * sizeof(entry_id);
 }
 
-void recorder_destroy(struct recording *recording)
+static size_t size_of_workspace(const struct recorder *recorder)
 {
-    arena_destroy(&recording->arena);
-    free(recording->workspaces);
+    enum { CACHE_LINE = 64 };
+    size_t size = sizeof(struct workspace) + recorder->depth * sizeof(surefoot_frame) +
+                  size_of_stack(recorder->depth);
+    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+static struct workspace *workspace_at(const struct recorder *recorder, size_t index)
+{
+    return (struct workspace *)((char *)recorder->workspaces + index * size_of_workspace(recorder));
+}
+
+bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth)
+{
+    recorder->depth = depth;
+    recorder->workspaces = reserve_memory((SHARED_WORKSPACES + 1) * size_of_workspace(recorder));
+    return recording_create(&recorder->recording, memory_limit) && recorder->workspaces;
+}
+
+void recorder_destroy(struct recorder *recorder)
+{
+    recording_destroy(&recorder->recording);
+    if (recorder->workspaces)
+        munmap(recorder->workspaces, (SHARED_WORKSPACES + 1) * size_of_workspace(recorder));
 }
 
 /* Each CPU tries its own first, so few workspaces are ever touched and those stay in its cache. */
-static struct workspace *borrow_workspace(const struct recording *recording)
+static struct workspace *borrow_workspace(const struct recorder *recorder)
 {
     unsigned first = (unsigned)sched_getcpu();
-    for (unsigned i = 0; i < WORKSPACE_COUNT; i++) {
-        struct workspace *workspace = &recording->workspaces[(first + i) % WORKSPACE_COUNT];
+    for (unsigned i = 0; i < SHARED_WORKSPACES; i++) {
+        struct workspace *workspace = workspace_at(recorder, (first + i) % SHARED_WORKSPACES);
         if (!atomic_exchange(&workspace->taken, true))
             return workspace;
     }
     return NULL;
 }
 
-static enum place_kind kind_of(const surefoot_frame *frame)
+/* One stack on its way into a generation. Every intern function gives 0 if the arena is full. */
+struct entering {
+    struct generation *generation;
+    struct workspace *workspace;
+    bool is_own_stack;
+};
+
+static entry_id intern_text(const struct entering *to, const char *text)
 {
-    switch (frame->type) {
-    case SUREFOOT_FRAME_C:
-        return PLACE_C;
-    case SUREFOOT_FRAME_STUB:
-        return PLACE_STUB;
-    case SUREFOOT_FRAME_GAP:
-        return PLACE_GAP;
-    default:
-        return PLACE_JAVA;
-    }
+    return table_intern(&to->generation->texts, text, strlen(text) + 1, 0);
 }
 
-static entry_id intern_text(struct recording *recording, const char *text)
-{
-    return table_intern(&recording->texts, text, strlen(text) + 1, 0);
-}
-
-static entry_id intern_place(struct recording *recording, const struct place *place)
-{
-    return table_intern(&recording->places, place, sizeof *place, 0);
-}
-
-static entry_id intern_library(struct recording *recording, const surefoot_frame *frame,
+static entry_id intern_library(const struct entering *to, const surefoot_frame *frame,
                                const surefoot_names *names)
 {
-    struct library key = {intern_text(recording, names->library), frame->stamp};
-    entry_id known = table_find(&recording->libraries, &key, sizeof key);
+    struct table *libraries = &to->generation->libraries;
+    struct library key = {intern_text(to, names->library), frame->stamp};
+    entry_id known = table_find(libraries, &key, sizeof key);
     if (known || !key.path)
         return known;
-    return table_intern(&recording->libraries, &key, sizeof key, library_fingerprint(frame, names));
+    library_page *copy = to->is_own_stack ? NULL : &to->workspace->page;
+    return table_intern(libraries, &key, sizeof key, library_fingerprint(frame, names, copy));
 }
 
-static entry_id intern_named_place(struct recording *recording, const surefoot_frame *frame,
-                                   const surefoot_names *names)
+static entry_id intern_method(const struct entering *to, const struct method *method)
 {
-    enum place_kind kind = kind_of(frame);
-    struct place place = {
-        .kind = kind,
-        .offset = kind == PLACE_C ? names->offset : 0,
-        .owner = kind == PLACE_C ? intern_library(recording, frame, names)
-                                 : intern_text(recording, names->class_name),
-        .name = intern_text(recording, names->name),
+    return table_intern(&to->generation->methods, method, sizeof *method, 0);
+}
+
+static entry_id intern_named_method(const struct entering *to, const surefoot_frame *frame,
+                                    const surefoot_names *names)
+{
+    bool is_c = frame->type == SUREFOOT_FRAME_C;
+    struct method method = {
+        .kind = is_c                                 ? METHOD_C
+                : frame->type == SUREFOOT_FRAME_STUB ? METHOD_STUB
+                                                     : METHOD_JAVA,
+        .offset = names->offset,
+        .owner = is_c ? intern_library(to, frame, names) : intern_text(to, names->class_name),
+        .name = intern_text(to, names->name),
+        .signature = intern_text(to, names->signature),
     };
-    return place.owner && place.name ? intern_place(recording, &place) : 0;
+    return method.owner && method.name && method.signature ? intern_method(to, &method) : 0;
 }
 
-/* 0 if the arena is full. */
-static entry_id place_of(struct recording *recording, const surefoot_frame *frame, char *name_space)
+static entry_id add_frame(const struct entering *to, const surefoot_frame *frame, entry_id method,
+                          int32_t line)
 {
-    /* Reports name methods, so a method's bci and tier need not multiply the entries. */
-    enum place_kind kind = kind_of(frame);
-    surefoot_frame key = *frame;
-    if (kind == PLACE_JAVA)
-        key = (surefoot_frame){.stamp = frame->stamp, .address = frame->address};
-    entry_id known = table_find(&recording->frames, &key, sizeof key);
+    union frame_facts facts = {.method = method, .line = line};
+    return method ? table_intern(&to->generation->frames, frame, sizeof *frame, facts.value) : 0;
+}
+
+static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
+{
+    entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (known)
-        return (entry_id)table_entry(&recording->frames, known)->value;
-
-    /* A failure is not cached: the walker may learn of a new library a moment later. */
+        return known;
+    if (frame->type == SUREFOOT_FRAME_GAP)
+        return add_frame(to, frame, intern_method(to, &(struct method){.kind = METHOD_GAP}), -1);
     surefoot_names names;
-    if (!surefoot_describe(frame, &names, name_space, NAME_SPACE))
-        return intern_place(recording,
-                            &(struct place){.kind = kind == PLACE_GAP ? PLACE_GAP : PLACE_UNKNOWN});
-    entry_id place = intern_named_place(recording, frame, &names);
-    if (place)
-        table_intern(&recording->frames, &key, sizeof key, place);
-    return place;
+    if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
+        return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
+    /* The failure is not remembered under this frame, which may have names next time. */
+    entry_id unknown = intern_method(to, &(struct method){.kind = METHOD_UNKNOWN});
+    return add_frame(to, &(surefoot_frame){0}, unknown, -1);
 }
 
-/* 0 if the arena is full. */
-static entry_id intern_stack(struct recording *recording, struct workspace *workspace, size_t depth)
+static entry_id intern_stack(const struct entering *to, const surefoot_stack *walk,
+                             surefoot_end end)
 {
-    struct recorded_stack *stack = &workspace->stack;
-    for (size_t i = 0; i < depth; i++) {
-        stack->places[i] = place_of(recording, &workspace->frames[i], workspace->names);
-        if (!stack->places[i])
+    struct recorded_stack *stack = (struct recorded_stack *)(walk->frames + walk->capacity);
+    stack->end = end;
+    for (size_t i = 0; i < walk->count; i++) {
+        stack->frames[i] = intern_frame(to, &walk->frames[i]);
+        if (!stack->frames[i])
             return 0;
     }
-    size_t size = offsetof(struct recorded_stack, places) + depth * sizeof(entry_id);
-    return table_intern(&recording->stacks, stack, size, 0);
+    return table_intern(&to->generation->stacks, stack, size_of_stack(walk->count), 0);
 }
 
-static void walk_and_count(struct recording *recording, struct workspace *workspace,
-                           const void *ucontext, uint64_t samples)
+static entry_id intern_thread(const struct entering *to, const struct thread_label *label)
 {
-    surefoot_stack walk = {.frames = workspace->frames, .capacity = MAX_DEPTH};
-    uint64_t start = clock_ns(CLOCK_MONOTONIC);
-    surefoot_end end =
-        surefoot_walk(&walk, ucontext, SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT);
-    uint64_t duration = clock_ns(CLOCK_MONOTONIC) - start;
+    size_t size = offsetof(struct thread_label, name) + strlen(label->name) + 1;
+    return table_intern(&to->generation->threads, label, size, 0);
+}
+
+static void walk_and_count(struct recorder *recorder, const struct entering *to,
+                           const struct thread_label *label, const void *ucontext,
+                           const uint32_t counts[JFR_EVENT_COUNT])
+{
+    struct recording *recording = &recorder->recording;
+    surefoot_stack walk = {.frames = to->workspace->frames, .capacity = recorder->depth};
+    struct recorded_sample sample = {.time_ns = clock_ns(CLOCK_MONOTONIC), .state = JFR_RUNNING};
+    surefoot_end end = surefoot_walk(&walk, ucontext, WALK_OPTIONS);
     if (end == SUREFOOT_END_NOT_READY)
         return; /* the profile starts when the walker does */
+    recording->walk_ns += clock_ns(CLOCK_MONOTONIC) - sample.time_ns;
     recording->walks++;
-    recording->walk_ns += duration;
 
-    workspace->stack.end = end;
-    entry_id stack = intern_stack(recording, workspace, walk.count);
-    if (stack)
-        table_entry(&recording->stacks, stack)->value += samples;
-    else
-        recording->samples_over_memory_limit += samples;
+    sample.thread = intern_thread(to, label);
+    sample.stack = intern_stack(to, &walk, end);
+    for (sample.event = 0; sample.event < JFR_EVENT_COUNT; sample.event++) {
+        sample.count = counts[sample.event];
+        if (sample.count)
+            recording_add(recording, to->generation, &sample);
+    }
 }
 
-void recorder_sample(struct recording *recording, const void *ucontext, uint64_t samples)
+void recorder_sample(struct recorder *recorder, const struct thread_label *label,
+                     const void *ucontext, const uint32_t counts[JFR_EVENT_COUNT])
 {
-    struct workspace *workspace = borrow_workspace(recording);
+    struct recording *recording = &recorder->recording;
+    struct workspace *workspace = borrow_workspace(recorder);
     if (!workspace) {
-        recording->samples_without_workspace += samples;
+        for (int event = 0; event < JFR_EVENT_COUNT; event++)
+            recording->lost[LOST_NO_WORKSPACE][event] += counts[event];
         return;
     }
-    walk_and_count(recording, workspace, ucontext, samples);
+    struct entering to = {recording_enter(recording), workspace, true};
+    walk_and_count(recorder, &to, label, ucontext, counts);
+    recording_leave(recording, to.generation);
     atomic_store_explicit(&workspace->taken, false, memory_order_release);
+}
+
+static enum jfr_thread_state state_of(const surefoot_stack *walk)
+{
+    int32_t state = walk->kind == SUREFOOT_THREAD_JAVA ? walk->state : 0;
+    if (state & JVMTI_THREAD_STATE_SLEEPING)
+        return JFR_SLEEPING;
+    if (state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT)
+        return JFR_IN_OBJECT_WAIT;
+    if (state & JVMTI_THREAD_STATE_PARKED)
+        return JFR_PARKED;
+    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return JFR_BLOCKED_ON_MONITOR;
+    /* A thread whose top frame is unknown is in no system call, so it waits for a CPU. */
+    bool is_in_system_call = walk->count && walk->frames[0].type != SUREFOOT_FRAME_GAP;
+    return is_in_system_call ? JFR_WAITING_IN_NATIVE : JFR_RUNNING;
+}
+
+surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
+                              const struct thread_label *label, surefoot_thread thread,
+                              struct recorded_sample *sample)
+{
+    struct entering to = {generation, workspace_at(recorder, SHARED_WORKSPACES), false};
+    surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
+    surefoot_end end = surefoot_walk_thread(&walk, thread, WALK_OPTIONS | SUREFOOT_THREAD_STATE);
+    if (found_no_stack(end))
+        return end;
+    sample->thread = intern_thread(&to, label);
+    sample->stack = intern_stack(&to, &walk, end);
+    sample->state = (uint8_t)state_of(&walk);
+    return end;
 }

@@ -1,16 +1,36 @@
-/* Turns an interrupted context into a stack of a recording. */
+/* Walks threads, and turns their stacks into entries of a recording. All but the first two
+ * functions are signal-safe. */
 #ifndef SUREFOOT_AGENT_RECORDER_H
 #define SUREFOOT_AGENT_RECORDER_H
 
 #include "agent/recording.h"
+#include "surefoot/surefoot.h"
 
-/* Makes `recording`, which must be all zeros, ready for samples. False with errno set. */
-bool recorder_create(struct recording *recording, size_t memory_limit);
+struct recorder {
+    struct recording recording;
+    uint32_t depth;
+    struct workspace *workspaces; /* private */
+};
 
-/* Walks the calling thread and adds `samples` to its stack. Signal-safe. */
-void recorder_sample(struct recording *recording, const void *ucontext, uint64_t samples);
+/* False with errno set. Call recorder_destroy() in either case, when no other call is under way. */
+bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth);
+void recorder_destroy(struct recorder *recorder);
 
-/* No call of recorder_sample() may be under way. */
-void recorder_destroy(struct recording *recording);
+/* Walks the calling thread, and adds the given number of samples of each event to its stack. */
+void recorder_sample(struct recorder *recorder, const struct thread_label *label,
+                     const void *ucontext, const uint32_t counts[JFR_EVENT_COUNT]);
+
+/* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
+ * Returns how the walk ended. Only one thread may call it. */
+surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
+                              const struct thread_label *label, surefoot_thread thread,
+                              struct recorded_sample *sample);
+
+/* True for the results of recorder_observe() that leave `sample` alone. */
+static inline bool found_no_stack(surefoot_end end)
+{
+    return end == SUREFOOT_END_NEEDS_CONTEXT || end == SUREFOOT_END_MOVED ||
+           end == SUREFOOT_END_NO_THREAD || end == SUREFOOT_END_NOT_READY;
+}
 
 #endif

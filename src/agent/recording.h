@@ -1,22 +1,26 @@
-/* What the signal handlers have recorded, in five tables that share one capped arena:
+/* What has been sampled, until it is written. It is kept in one of two generations, each of which
+ * becomes one chunk of the file. When the current one is half full, new samples go to the other,
+ * and it is written out and emptied. So memory stays flat however many stacks there are.
+ *
+ * A generation's tables share one capped arena:
  *
  *   table      key                     value
  *   texts      a string with its NUL   none
- *   libraries  struct library          its fingerprint, until the export
- *   places     struct place            free for the export
- *   frames     a surefoot_frame        the id of its place
- *   stacks     struct recorded_stack   its samples
+ *   libraries  struct library          its fingerprint
+ *   methods    struct method           the exporter's
+ *   frames     a surefoot_frame        union frame_facts
+ *   stacks     struct recorded_stack   the exporter's
+ *   threads    struct thread_label     the exporter's
  *
- * A place holds copies of its names, so a recording stays true when code is unloaded. `frames` is a
- * cache that saves asking for the names again. Every sample is counted: in a stack, or as lost. */
+ * A method holds copies of its names, so a recording stays true when code is unloaded. Every sample
+ * is counted: with its stack, or as lost. */
 #ifndef SUREFOOT_AGENT_RECORDING_H
 #define SUREFOOT_AGENT_RECORDING_H
 
 #include "agent/table.h"
+#include "jfr/records.h"
 
-enum { MAX_DEPTH = 8192 };
-
-enum place_kind { PLACE_JAVA, PLACE_C, PLACE_STUB, PLACE_GAP, PLACE_UNKNOWN };
+enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_GAP, METHOD_UNKNOWN };
 
 /* A key is compared as bytes, so it has no padding. */
 struct library {
@@ -24,26 +28,75 @@ struct library {
     uint32_t stamp; /* of its frames: builds can take turns at one path */
 };
 
-struct place {
-    uint64_t kind;   /* enum place_kind */
-    uint64_t offset; /* PLACE_C: in the library */
+struct method {
+    uint64_t offset; /* METHOD_C: in the library */
+    uint32_t kind;   /* enum method_kind */
     entry_id owner;  /* the text of the class, or the library */
-    entry_id name;   /* the text of the method or stub */
+    entry_id name, signature;
+};
+
+union frame_facts {
+    struct {
+        entry_id method;
+        int32_t line;
+    };
+    uint64_t value;
 };
 
 struct recorded_stack {
-    uint32_t end;               /* surefoot_end */
-    entry_id places[MAX_DEPTH]; /* innermost first; the key ends after the last one */
+    uint32_t end;      /* surefoot_end */
+    entry_id frames[]; /* innermost first */
 };
 
-struct recording {
-    struct arena arena;
-    struct table texts, libraries, places, frames, stacks;
-    struct workspace *workspaces; /* private to the recorder */
-    _Atomic uint64_t walks, walk_ns;
-    _Atomic uint64_t samples_over_memory_limit;
-    _Atomic uint64_t samples_without_workspace;
-    uint64_t samples_between_ticks;
+struct thread_label {
+    int64_t java_id; /* 0 for no Java thread */
+    int32_t tid;
+    char name[244]; /* the key ends with its NUL */
 };
+
+struct recorded_sample {
+    struct recorded_sample *next;
+    uint64_t time_ns;
+    entry_id thread, stack;
+    uint32_t count;
+    uint8_t event, state; /* enum jfr_event, enum jfr_thread_state */
+};
+
+struct generation {
+    struct arena arena;
+    struct table texts, libraries, methods, frames, stacks, threads;
+    struct recorded_sample *_Atomic samples; /* those not yet exported, newest first */
+    atomic_uint users;
+};
+
+/* Why samples have no stack. */
+enum loss { LOST_MEMORY_LIMIT, LOST_NO_WORKSPACE, LOST_BETWEEN_TICKS, LOSS_COUNT };
+
+struct recording {
+    struct generation generations[2];
+    atomic_uint current;
+    atomic_bool is_crowded; /* the current generation is half full */
+    int alarm;              /* an eventfd, which is written to when that happens */
+    _Atomic uint64_t walks, walk_ns;
+    _Atomic uint64_t lost[LOSS_COUNT][JFR_EVENT_COUNT];
+};
+
+/* False with errno set. Call recording_destroy() in either case, when nobody uses it any more. */
+bool recording_create(struct recording *recording, size_t memory_limit);
+void recording_destroy(struct recording *recording);
+
+/* The current generation, which is not emptied before recording_leave(). Both are signal-safe. */
+struct generation *recording_enter(struct recording *recording);
+void recording_leave(struct recording *recording, struct generation *generation);
+
+/* Adds a copy of `sample`, or counts it as lost if it has no stack or thread or does not fit.
+ * Signal-safe. */
+void recording_add(struct recording *recording, struct generation *generation,
+                   const struct recorded_sample *sample);
+
+/* Makes the other generation current, and returns the old one once nobody uses it. The caller must
+ * empty that before the next call. */
+struct generation *recording_turn(struct recording *recording);
+void generation_empty(struct generation *generation);
 
 #endif

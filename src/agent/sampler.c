@@ -13,7 +13,6 @@
 #include "agent/sampler.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,6 +26,7 @@ struct sampler {
     bool is_open;
     bool is_on_pace; /* perf has its regular period */
     pid_t tid;
+    void *owner;
     int timer, perf;
     int64_t interval_ns;
     int64_t toward_sample_ns;
@@ -41,13 +41,6 @@ static struct sampler *_Atomic by_descriptor[PERF_MAX_DESCRIPTOR + 1];
 static int64_t larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
-}
-
-static int64_t random_part_of(int64_t whole)
-{
-    static unsigned short state[3];
-    state[2] ^= (unsigned short)clock_ns(CLOCK_MONOTONIC);
-    return (int64_t)(erand48(state) * (double)whole);
 }
 
 static int64_t thread_time(const struct sampler *sampler, enum cpu_clock clock)
@@ -103,20 +96,28 @@ static void start(struct sampler *sampler)
     syscall(SYS_timer_settime, sampler->timer, 0, &always, NULL);
 }
 
-struct sampler *sampler_open(pid_t tid, const struct options *options)
+bool sampler_wants_perf(const struct options *options)
+{
+    return options_interval(options, JFR_CPU) && !options->timers_only;
+}
+
+struct sampler *sampler_open(pid_t tid, const struct options *options, void *owner)
 {
     struct sampler *sampler = samplers;
     while (sampler->is_open)
         if (++sampler == samplers + MAX_SAMPLERS)
             return NULL;
 
-    *sampler = (struct sampler){.tid = tid, .interval_ns = (int64_t)options->interval_ns};
+    uint64_t interval = options->interval_ns;
+    *sampler = (struct sampler){.tid = tid, .owner = owner, .interval_ns = (int64_t)interval};
     sampler->is_open = create_timer(sampler, options->signal);
     if (!sampler->is_open)
         return NULL;
-    sampler->toward_sample_ns = random_part_of(sampler->interval_ns);
-    uint64_t first = plan_first_period(sampler, 0, random_part_of(perf_period(sampler)));
-    sampler->perf = options->timers_only ? -1 : perf_event_create(tid, options->signal, first);
+    sampler->toward_sample_ns = (int64_t)random_part_of(interval);
+    uint64_t first =
+        plan_first_period(sampler, 0, (int64_t)random_part_of((uint64_t)perf_period(sampler)));
+    sampler->perf =
+        sampler_wants_perf(options) ? perf_event_create(tid, options->signal, first) : -1;
     start(sampler);
     return sampler;
 }
@@ -193,16 +194,15 @@ static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
 }
 
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
-                     void (*take)(void *ucontext, uint64_t samples))
+                     sample_taker take)
 {
     int64_t now = thread_time(sampler, CPU_EXACT);
     int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now)
                                               : worth_of_perf_signal(sampler, now);
     sampler->accounted_through_ns += worth;
     sampler->toward_sample_ns += worth;
-    if (sampler->toward_sample_ns < sampler->interval_ns)
-        return;
-    take(ucontext, (uint64_t)(sampler->toward_sample_ns / sampler->interval_ns));
-    sampler->toward_sample_ns %= sampler->interval_ns;
-    leave_out_time_since(sampler, now);
+    int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
+    sampler->toward_sample_ns -= samples * sampler->interval_ns;
+    if (take(sampler->owner, ucontext, (uint32_t)samples))
+        leave_out_time_since(sampler, now);
 }

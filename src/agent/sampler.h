@@ -10,8 +10,10 @@
 
 struct sampler;
 
+bool sampler_wants_perf(const struct options *options);
+
 /* NULL if the kernel refuses a timer. */
-struct sampler *sampler_open(pid_t tid, const struct options *options);
+struct sampler *sampler_open(pid_t tid, const struct options *options, void *owner);
 
 bool sampler_uses_perf(const struct sampler *sampler);
 
@@ -25,9 +27,11 @@ void sampler_close(struct sampler *sampler);
 /* The sampler that sent a signal, or NULL. Signal-safe. */
 struct sampler *sampler_of(const siginfo_t *info);
 
-/* Calls `take` with the number of samples that the signal stands for, unless that is 0.
- * Signal-safe. */
+/* Gets the number of samples that a signal stands for, often 0. Returns whether it walked. */
+typedef bool (*sample_taker)(void *owner, void *ucontext, uint32_t samples);
+
+/* Signal-safe. */
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
-                     void (*take)(void *ucontext, uint64_t samples));
+                     sample_taker take);
 
 #endif

@@ -8,21 +8,35 @@
 
 enum { WORD = sizeof(uint64_t) };
 
+void *reserve_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 bool arena_create(struct arena *arena, size_t size)
 {
-    arena->memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    arena->memory = reserve_memory(size);
     arena->size = size;
     arena->used = WORD; /* keeps id 0 free */
-    return arena->memory != MAP_FAILED;
+    return arena->memory != NULL;
+}
+
+void arena_empty(struct arena *arena)
+{
+    if (madvise(arena->memory, arena->size, MADV_DONTNEED) != 0) /* as after mlockall() */
+        memset(arena->memory, 0, arena->size);
+    arena->used = WORD;
 }
 
 void arena_destroy(struct arena *arena)
 {
-    munmap(arena->memory, arena->size);
+    if (arena->memory)
+        munmap(arena->memory, arena->size);
 }
 
-static void *arena_take(struct arena *arena, size_t size)
+void *arena_take(struct arena *arena, size_t size)
 {
     size = (size + WORD - 1) / WORD * WORD;
     size_t start = atomic_fetch_add(&arena->used, size);
@@ -106,14 +120,4 @@ entry_id table_intern(struct table *table, const void *key, size_t size, uint64_
         table_entry(table, fresh)->next = head;
     } while (!atomic_compare_exchange_strong(bucket, &head, fresh));
     return fresh;
-}
-
-bool table_for_each(const struct table *table, bool (*visit)(struct entry *entry, void *context),
-                    void *context)
-{
-    for (size_t i = 0; i < table->bucket_count; i++)
-        for (entry_id id = table->buckets[i]; id; id = table_entry(table, id)->next)
-            if (!visit(table_entry(table, id), context))
-                return false;
-    return true;
 }

@@ -1,8 +1,8 @@
 /* Sets of byte strings that signal handlers add to: no lock, no allocation, no removal.
  *
  * Tables take their memory from one arena of a fixed size, which is therefore the cap on it. An
- * entry never moves, its key never changes, and equal keys in one table have the same id. Only
- * arena_create(), arena_destroy() and table_create() are not signal-safe. */
+ * entry never moves, its key never changes, and equal keys in one table have the same id.
+ * arena_take() and the last three functions are signal-safe. */
 #ifndef SUREFOOT_AGENT_TABLE_H
 #define SUREFOOT_AGENT_TABLE_H
 
@@ -32,9 +32,17 @@ struct table {
     size_t bucket_count;
 };
 
-/* Reserves address space. A page costs memory only once it is used. */
+/* Reserves address space, for munmap(), or gives NULL. A page costs memory only once it is used. */
+void *reserve_memory(size_t size);
+
 bool arena_create(struct arena *arena, size_t size);
 void arena_destroy(struct arena *arena);
+
+/* Gives its pages back. Its tables must then be created again. */
+void arena_empty(struct arena *arena);
+
+/* Zeroed memory, or NULL if the arena is full. */
+void *arena_take(struct arena *arena, size_t size);
 
 /* False if the arena has no room for the buckets. */
 bool table_create(struct table *table, struct arena *arena, size_t bucket_count);
@@ -45,9 +53,5 @@ entry_id table_find(const struct table *table, const void *key, size_t size);
 entry_id table_intern(struct table *table, const void *key, size_t size, uint64_t value);
 
 struct entry *table_entry(const struct table *table, entry_id id);
-
-/* Calls `visit` for each entry until it returns false, and returns false if it did. */
-bool table_for_each(const struct table *table, bool (*visit)(struct entry *entry, void *context),
-                    void *context);
 
 #endif

@@ -1,46 +1,41 @@
 /* The JVM announces Java threads, but not GC threads or those of other libraries. Short of patching
- * pthread_create(), the only way to find them is to look, so a watcher thread lists
- * /proc/self/task from time to time. The same look finds the threads that have ended.
+ * pthread_create(), the only way to find them is to look in /proc/self/task from time to time. The
+ * same look finds the threads that have ended.
  *
- * While sampling goes on, a sampler is closed only after its thread has ended, so no handler can be
- * using it. `lock` guards everything here; no signal handler takes it. */
+ * While sampling goes on, a thread is dropped only after it has ended, so no handler can be using
+ * it. `lock` guards everything here; no signal handler takes it. The session's thread may follow
+ * the list without it, since others only add to its head. */
 #include "agent/threads.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <libiberty/hashtab.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "agent/clocks.h"
-#include "agent/perf_event.h"
 #include "agent/sampler.h"
-
-/* The watcher rests for 10 ms, or for so long that it uses 1/400 of a CPU. */
-enum { SHORTEST_REST_NS = 10000000, REST_PER_WORK = 400 };
-
-struct thread {
-    pid_t tid;
-    bool listed;             /* in the look that is under way */
-    struct sampler *sampler; /* NULL if the kernel refused one */
-};
+#include "agent/wall.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static htab_t threads; /* NULL unless sampling goes on */
-static const struct options *settings;
-static uint64_t perf_threads, timer_threads, unsampled_threads;
-static double missed_ns, missed_squares; /* summed over the threads that have settled */
 
-static pid_t current_tid(void)
-{
-    return (pid_t)syscall(SYS_gettid);
-}
+static struct known_threads {
+    htab_t by_tid; /* NULL unless sampling goes on */
+    struct thread *first;
+    DIR *tasks;
+    const struct options *options;
+    struct recording *recording;
+    struct jfr_statistics counts;
+    double missed_ns, missed_squares; /* summed over the threads that have settled */
+} known;
 
 static bool has_ended(pid_t tid)
 {
-    return syscall(SYS_tgkill, getpid(), tid, 0) != 0 && errno == ESRCH;
+    return clock_gettime(thread_cpu_clock(tid, CPU_EXACT), &(struct timespec){0}) != 0;
 }
 
 static hashval_t hash_thread(const void *thread)
@@ -48,179 +43,205 @@ static hashval_t hash_thread(const void *thread)
     return (hashval_t)((const struct thread *)thread)->tid;
 }
 
-static int same_thread(const void *left, const void *right)
+static int thread_has_tid(const void *thread, const void *tid)
 {
-    return hash_thread(left) == hash_thread(right);
-}
-
-static void release_thread(void *member)
-{
-    struct thread *thread = member;
-    if (thread->sampler)
-        sampler_close(thread->sampler);
-    free(thread);
-}
-
-/* If memory runs out, the next look tries again. */
-static void add_thread(pid_t tid)
-{
-    struct thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return;
-    *thread = (struct thread){.tid = tid, .listed = true};
-    void **slot = htab_find_slot(threads, thread, INSERT);
-    if (!slot) {
-        free(thread);
-        return;
-    }
-    *slot = thread;
-    thread->sampler = sampler_open(tid, settings);
-    if (thread->sampler && sampler_uses_perf(thread->sampler))
-        perf_threads++;
-    else if (thread->sampler)
-        timer_threads++;
-    else if (!has_ended(tid))
-        unsampled_threads++;
+    return ((const struct thread *)thread)->tid == *(const pid_t *)tid;
 }
 
 static struct thread *find_thread(pid_t tid)
 {
-    return threads ? htab_find(threads, &(struct thread){.tid = tid}) : NULL;
+    return known.by_tid ? htab_find_with_hash(known.by_tid, &tid, (hashval_t)tid) : NULL;
 }
 
-static void note_thread(pid_t tid)
+/* If memory runs out, the next look tries again. */
+static struct thread *find_or_add_thread(pid_t tid)
 {
+    struct thread *thread = find_thread(tid);
+    if (thread || !known.by_tid)
+        return thread;
+    thread = malloc(sizeof *thread);
+    void **slot =
+        thread ? htab_find_slot_with_hash(known.by_tid, &tid, (hashval_t)tid, INSERT) : NULL;
+    if (!slot) {
+        free(thread);
+        return NULL;
+    }
+    *thread = (struct thread){.tid = tid, .next = known.first, .label = thread->labels};
+    return *slot = known.first = thread;
+}
+
+static void give_sampler(struct thread *thread)
+{
+    thread->was_given_sampler = true;
+    thread->sampler = sampler_open(thread->tid, known.options, thread);
+    if (thread->sampler && sampler_uses_perf(thread->sampler))
+        known.counts.perf_threads++;
+    else if (thread->sampler)
+        known.counts.timer_threads++;
+    else if (!has_ended(thread->tid))
+        known.counts.unsampled_threads++;
+}
+
+static void set_name(struct thread *thread, const char *name, int64_t java_id)
+{
+    struct thread_label *label = &thread->labels[thread->label == thread->labels];
+    label->java_id = java_id;
+    label->tid = thread->tid;
+    snprintf(label->name, sizeof label->name, "%s", name);
+    thread->label = label;
+    const char *pattern = known.options->thread;
+    thread->is_selected = !pattern || fnmatch(pattern, name, 0) == 0;
+    if (thread->is_selected && !thread->was_given_sampler)
+        give_sampler(thread);
+}
+
+static void take_name_from_kernel(struct thread *thread)
+{
+    char path[32];
+    char name[32] = "";
+    snprintf(path, sizeof path, "%d/comm", thread->tid);
+    int fd = openat(dirfd(known.tasks), path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    ssize_t length = read(fd, name, sizeof name);
+    close(fd);
+    if (length > 0) {
+        name[length - 1] = '\0';
+        set_name(thread, name, 0);
+    }
+}
+
+static void note_task(pid_t tid)
+{
+    enum { LOOKS_AT_NAME = 2 }; /* a new thread may still have its parent's name */
     pthread_mutex_lock(&lock);
-    struct thread *known = find_thread(tid);
-    if (known)
-        known->listed = true;
-    else if (threads)
-        add_thread(tid);
+    struct thread *thread = find_or_add_thread(tid);
+    if (thread) {
+        thread->is_listed = true;
+        if (!thread->label->java_id && thread->looks < LOOKS_AT_NAME) {
+            thread->looks++;
+            take_name_from_kernel(thread);
+        }
+    }
     pthread_mutex_unlock(&lock);
+}
+
+static void drop_thread(struct thread **link)
+{
+    struct thread *thread = *link;
+    *link = thread->next;
+    htab_remove_elt_with_hash(known.by_tid, &thread->tid, (hashval_t)thread->tid);
+    if (thread->sampler)
+        sampler_close(thread->sampler);
+    wall_part_with(known.recording, thread);
+    free(thread);
 }
 
 /* A listing can skip a live thread while others end, so absence alone proves nothing. */
-static int drop_if_ended(void **slot, void *unused)
+static void drop_ended_threads(void)
 {
-    (void)unused;
-    struct thread *thread = *slot;
-    if (!thread->listed && has_ended(thread->tid))
-        htab_clear_slot(threads, slot);
-    else
-        thread->listed = false;
-    return true;
+    pthread_mutex_lock(&lock);
+    for (struct thread **link = &known.first; *link;) {
+        if (!(*link)->is_listed && has_ended((*link)->tid)) {
+            drop_thread(link);
+        } else {
+            (*link)->is_listed = false;
+            link = &(*link)->next;
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
-/* False once sampling has stopped. */
-static bool look(DIR *tasks, pid_t except)
+static void look(pid_t except)
 {
-    rewinddir(tasks);
-    for (const struct dirent *task; (task = readdir(tasks));) {
+    rewinddir(known.tasks);
+    for (const struct dirent *task; (task = readdir(known.tasks));) {
         pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
         if (tid > 0 && tid != except)
-            note_thread(tid);
+            note_task(tid);
     }
+    drop_ended_threads();
+}
+
+void threads_look(void)
+{
+    look(surefoot_current_thread().tid);
+}
+
+bool threads_start(const struct options *options, struct recording *recording)
+{
     pthread_mutex_lock(&lock);
-    bool goes_on = threads != NULL;
-    if (goes_on)
-        htab_traverse(threads, drop_if_ended, NULL);
+    known = (struct known_threads){
+        .options = options, .recording = recording, .tasks = opendir("/proc/self/task")};
+    if (known.tasks)
+        known.by_tid = htab_create_alloc(0, hash_thread, thread_has_tid, NULL, calloc, free);
     pthread_mutex_unlock(&lock);
-    return goes_on;
+    if (known.by_tid)
+        look(0);
+    return known.by_tid != NULL;
 }
 
-static void *watch(void *tasks)
+struct thread *threads_first(void)
 {
-    pthread_setname_np(pthread_self(), "surefoot-watch");
-    pid_t self = current_tid();
-    for (bool goes_on = true; goes_on;) {
-        uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        goes_on = look(tasks, self);
-        uint64_t rest_ns = (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) * REST_PER_WORK;
-        struct timespec rest = from_ns(rest_ns > SHORTEST_REST_NS ? rest_ns : SHORTEST_REST_NS);
-        nanosleep(&rest, NULL);
-    }
-    closedir(tasks);
-    return NULL;
-}
-
-/* Our threads block every signal, so that they never take one meant for the program. */
-static bool start_thread(void *(*run)(void *), void *argument)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error) {
-        errno = error;
-        return false;
-    }
-    pthread_detach(thread);
-    return true;
-}
-
-static void *warm_up(void *unused)
-{
-    perf_event_warm_up();
-    return unused;
-}
-
-void threads_prepare(const struct options *options)
-{
-    if (!options->timers_only)
-        start_thread(warm_up, NULL);
-}
-
-bool threads_start(const struct options *options)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    if (!tasks)
-        return false;
     pthread_mutex_lock(&lock);
-    settings = options;
-    threads = htab_create_alloc(0, hash_thread, same_thread, release_thread, calloc, free);
+    struct thread *first = known.first;
     pthread_mutex_unlock(&lock);
-
-    if (look(tasks, 0) && start_thread(watch, tasks))
-        return true;
-    closedir(tasks);
-    return false;
+    return first;
 }
 
-void threads_add_current(void)
+void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id)
 {
-    note_thread(current_tid());
+    pthread_mutex_lock(&lock);
+    struct thread *thread = find_or_add_thread(handle.tid);
+    if (thread)
+        thread->address = handle.address;
+    if (thread && name)
+        set_name(thread, name, java_id);
+    pthread_mutex_unlock(&lock);
 }
 
 void threads_settle_current(void)
 {
     pthread_mutex_lock(&lock);
-    const struct thread *thread = find_thread(current_tid());
-    double missed = thread && thread->sampler ? (double)sampler_settle(thread->sampler) : 0;
-    missed_ns += missed;
-    missed_squares += missed * missed;
+    const struct thread *thread = find_thread(surefoot_current_thread().tid);
+    bool is_sampled = thread && thread->sampler && thread->is_selected;
+    double missed = is_sampled ? (double)sampler_settle(thread->sampler) : 0;
+    known.missed_ns += missed;
+    known.missed_squares += missed * missed;
+    pthread_mutex_unlock(&lock);
+}
+
+void threads_count(struct jfr_statistics *statistics)
+{
+    pthread_mutex_lock(&lock);
+    statistics->perf_threads = known.counts.perf_threads;
+    statistics->timer_threads = known.counts.timer_threads;
+    statistics->unsampled_threads = known.counts.unsampled_threads;
+    known.counts = (struct jfr_statistics){0};
     pthread_mutex_unlock(&lock);
 }
 
 /* By chance, some threads get too few samples and others too many. Only a sum that is more than
  * three standard deviations above 0 is time that the ticks could not see. */
-static uint64_t time_between_ticks(void)
+static void count_time_between_ticks(void)
 {
-    return missed_ns > 0 && missed_ns * missed_ns > 9 * missed_squares ? (uint64_t)missed_ns : 0;
+    double missed = known.missed_ns;
+    uint64_t interval = options_interval(known.options, JFR_CPU);
+    if (interval && missed > 0 && missed * missed > 9 * known.missed_squares)
+        known.recording->lost[LOST_BETWEEN_TICKS][JFR_CPU] += (uint64_t)missed / interval;
 }
 
-uint64_t threads_stop(struct profile_facts *facts)
+void threads_stop(void)
 {
     pthread_mutex_lock(&lock);
-    if (threads)
-        htab_delete(threads);
-    threads = NULL;
-    facts->perf_threads = perf_threads;
-    facts->timer_threads = timer_threads;
-    facts->unsampled_threads = unsampled_threads;
-    uint64_t missed = time_between_ticks();
+    while (known.first)
+        drop_thread(&known.first);
+    count_time_between_ticks();
+    if (known.by_tid)
+        htab_delete(known.by_tid);
+    if (known.tasks)
+        closedir(known.tasks);
+    known.by_tid = NULL;
+    known.tasks = NULL;
     pthread_mutex_unlock(&lock);
-    return missed;
 }

@@ -1,26 +1,57 @@
-/* Gives every thread of the process a sampler, and takes it back when the thread ends. */
+/* Knows every thread of the process, gives each selected one a sampler, and takes it back when the
+ * thread ends. The functions that name the calling thread may be called at any time, from any
+ * thread. The others are for the session alone. */
 #ifndef SUREFOOT_AGENT_THREADS_H
 #define SUREFOOT_AGENT_THREADS_H
 
+#include "agent/recording.h"
 #include "common/options.h"
-#include "report/profile.h"
+#include "surefoot/surefoot.h"
 
-/* Does the slow part of the start in the background. Call it as early as possible. */
-void threads_prepare(const struct options *options);
+/* The samples of a thread that has not run since it was last walked. */
+struct rest {
+    uint64_t cpu_ns; /* the thread's clock before that walk, or 0 if it has to be walked */
+    struct recorded_sample batch;
+};
 
-/* Starts with the threads that exist, and keeps looking for new ones. The handler must be in place.
- * False with errno set. */
-bool threads_start(const struct options *options);
+struct thread {
+    pid_t tid;
+    _Atomic uintptr_t address; /* as in surefoot_thread */
+    const struct thread_label *_Atomic label;
+    atomic_bool is_selected;
+    _Atomic uint32_t owed; /* wall samples for which it must give its own stack */
+    struct rest rest;      /* the wall sampler's */
+    struct thread *next;
 
-/* Adds the calling thread now rather than at the next look. Does nothing before the start or after
- * the stop. */
-void threads_add_current(void);
+    /* Private. */
+    struct sampler *sampler;       /* NULL if it was never selected, or the kernel refused one */
+    struct thread_label labels[2]; /* a new name goes into the one that nobody reads */
+    unsigned looks;
+    bool is_listed; /* in the look that is under way */
+    bool was_given_sampler;
+};
+
+/* Starts with the threads that exist. The handler must be in place. False with errno set; call
+ * threads_stop() in either case. */
+bool threads_start(const struct options *options, struct recording *recording);
+
+/* Finds the threads that have begun or ended since the last look. */
+void threads_look(void);
+
+/* A list that stays whole until the next look. */
+struct thread *threads_first(void);
+
+/* Tells what the JVM knows of a thread, and adds it now rather than at the next look. `name` may be
+ * NULL. Does nothing before the start or after the stop. */
+void threads_introduce(surefoot_thread thread, const char *name, int64_t java_id);
 
 /* Notes how much of the calling thread's time got no samples. Call it as the thread ends. */
 void threads_settle_current(void);
 
-/* Closes every sampler, and fills in the facts about threads. The handler must have stopped.
- * Returns the CPU time, in ns, that ended threads used unseen between the kernel's ticks. */
-uint64_t threads_stop(struct profile_facts *facts);
+/* Moves the counts of new threads into `statistics`. */
+void threads_count(struct jfr_statistics *statistics);
+
+/* Closes every sampler. The handler must have stopped. */
+void threads_stop(void);
 
 #endif

@@ -24,7 +24,7 @@ static bool find_agent(char agent[PATH_MAX])
     return true;
 }
 
-static char *make_flag(const char *agent, const struct options *options, const char *parts)
+static char *make_flag(const char *agent, const struct options *options)
 {
     char *flag = NULL;
     size_t size;
@@ -32,10 +32,7 @@ static char *make_flag(const char *agent, const struct options *options, const c
     if (!out)
         return NULL;
     fprintf(out, "-agentpath:%s=", agent);
-    struct options for_agent = *options;
-    for_agent.file = NULL;
-    for_agent.parts = parts;
-    options_write_agent(&for_agent, out);
+    options_write_agent(options, out);
     fclose(out);
     return flag;
 }
@@ -74,15 +71,19 @@ static char **copy_command(char **command, char *first_argument)
     return copy;
 }
 
-bool inject_agent(struct injection *injection, char **command, const struct options *options,
-                  const char *parts)
+bool is_java_itself(char **command)
+{
+    return strcmp(basename(command[0]), "java") == 0;
+}
+
+bool inject_agent(struct injection *injection, char **command, const struct options *options)
 {
     *injection = (struct injection){0};
     char agent[PATH_MAX];
     if (!find_agent(agent))
         return false;
-    bool is_java = strcmp(basename(command[0]), "java") == 0;
-    injection->flag = make_flag(agent, options, parts);
+    bool is_java = is_java_itself(command);
+    injection->flag = make_flag(agent, options);
     injection->command = copy_command(command, is_java ? injection->flag : NULL);
     return (injection->flag && injection->command &&
             (is_java || add_to_environment(injection->flag))) ||

@@ -9,10 +9,12 @@ struct injection {
     char *flag;     /* -agentpath:... */
 };
 
+/* Such a command is one JVM, and no other gets the agent. */
+bool is_java_itself(char **command);
+
 /* May change this process's environment. If it returns false, it has told the user why. Call
  * injection_free() in either case. */
-bool inject_agent(struct injection *injection, char **command, const struct options *options,
-                  const char *parts);
+bool inject_agent(struct injection *injection, char **command, const struct options *options);
 
 void injection_free(struct injection *injection);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "report/output.h"
 #include "report/part.h"
 
 struct listing {
@@ -35,9 +36,7 @@ static bool next_part(struct listing *listing)
 
 bool parts_folder_create(struct parts_folder *folder)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = P_tmpdir;
+    const char *parent = temporary_folder();
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%s/surefoot-XXXXXX", parent);
     return (mkdtemp(pattern) && realpath(pattern, folder->path)) ||
@@ -55,25 +54,27 @@ size_t parts_folder_signal_jvms(const struct parts_folder *folder, int signal)
     return running;
 }
 
-static bool collect_part(struct profile *profile, const char *path)
+static bool collect_part(const char *path, int fd, struct harvest *harvest)
 {
-    if (part_is_finished(path))
-        return part_read(profile, path) || complain("cannot read '%s': %s", path, strerror(errno));
-    pid_t jvm = part_writer(path);
-    if (jvm)
-        complain("JVM %d is left out: it is still running, and its profile comes at its exit", jvm);
-    else
-        complain("a JVM is left out: it failed to start, crashed or was killed");
-    return true;
+    enum part_state state = part_state_of(path);
+    harvest->jvms++;
+    harvest->is_cut_short |= state == PART_CUT_SHORT;
+    if (state == PART_IN_USE) {
+        complain("JVM %d is left out: it is still running", part_writer(path));
+        return true;
+    }
+    if (state == PART_ABANDONED)
+        complain("a JVM failed to start, crashed or was killed: its last second may be missing");
+    return fd < 0 || part_append(path, fd) ||
+           complain("cannot collect a JVM's recording: %s", strerror(errno));
 }
 
-bool parts_folder_collect(const struct parts_folder *folder, struct profile *profile,
-                          size_t *jvms_started)
+bool parts_folder_collect(const struct parts_folder *folder, int fd, struct harvest *harvest)
 {
     bool ok = true;
-    *jvms_started = 0;
-    for (struct listing listing = {.folder = folder}; next_part(&listing); ++*jvms_started)
-        ok = ok && collect_part(profile, listing.path);
+    *harvest = (struct harvest){0};
+    for (struct listing listing = {.folder = folder}; next_part(&listing);)
+        ok = ok && collect_part(listing.path, fd, harvest);
     return ok;
 }
 
@@ -81,5 +82,6 @@ void parts_folder_remove(const struct parts_folder *folder)
 {
     for (struct listing listing = {.folder = folder}; next_part(&listing);)
         unlink(listing.path);
+    part_withdraw_offer(folder->path);
     rmdir(folder->path);
 }

@@ -4,8 +4,8 @@
 #define SUREFOOT_CLI_PARTS_FOLDER_H
 
 #include <limits.h>
-
-#include "report/profile.h"
+#include <stdbool.h>
+#include <stddef.h>
 
 struct parts_folder {
     char path[PATH_MAX]; /* absolute, because the command may change its directory */
@@ -16,9 +16,14 @@ bool parts_folder_create(struct parts_folder *folder);
 /* Sends `signal`, unless it is 0, to each JVM that is still running. Returns how many there are. */
 size_t parts_folder_signal_jvms(const struct parts_folder *folder, int signal);
 
-/* Adds every finished part to `profile`, and tells the user of the others. */
-bool parts_folder_collect(const struct parts_folder *folder, struct profile *profile,
-                          size_t *jvms_started);
+struct harvest {
+    size_t jvms; /* that loaded the agent */
+    bool is_cut_short;
+};
+
+/* Appends the part of each JVM that has ended to the file `fd`, unless that is -1, and tells the
+ * user of those that are not whole. */
+bool parts_folder_collect(const struct parts_folder *folder, int fd, struct harvest *harvest);
 
 void parts_folder_remove(const struct parts_folder *folder);
 

@@ -1,14 +1,19 @@
-/* The JVMs leave their parts in a private folder, and only this process writes the output file. So
- * it knows whether there is a profile, and how the command as a whole ended. */
+/* The JVMs leave their parts in a private folder, and this process joins them. So it knows whether
+ * there is a profile, and how the command as a whole ended. */
 #include "cli/record.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "cli/child.h"
 #include "cli/inject.h"
 #include "cli/parts_folder.h"
 #include "common/message.h"
+#include "report/load.h"
 #include "report/output.h"
+#include "report/part.h"
 
 /* A script that is interrupted can end before its JVM has written the profile. */
 static void wait_for_jvms(const struct parts_folder *folder, const struct child *child)
@@ -20,57 +25,97 @@ static void wait_for_jvms(const struct parts_folder *folder, const struct child 
             return;
 }
 
-static bool has_profile(const struct profile *profile, size_t jvms_started, const char *command,
-                        int status)
+struct job {
+    char **command;
+    struct options options; /* as the agent gets them */
+    struct parts_folder folder;
+    struct output output;
+    int recording; /* the file that the parts are joined in, or -1 for a series */
+};
+
+static bool has_samples(const struct profile *profile)
 {
-    if (jvms_started == 0)
-        return complain("no profile: '%s' started no JVM that loaded the agent", command);
-    if (profile->facts.jvms == 0)
-        return complain("no profile: no JVM finished one");
-    if (profile->samples == 0 && status != 0)
-        return complain("no profile: '%s' failed before the first sample", command);
-    return true;
+    while (profile && profile->samples == 0)
+        profile = profile->next;
+    return profile != NULL;
 }
 
-static bool report(const struct parts_folder *folder, struct output *output, const char *command,
-                   int status)
+/* Leaves a .jfr output in place, unless it holds nothing. */
+static bool report(struct job *job, int status)
 {
-    struct profile *profile = profile_new();
-    if (!profile)
-        return complain("out of memory");
-    size_t jvms_started;
-    bool ok = parts_folder_collect(folder, profile, &jvms_started) &&
-              has_profile(profile, jvms_started, command, status) &&
-              output_write(output, profile) && output_finish(output, status);
+    bool is_empty = lseek(job->recording, 0, SEEK_END) == 0;
+    struct profile *profile =
+        is_empty ? NULL : profile_load(job->recording, "the recording", &(struct selection){0});
+    if (is_empty || (profile && !has_samples(profile) && status != 0)) {
+        profile_free(profile);
+        output_discard(&job->output);
+        return complain("no profile: '%s' ended before the first sample", job->command[0]);
+    }
+    bool ok = profile && output_write(&job->output, profile) && output_finish(&job->output, status);
     profile_free(profile);
     return ok;
 }
 
-static int run(char **command, const struct parts_folder *folder, struct output *output)
+static bool collect(struct job *job, int status)
+{
+    struct harvest harvest;
+    bool is_whole =
+        parts_folder_collect(&job->folder, job->recording, &harvest) && !harvest.is_cut_short;
+    if (harvest.jvms == 0) {
+        output_discard(&job->output);
+        return complain("no profile: '%s' started no JVM that loaded the agent", job->command[0]);
+    }
+    if (job->recording >= 0)
+        return report(job, is_whole || status != 0 ? status : EXIT_FAILURE) && is_whole;
+    output_announce_series(&job->output);
+    return is_whole;
+}
+
+static int run(struct job *job, char **injected_command)
 {
     struct child child;
-    if (!child_run(&child, command))
+    if (!child_run(&child, injected_command)) {
+        output_discard(&job->output);
         return EXIT_WRONG_CALL;
+    }
     if (child.was_interrupted)
-        wait_for_jvms(folder, &child);
-    bool written = report(folder, output, command[0], child.status);
+        wait_for_jvms(&job->folder, &child);
+    bool written = collect(job, child.status);
     return child.status != 0 || written ? child.status : EXIT_FAILURE;
+}
+
+/* A single JVM records straight into a .jfr output, which then outlives even a kill of us both. */
+static bool open_recording(struct job *job)
+{
+    job->recording = -1;
+    if (options_rotate(&job->options))
+        return true;
+    job->recording = output_open_recording(&job->output);
+    if (job->recording < 0)
+        return false;
+    if (!output_is_recording(&job->output) || !is_java_itself(job->command) ||
+        part_offer(job->folder.path, output_recording_path(&job->output)))
+        return true;
+    complain("cannot make a link in '%s': %s", job->folder.path, strerror(errno));
+    output_discard(&job->output);
+    return false;
 }
 
 int record(const struct options *options, char **command)
 {
-    struct output output;
-    if (!output_prepare(&output, options->file))
+    struct job job = {.command = command, .options = *options};
+    if (!options_check(options) || !output_prepare_for_recording(&job.output, options))
         return EXIT_WRONG_CALL;
-    struct parts_folder folder;
-    if (!parts_folder_create(&folder))
+    if (!parts_folder_create(&job.folder))
         return EXIT_FAILURE;
+    job.options.parts = job.folder.path;
+    job.options.file = options_rotate(options) ? job.output.path : NULL;
 
     struct injection injection;
     int status = EXIT_FAILURE;
-    if (inject_agent(&injection, command, options, folder.path))
-        status = run(injection.command, &folder, &output);
+    if (inject_agent(&injection, command, &job.options) && open_recording(&job))
+        status = run(&job, injection.command);
     injection_free(&injection);
-    parts_folder_remove(&folder);
+    parts_folder_remove(&job.folder);
     return status;
 }

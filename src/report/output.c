@@ -4,6 +4,7 @@
 #include "report/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -22,7 +23,15 @@ struct format {
     bool (*write)(const struct profile *profile, FILE *out);
 };
 
-static const struct format formats[] = {{".collapsed", collapsed_write}, {".txt", text_write}};
+/* A recording is not written from a profile: a profile is made from it. */
+static const struct format formats[] = {
+    {".jfr", NULL}, {".collapsed", collapsed_write}, {".txt", text_write}};
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
 
 static const struct format *format_of(const char *name)
 {
@@ -60,7 +69,7 @@ static bool resolve(const char *name, char path[PATH_MAX])
 
 /* "app.txt" has drafts such as "app.new-0a1b2c3d.txt". mkstemps() would ignore the umask, which a
  * thread of a JVM cannot safely ask for. */
-static FILE *create_draft(const struct output *output, char draft[PATH_MAX])
+static int create_draft(const struct output *output, char draft[PATH_MAX])
 {
     enum { LONGEST_STEM = NAME_MAX - 32 };
     const char *file = basename(output->path);
@@ -72,8 +81,12 @@ static FILE *create_draft(const struct output *output, char draft[PATH_MAX])
         !path_fits(snprintf(draft, PATH_MAX, "%.*s.new-%08" PRIx32 "%s",
                             folder_length(output->path) + stem, output->path, unique,
                             output->format->extension)))
-        return NULL;
-    return fopen(draft, "wxe");
+        return -1;
+    int fd = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    struct stat existing;
+    if (fd >= 0 && stat(output->path, &existing) == 0)
+        fchmod(fd, existing.st_mode & ACCESSPERMS);
+    return fd;
 }
 
 static bool can_write(const struct output *output)
@@ -91,8 +104,8 @@ static bool can_write(const struct output *output)
             return true;
     }
     char draft[PATH_MAX];
-    FILE *trial = create_draft(output, draft);
-    return trial && fclose(trial) == 0 && unlink(draft) == 0;
+    int trial = create_draft(output, draft);
+    return trial >= 0 && close(trial) == 0 && unlink(draft) == 0;
 }
 
 bool output_prepare(struct output *output, const char *name)
@@ -102,11 +115,83 @@ bool output_prepare(struct output *output, const char *name)
         return true;
     output->format = format_of(name);
     if (!output->format)
-        return complain("unknown format for '%s': end the name with .collapsed or .txt", name);
+        return complain("unknown format for '%s': end the name with .jfr, .collapsed or .txt",
+                        name);
     if (!resolve(name, output->path))
         return complain("cannot write '%s': %s", name,
                         errno == ENOENT ? "its folder does not exist" : strerror(errno));
     return can_write(output) || complain("cannot write '%s': %s", name, strerror(errno));
+}
+
+bool output_is_recording(const struct output *output)
+{
+    return output->name && !output->format->write;
+}
+
+static bool is_special_file(const char *path)
+{
+    struct stat existing;
+    return stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+}
+
+/* Beside the output, which is known to be writable and to have room for results. */
+static int open_nameless_file(const struct output *output)
+{
+    char path[PATH_MAX + sizeof "/surefoot-XXXXXX"];
+    if (output->name && !is_special_file(output->path))
+        snprintf(path, sizeof path, "%.*ssurefoot-XXXXXX", folder_length(output->path),
+                 output->path);
+    else
+        snprintf(path, sizeof path, "%s/surefoot-XXXXXX", temporary_folder());
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0)
+        complain("cannot make a file in '%.*s': %s; set TMPDIR to a writable folder",
+                 folder_length(path), path, strerror(errno));
+    else
+        unlink(path);
+    return fd;
+}
+
+bool output_prepare_for_recording(struct output *output, const struct options *options)
+{
+    if (!output_prepare(output, options->file))
+        return false;
+    if (output_is_recording(output))
+        return !is_special_file(output->path) ||
+               complain("cannot record into '%s': a .jfr file must be a regular file",
+                        output->name);
+    int trial = open_nameless_file(output);
+    return trial >= 0 && close(trial) == 0;
+}
+
+int output_open_recording(struct output *output)
+{
+    if (!output_is_recording(output))
+        return open_nameless_file(output);
+    int fd = open(output->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    output->has_made_path = fd >= 0;
+    if (fd < 0 && errno == EEXIST)
+        fd = create_draft(output, output->draft);
+    if (fd < 0)
+        complain("cannot write '%s': %s", output->name, strerror(errno));
+    return fd;
+}
+
+const char *output_recording_path(const struct output *output)
+{
+    return output->has_made_path ? output->path : output->draft;
+}
+
+void output_discard(struct output *output)
+{
+    if (output_is_recording(output))
+        unlink(output_recording_path(output));
+}
+
+void output_announce_series(const struct output *output)
+{
+    int stem = (int)(strrchr(output->name, '.') - output->name);
+    fprintf(stderr, "\nWrote %.*s-*%s\n", stem, output->name, output->format->extension);
 }
 
 static bool write_and_close(const struct output *output, const struct profile *profile, FILE *out)
@@ -125,19 +210,17 @@ static bool promote_draft(struct output *output)
 
 static bool write_file(struct output *output, const struct profile *profile)
 {
-    struct stat existing;
-    bool exists = stat(output->path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode)) {
+    bool exists = access(output->path, F_OK) == 0;
+    if (is_special_file(output->path)) {
         FILE *out = fopen(output->path, "we");
         return out && write_and_close(output, profile, out);
     }
 
-    FILE *out = create_draft(output, output->draft);
-    if (!out)
+    int fd = create_draft(output, output->draft);
+    if (fd < 0)
         return false;
-    if (exists)
-        fchmod(fileno(out), existing.st_mode & ACCESSPERMS);
-    if (write_and_close(output, profile, out) && (exists || promote_draft(output)))
+    FILE *out = fdopen(fd, "w");
+    if (out && write_and_close(output, profile, out) && (exists || promote_draft(output)))
         return true;
     int cause = errno;
     unlink(output->draft);
@@ -148,7 +231,7 @@ static bool write_file(struct output *output, const struct profile *profile)
 bool output_write(struct output *output, const struct profile *profile)
 {
     /* The file goes first: it must not be lost if stderr is a pipe that nobody reads any more. */
-    bool written = !output->name || write_file(output, profile);
+    bool written = !output->name || output_is_recording(output) || write_file(output, profile);
     int cause = errno;
 
     fputc('\n', stderr);

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 
+#include "common/options.h"
 #include "report/profile.h"
 
 struct output {
@@ -12,16 +13,36 @@ struct output {
     char path[PATH_MAX];         /* absolute and with links resolved, so chdir() cannot move it */
     const struct format *format; /* private */
     char draft[PATH_MAX]; /* holds the new profile while an old one is at `path`; else empty */
+    bool has_made_path;   /* a recording is being made at `path` itself */
 };
+
+const char *temporary_folder(void);
 
 /* Checks that `name`, which may be NULL, can be written later. An existing file is not touched. */
 bool output_prepare(struct output *output, const char *name);
 
+/* The same for the file of a recording, which may be a .jfr file or a series of them. */
+bool output_prepare_for_recording(struct output *output, const struct options *options);
+
+bool output_is_recording(const struct output *output);
+
+/* Returns the descriptor of an empty file to record into, or -1. For a .jfr output that is the
+ * output itself, or its draft. For any other it is a file with no name. */
+int output_open_recording(struct output *output);
+
+/* Where a .jfr output is being recorded. */
+const char *output_recording_path(const struct output *output);
+
+/* Removes what output_open_recording() made, when there is nothing to keep. */
+void output_discard(struct output *output);
+
+void output_announce_series(const struct output *output);
+
 /* Prints the summary and writes the profile, but leaves an existing file as it is. */
 bool output_write(struct output *output, const struct profile *profile);
 
-/* Follows a successful output_write(). The new profile replaces an existing file, unless `status`
- * says that the program failed: then both are kept. */
+/* Follows a successful output_write(), or the end of a .jfr recording. The new profile replaces an
+ * existing file, unless `status` says that the program failed: then both are kept. */
 bool output_finish(struct output *output, int status);
 
 #endif

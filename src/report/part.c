@@ -3,42 +3,61 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "report/collapsed.h"
+#define WHOLE ".whole"
+#define CUT_SHORT ".cut"
 
-#define FINISHED ".done"
+static void name_offer(char offer[PATH_MAX], const char *folder)
+{
+    snprintf(offer, PATH_MAX, "%s/.offer", folder);
+}
+
+bool part_offer(const char *folder, const char *file)
+{
+    char offer[PATH_MAX];
+    name_offer(offer, folder);
+    return symlink(file, offer) == 0;
+}
+
+void part_withdraw_offer(const char *folder)
+{
+    char offer[PATH_MAX];
+    name_offer(offer, folder);
+    unlink(offer);
+}
 
 bool part_begin(struct part *part, const char *folder)
 {
+    char offer[PATH_MAX];
+    name_offer(offer, folder);
     snprintf(part->path, sizeof part->path, "%s/jvm-XXXXXX", folder);
-    int fd = mkostemp(part->path, O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    struct flock whole_file = {.l_type = F_WRLCK};
-    part->file = fcntl(fd, F_SETLK, &whole_file) == 0 ? fdopen(fd, "w") : NULL;
-    if (!part->file)
-        close(fd);
-    return part->file != NULL;
+    part->fd = mkostemp(part->path, O_CLOEXEC);
+    if (part->fd >= 0 && rename(offer, part->path) == 0) {
+        close(part->fd);
+        part->fd = open(part->path, O_RDWR | O_CLOEXEC);
+    }
+    return part->fd >= 0 && fcntl(part->fd, F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0;
 }
 
-bool part_finish(struct part *part, const struct profile *profile)
+void part_finish(struct part *part, bool is_whole)
 {
-    char finished[sizeof part->path + sizeof FINISHED];
-    snprintf(finished, sizeof finished, "%s" FINISHED, part->path);
-    /* Closing drops the lock, so the new name comes first. */
-    bool ok = fwrite(&profile->facts, sizeof profile->facts, 1, part->file) == 1 &&
-              collapsed_write(profile, part->file) && fflush(part->file) == 0 &&
-              !ferror(part->file) && rename(part->path, finished) == 0;
-    return fclose(part->file) == 0 && ok;
+    char finished[sizeof part->path + sizeof WHOLE];
+    snprintf(finished, sizeof finished, "%s%s", part->path, is_whole ? WHOLE : CUT_SHORT);
+    rename(part->path, finished); /* closing drops the lock, so the new name comes first */
+    close(part->fd);
 }
 
-bool part_is_finished(const char *path)
+enum part_state part_state_of(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    return suffix && strcmp(suffix, FINISHED) == 0;
+    const char *suffix = strchr(basename(path), '.');
+    if (suffix)
+        return strcmp(suffix, WHOLE) == 0 ? PART_WHOLE : PART_CUT_SHORT;
+    return part_writer(path) ? PART_IN_USE : PART_ABANDONED;
 }
 
 pid_t part_writer(const char *path)
@@ -52,16 +71,24 @@ pid_t part_writer(const char *path)
     return held && lock.l_pid > 0 ? lock.l_pid : 0;
 }
 
-bool part_read(struct profile *profile, const char *path)
+static bool copy_to_end(int from, int to)
 {
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return false;
-    struct profile_facts facts;
-    errno = EBADMSG; /* fread() sets none at the end of the file */
-    bool ok = fread(&facts, sizeof facts, 1, in) == 1 && collapsed_read(profile, in);
-    if (ok)
-        profile_add_facts(profile, &facts);
-    fclose(in);
-    return ok;
+    off_t length = lseek(to, 0, SEEK_END);
+    ssize_t copied;
+    while ((copied = sendfile(to, from, NULL, INT_MAX)) > 0)
+        continue;
+    int cause = errno;
+    if (copied < 0 && ftruncate(to, length) == 0) /* half a part would spoil the others */
+        errno = cause;
+    return copied == 0;
+}
+
+bool part_append(const char *path, int fd)
+{
+    int part = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (part < 0)
+        return errno == ELOOP;
+    bool is_copied = copy_to_end(part, fd);
+    close(part);
+    return is_copied;
 }

@@ -1,0 +1,218 @@
+/* Signal handlers take the samples of running threads. One thread of ours does all the rest, in
+ * turn: it looks for threads, samples the waiting ones and writes the file. It also ends the
+ * recording, whether it is asked to, the time is up or the disk is full. */
+#include "agent/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "agent/clocks.h"
+#include "agent/handler.h"
+#include "agent/perf_event.h"
+#include "agent/sampler.h"
+#include "agent/scribe.h"
+#include "agent/signal_choice.h"
+#include "agent/wall.h"
+#include "common/message.h"
+
+/* A kill loses what came after the last flush. */
+enum { FLUSH_NS = 800000000 };
+/* Looks are 10 ms apart, or so far that they use 1/400 of a CPU. Wall ticks get a quarter of one.
+ */
+enum { LOOK_NS = 10000000, REST_PER_LOOK = 400, REST_PER_WALL_TICK = 3 };
+
+static struct session {
+    struct options options;
+    struct recorder recorder;
+    struct scribe scribe;
+    pthread_t thread;
+    atomic_bool must_stop;
+    bool is_whole;
+    uint64_t start_ns, wall_ticks;
+    uint64_t next_look_ns, next_wall_ns, next_flush_ns, end_ns;
+} session;
+
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+static void look_for_threads(uint64_t now)
+{
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    threads_look();
+    cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    session.next_look_ns = now + later(cpu_ns * REST_PER_LOOK, LOOK_NS);
+}
+
+/* Each interval has its tick at a random point, which keeps out of step with the program. A tick
+ * that comes late stands for the intervals that had none. */
+static void sample_wall_time(uint64_t now)
+{
+    uint64_t interval = options_interval(&session.options, JFR_WALL);
+    uint64_t ticks = (now - session.start_ns) / interval + 1;
+    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    wall_tick(&session.recorder, threads_first(), (uint32_t)(ticks - session.wall_ticks));
+    cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    session.wall_ticks = ticks;
+    uint64_t due = session.start_ns + ticks * interval + random_part_of(interval);
+    session.next_wall_ns = later(due, now + cpu_ns * (1 + REST_PER_WALL_TICK));
+}
+
+static void wait_for_work(void)
+{
+    uint64_t until = earlier(earlier(session.next_look_ns, session.next_wall_ns),
+                             earlier(session.next_flush_ns, session.end_ns));
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    struct timespec timeout = from_ns(later(until, now) - now);
+    struct pollfd alarm = {session.recorder.recording.alarm, POLLIN, 0};
+    if (ppoll(&alarm, 1, &timeout, NULL) > 0)
+        eventfd_read(alarm.fd, &(eventfd_t){0});
+}
+
+/* False with errno set if the file cannot be written. */
+static bool work_until_end(void)
+{
+    for (;;) {
+        wait_for_work();
+        uint64_t now = clock_ns(CLOCK_MONOTONIC);
+        if (session.must_stop || now >= session.end_ns)
+            return true;
+        if (now >= session.next_wall_ns)
+            sample_wall_time(now);
+        if (now >= session.next_look_ns)
+            look_for_threads(now);
+        if (now < session.next_flush_ns && !session.recorder.recording.is_crowded)
+            continue;
+        session.next_flush_ns = now + FLUSH_NS;
+        if (!scribe_flush(&session.scribe, false))
+            return false;
+    }
+}
+
+static void stop_sampling(void)
+{
+    handler_stop();
+    threads_stop();
+}
+
+static void *run_session(void *unused)
+{
+    pthread_setname_np(pthread_self(), "surefoot");
+    bool is_whole = work_until_end();
+    int cause = errno;
+    stop_sampling();
+    errno = cause;
+    session.is_whole = is_whole && scribe_flush(&session.scribe, true);
+    if (!session.is_whole)
+        complain("the recording has stopped, because its file cannot be written: %s. What was "
+                 "written before can be read.",
+                 strerror(errno));
+    scribe_close(&session.scribe);
+    for (int i = 0; i < 2; i++) /* the JVM may run for long after this */
+        generation_empty(&session.recorder.recording.generations[i]);
+    return unused;
+}
+
+/* Our threads block every signal, so that they never take one meant for the program. */
+static bool start_thread(pthread_t *thread, void *(*run)(void *))
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
+    return !error;
+}
+
+static void *warm_up(void *unused)
+{
+    perf_event_warm_up();
+    return unused;
+}
+
+void session_prepare(const struct options *options)
+{
+    pthread_t thread;
+    if (sampler_wants_perf(options) && start_thread(&thread, warm_up))
+        pthread_detach(thread);
+}
+
+static void plan(const struct options *options)
+{
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t wall_interval = options_interval(options, JFR_WALL);
+    session = (struct session){
+        .options = *options,
+        .start_ns = now,
+        .next_look_ns = now + LOOK_NS,
+        .next_wall_ns = wall_interval ? now + random_part_of(wall_interval) : UINT64_MAX,
+        .next_flush_ns = now + FLUSH_NS,
+        .end_ns = options->duration_ns ? now + options->duration_ns : UINT64_MAX,
+    };
+}
+
+static bool start_sampling(void)
+{
+    handler_start(&session.recorder, &session.options);
+    if (!threads_start(&session.options, &session.recorder.recording))
+        complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
+    else if (!start_thread(&session.thread, run_session))
+        complain("cannot start a thread: %s", strerror(errno));
+    else
+        return true;
+    stop_sampling();
+    return false;
+}
+
+static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
+{
+    struct jfr_settings settings = *jvm;
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
+        settings.interval_ns[event] = options_interval(&session.options, event);
+    settings.tick_ns = tick_ns();
+    settings.pid = getpid();
+    settings.start_ns = session.start_ns;
+    if (!scribe_open(&session.scribe, &session.options, &session.recorder.recording, &settings, fd))
+        complain("cannot begin the recording's file: %s", strerror(errno));
+    else if (start_sampling())
+        return true;
+    scribe_close(&session.scribe);
+    return false;
+}
+
+bool session_start(const struct options *options, const struct jfr_settings *jvm, int fd)
+{
+    plan(options);
+    if (!session.options.signal)
+        session.options.signal = choose_free_signal();
+    if (!session.options.signal)
+        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
+    if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))
+        complain("cannot reserve memory for the recording: %s", strerror(errno));
+    else if (open_file_and_start(jvm, fd))
+        return true;
+    recorder_destroy(&session.recorder);
+    return false;
+}
+
+bool session_stop(void)
+{
+    session.must_stop = true;
+    eventfd_write(session.recorder.recording.alarm, 1);
+    pthread_join(session.thread, NULL);
+    recorder_destroy(&session.recorder);
+    return session.is_whole;
+}

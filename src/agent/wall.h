@@ -1,0 +1,25 @@
+/* Samples threads by wall time, and sends no signal for it. All of this is for the session alone.
+ *
+ * At each tick, every thread gets its samples in one of three ways:
+ *
+ *   its CPU clock has not moved   they go to the stack that it had; this is nearly free
+ *   it is waiting                 it is walked where it rests
+ *   it is running                 it owes them, and pays when its CPU timer next finds it running
+ */
+#ifndef SUREFOOT_AGENT_WALL_H
+#define SUREFOOT_AGENT_WALL_H
+
+#include "agent/recorder.h"
+#include "agent/threads.h"
+
+/* `count` is the number of intervals since the last tick. */
+void wall_tick(struct recorder *recorder, struct thread *threads, uint32_t count);
+
+/* Adds the samples that have gathered to the recording. Before a new generation begins, stacks must
+ * also be forgotten. */
+void wall_settle(struct recording *recording, struct thread *threads, bool forget_stacks);
+
+/* Call it before a thread is freed. */
+void wall_part_with(struct recording *recording, struct thread *thread);
+
+#endif
