@@ -35,12 +35,6 @@ static void *count_each_key(void *table)
     return NULL;
 }
 
-static bool check_entry(struct entry *entry, void *entries)
-{
-    ++*(size_t *)entries;
-    return entry->value == THREADS;
-}
-
 static void racing_threads_share_one_entry(void **state)
 {
     (void)state;
@@ -55,9 +49,8 @@ static void racing_threads_share_one_entry(void **state)
     for (size_t i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
 
-    size_t entries = 0;
-    assert_true(table_for_each(&table, check_entry, &entries));
-    assert_int_equal(entries, KEYS);
+    for (uint64_t key = 0; key < KEYS; key++)
+        assert_int_equal(table_entry(&table, table_find(&table, &key, sizeof key))->value, THREADS);
     arena_destroy(&arena);
 }
 
