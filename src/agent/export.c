@@ -11,8 +11,7 @@
 
 enum { MOST_PENDING_BYTES = 1 << 20 };
 
-struct export
-{
+struct export_job {
     struct exporter *exporter;
     struct generation *generation;
     struct jfr_writer *writer;
@@ -20,19 +19,21 @@ struct export
 
 bool exporter_create(struct exporter *exporter, size_t depth)
 {
-    *exporter = (struct exporter){.frames = calloc(depth + 1, sizeof *exporter->frames)};
+    *exporter =
+        (struct exporter){.frames = calloc(depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames)};
     return exporter->frames != NULL;
 }
 
 void exporter_destroy(struct exporter *exporter)
 {
     symbol_cache_clear(&exporter->symbols);
+    kernel_symbols_clear(&exporter->kernel);
     free(exporter->frames);
 }
 
-static const char *text_of(const struct export *export, entry_id text)
+static const char *text_of(const struct export_job *job, entry_id text)
 {
-    return (const char *)table_entry(&export->generation->texts, text)->key;
+    return (const char *)table_entry(&job->generation->texts, text)->key;
 }
 
 static jfr_id add_marker(struct jfr_writer *writer, const char *name)
@@ -53,33 +54,43 @@ static uint64_t method_value(jfr_id id, bool is_plain_c)
     return id << 1 | is_plain_c;
 }
 
-static uint64_t export_c_function(const struct export *export, const struct method *method)
+static uint64_t export_c_function(const struct export_job *job, const struct method *method)
 {
-    const struct entry *library = table_entry(&export->generation->libraries, method->owner);
-    const char *path = text_of(export, ((const struct library *)library->key)->path);
+    const struct entry *library = table_entry(&job->generation->libraries, method->owner);
+    const char *path = text_of(job, ((const struct library *)library->key)->path);
     const surefoot_symbols *symbols =
-        symbol_cache_get(&export->exporter->symbols, path, library->value);
+        symbol_cache_get(&job->exporter->symbols, path, library->value);
     const char *symbol = symbols ? surefoot_symbols_find(symbols, method->offset) : NULL;
     char *name = name_of_c_function(path, symbol);
     struct jfr_method function = {basename(path), name ? name : "[unknown]", NULL};
-    jfr_id id = jfr_add_method(export->writer, &function);
+    jfr_id id = jfr_add_method(job->writer, &function);
     free(name);
     return method_value(id, !symbol || strncmp(symbol, "_Z", 2) != 0);
 }
 
-static uint64_t export_method(const struct export *export, const struct method *method)
+static const char *name_of_other(const struct export_job *job, const struct method *method)
+{
+    if (method->kind == METHOD_STUB)
+        return text_of(job, method->name);
+    if (method->kind == METHOD_KERNEL) {
+        const char *name = kernel_symbols_find(&job->exporter->kernel, method->offset);
+        return name ? name : "[kernel]";
+    }
+    return method->offset == SUREFOOT_FRAME_GAP       ? "[missing C frames]"
+           : method->offset == FRAME_UNKNOWN_INLINING ? "[inlined callees unknown]"
+                                                      : "[unknown]";
+}
+
+static uint64_t export_method(const struct export_job *job, const struct method *method)
 {
     if (method->kind == METHOD_C)
-        return export_c_function(export, method);
+        return export_c_function(job, method);
     if (method->kind == METHOD_JAVA) {
-        struct jfr_method names = {text_of(export, method->owner), text_of(export, method->name),
-                                   text_of(export, method->signature)};
-        return method_value(jfr_add_method(export->writer, &names), false);
+        struct jfr_method names = {text_of(job, method->owner), text_of(job, method->name),
+                                   text_of(job, method->signature)};
+        return method_value(jfr_add_method(job->writer, &names), false);
     }
-    const char *name = method->kind == METHOD_STUB  ? text_of(export, method->name)
-                       : method->kind == METHOD_GAP ? "[missing C frames]"
-                                                    : "[unknown]";
-    return method_value(add_marker(export->writer, name), false);
+    return method_value(add_marker(job->writer, name_of_other(job, method)), false);
 }
 
 static enum jfr_frame_type type_of(const surefoot_frame *frame, bool is_plain_c)
@@ -87,19 +98,21 @@ static enum jfr_frame_type type_of(const surefoot_frame *frame, bool is_plain_c)
     enum { C2_LEVEL = 4 };
     if (frame->type == SUREFOOT_FRAME_JAVA)
         return frame->level == 0 ? JFR_INTERPRETED : frame->level < C2_LEVEL ? JFR_C1 : JFR_C2;
+    if (frame->type == FRAME_KERNEL)
+        return JFR_KERNEL;
     if (frame->type == SUREFOOT_FRAME_INLINED)
         return JFR_INLINED;
     return frame->type == SUREFOOT_FRAME_NATIVE_METHOD || is_plain_c ? JFR_NATIVE : JFR_CPP;
 }
 
-static struct jfr_frame export_frame(const struct export *export, entry_id id)
+static struct jfr_frame export_frame(const struct export_job *job, entry_id id)
 {
-    const struct entry *entry = table_entry(&export->generation->frames, id);
+    const struct entry *entry = table_entry(&job->generation->frames, id);
     const surefoot_frame *frame = (const surefoot_frame *)entry->key;
     union frame_facts facts = {.value = entry->value};
-    struct entry *method = table_entry(&export->generation->methods, facts.method);
+    struct entry *method = table_entry(&job->generation->methods, facts.method);
     if (!method->value)
-        method->value = export_method(export, (const struct method *)method->key);
+        method->value = export_method(job, (const struct method *)method->key);
     bool is_bytecode = frame->type == SUREFOOT_FRAME_JAVA || frame->type == SUREFOOT_FRAME_INLINED;
     return (struct jfr_frame){.method = method->value >> 1,
                               .line = facts.line,
@@ -107,31 +120,31 @@ static struct jfr_frame export_frame(const struct export *export, entry_id id)
                               .type = type_of(frame, method->value & 1)};
 }
 
-static jfr_id export_stack(const struct export *export, entry_id id)
+static jfr_id export_stack(const struct export_job *job, entry_id id)
 {
-    struct entry *entry = table_entry(&export->generation->stacks, id);
+    struct entry *entry = table_entry(&job->generation->stacks, id);
     if (entry->value)
         return entry->value;
     const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
-    struct jfr_frame *frames = export->exporter->frames;
+    struct jfr_frame *frames = job->exporter->frames;
     size_t count = (entry->key_size - sizeof *stack) / sizeof(entry_id);
     for (size_t i = 0; i < count; i++)
-        frames[i] = export_frame(export, stack->frames[i]);
+        frames[i] = export_frame(job, stack->frames[i]);
     const char *reason = count == 0 ? "no frames" : NULL;
     if (stack->end != SUREFOOT_END_ROOT)
         reason = surefoot_end_name(stack->end);
     if (reason)
-        frames[count++] = incomplete_marker(export->writer, reason);
-    return entry->value = jfr_add_stack(export->writer, frames, count, reason != NULL);
+        frames[count++] = incomplete_marker(job->writer, reason);
+    return entry->value = jfr_add_stack(job->writer, frames, count, reason != NULL);
 }
 
-static jfr_id export_thread(const struct export *export, entry_id id)
+static jfr_id export_thread(const struct export_job *job, entry_id id)
 {
-    struct entry *entry = table_entry(&export->generation->threads, id);
+    struct entry *entry = table_entry(&job->generation->threads, id);
     const struct thread_label *label = (const struct thread_label *)entry->key;
     if (!entry->value)
         entry->value = jfr_add_thread(
-            export->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
+            job->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
     return entry->value;
 }
 
@@ -151,16 +164,15 @@ static struct recorded_sample *take_oldest_first(struct generation *generation)
 bool export_samples(struct exporter *exporter, struct generation *generation,
                     struct jfr_writer *writer)
 {
-    struct export export = {exporter, generation, writer};
+    struct export_job job = {exporter, generation, writer};
     for (const struct recorded_sample *sample = take_oldest_first(generation); sample;
          sample = sample->next) {
-        jfr_add_sample(writer,
-                       &(struct jfr_sample){.event = sample->event,
-                                            .state = sample->state,
-                                            .time_ns = sample->time_ns,
-                                            .thread = export_thread(&export, sample->thread),
-                                            .stack = export_stack(&export, sample->stack),
-                                            .count = sample->count});
+        jfr_add_sample(writer, &(struct jfr_sample){.event = sample->event,
+                                                    .state = sample->state,
+                                                    .time_ns = sample->time_ns,
+                                                    .thread = export_thread(&job, sample->thread),
+                                                    .stack = export_stack(&job, sample->stack),
+                                                    .count = sample->count});
         if (jfr_pending_bytes(writer) > MOST_PENDING_BYTES && !jfr_flush(writer))
             return false;
     }

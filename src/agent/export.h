@@ -2,12 +2,14 @@
 #ifndef SUREFOOT_AGENT_EXPORT_H
 #define SUREFOOT_AGENT_EXPORT_H
 
+#include "agent/kernel_symbols.h"
 #include "agent/library.h"
 #include "agent/recording.h"
 #include "jfr/writer.h"
 
 struct exporter {
     struct symbol_cache symbols;
+    struct kernel_symbols kernel;
     struct jfr_frame *frames; /* a stack, and its marker */
 };
 

@@ -15,14 +15,14 @@ static atomic_bool is_recording;
 static atomic_uint running;
 static struct sigaction previous;
 
-static bool take(void *owner, void *ucontext, uint32_t cpu_samples)
+static bool take(void *owner, const struct interruption *place, uint32_t cpu_samples)
 {
     struct thread *thread = owner;
     uint32_t counts[JFR_EVENT_COUNT] = {
         [JFR_CPU] = counts_cpu ? cpu_samples : 0, [JFR_WALL] = atomic_exchange(&thread->owed, 0)};
     if (!thread->is_selected || !(counts[JFR_CPU] || counts[JFR_WALL]))
         return false;
-    recorder_sample(current, thread->label, ucontext, counts);
+    recorder_sample(current, thread->label, place, counts);
     return true;
 }
 

@@ -22,17 +22,19 @@ static bool descriptors_to_spare(void)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && open_events < limit.rlim_cur / DESCRIPTOR_SHARE;
 }
 
+int perf_event_open_clock(struct perf_event_attr *attributes, pid_t tid, uint64_t period_ns)
+{
+    attributes->size = sizeof *attributes;
+    attributes->type = PERF_TYPE_SOFTWARE;
+    attributes->config = PERF_COUNT_SW_CPU_CLOCK;
+    attributes->sample_period = period_ns;
+    return (int)syscall(SYS_perf_event_open, attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 static int open_event(pid_t tid, uint64_t period_ns)
 {
-    struct perf_event_attr attributes = {
-        .size = sizeof attributes,
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = period_ns,
-        .disabled = true,
-        .exclude_kernel = true,
-    };
-    return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    struct perf_event_attr attributes = {.disabled = true, .exclude_kernel = true};
+    return perf_event_open_clock(&attributes, tid, period_ns);
 }
 
 static bool route_signals(int fd, pid_t tid, int signal)

@@ -21,6 +21,10 @@ void perf_event_close(int fd);
 /* A new period begins at once. Signal-safe. */
 void perf_event_set_period(int fd, uint64_t period_ns);
 
+/* Opens any cpu-clock event, of the calling thread if `tid` is 0. Signal-safe. */
+struct perf_event_attr;
+int perf_event_open_clock(struct perf_event_attr *attributes, pid_t tid, uint64_t period_ns);
+
 /* On a machine with no perf event, the first one waits some 20 ms for all CPUs to turn their hooks
  * on. This takes that wait upon the calling thread. It may overlap with any call. */
 void perf_event_warm_up(void);

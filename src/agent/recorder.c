@@ -20,6 +20,7 @@ struct workspace {
     atomic_bool taken;
     char names[NAME_SPACE];
     library_page page;
+    uint64_t kernel_pcs[MAX_KERNEL_FRAMES];
     surefoot_frame frames[];
 };
 
@@ -32,7 +33,7 @@ static size_t size_of_workspace(const struct recorder *recorder)
 {
     enum { CACHE_LINE = 64 };
     size_t size = sizeof(struct workspace) + recorder->depth * sizeof(surefoot_frame) +
-                  size_of_stack(recorder->depth);
+                  size_of_stack(recorder->depth + MAX_ADDED_FRAMES);
     return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
@@ -72,6 +73,7 @@ struct entering {
     struct generation *generation;
     struct workspace *workspace;
     bool is_own_stack;
+    size_t kernel_depth;
 };
 
 static entry_id intern_text(const struct entering *to, const char *text)
@@ -119,19 +121,32 @@ static entry_id add_frame(const struct entering *to, const surefoot_frame *frame
     return method ? table_intern(&to->generation->frames, frame, sizeof *frame, facts.value) : 0;
 }
 
+static entry_id intern_marker(const struct entering *to, uint8_t type)
+{
+    struct method marker = {.kind = METHOD_MARKER, .offset = type};
+    return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
+}
+
 static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
 {
     entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (known)
         return known;
     if (frame->type == SUREFOOT_FRAME_GAP)
-        return add_frame(to, frame, intern_method(to, &(struct method){.kind = METHOD_GAP}), -1);
+        return intern_marker(to, frame->type);
     surefoot_names names;
     if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
         return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
     /* The failure is not remembered under this frame, which may have names next time. */
-    entry_id unknown = intern_method(to, &(struct method){.kind = METHOD_UNKNOWN});
-    return add_frame(to, &(surefoot_frame){0}, unknown, -1);
+    return intern_marker(to, FRAME_UNKNOWN);
+}
+
+static entry_id intern_kernel_frame(const struct entering *to, size_t index)
+{
+    uint64_t inside = to->workspace->kernel_pcs[index] - (index > 0); /* of a return address */
+    struct method function = {.kind = METHOD_KERNEL, .offset = inside};
+    surefoot_frame frame = {.type = FRAME_KERNEL, .address = inside};
+    return add_frame(to, &frame, intern_method(to, &function), -1);
 }
 
 static entry_id intern_stack(const struct entering *to, const surefoot_stack *walk,
@@ -139,12 +154,20 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
 {
     struct recorded_stack *stack = (struct recorded_stack *)(walk->frames + walk->capacity);
     stack->end = end;
+    size_t count = 0;
+    for (; count < to->kernel_depth; count++)
+        stack->frames[count] = intern_kernel_frame(to, count);
+    bool owes_marker = walk->is_inlining_unknown;
     for (size_t i = 0; i < walk->count; i++) {
-        stack->frames[i] = intern_frame(to, &walk->frames[i]);
-        if (!stack->frames[i])
-            return 0;
+        if (owes_marker && walk->frames[i].type == SUREFOOT_FRAME_JAVA) {
+            stack->frames[count++] = intern_marker(to, FRAME_UNKNOWN_INLINING);
+            owes_marker = false;
+        }
+        stack->frames[count++] = intern_frame(to, &walk->frames[i]);
     }
-    return table_intern(&to->generation->stacks, stack, size_of_stack(walk->count), 0);
+    if (arena_is_full(&to->generation->arena)) /* so some of those may be 0 */
+        return 0;
+    return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
 }
 
 static entry_id intern_thread(const struct entering *to, const struct thread_label *label)
@@ -176,7 +199,7 @@ static void walk_and_count(struct recorder *recorder, const struct entering *to,
 }
 
 void recorder_sample(struct recorder *recorder, const struct thread_label *label,
-                     const void *ucontext, const uint32_t counts[JFR_EVENT_COUNT])
+                     const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT])
 {
     struct recording *recording = &recorder->recording;
     struct workspace *workspace = borrow_workspace(recorder);
@@ -185,8 +208,11 @@ void recorder_sample(struct recorder *recorder, const struct thread_label *label
             recording->lost[LOST_NO_WORKSPACE][event] += counts[event];
         return;
     }
-    struct entering to = {recording_enter(recording), workspace, true};
-    walk_and_count(recorder, &to, label, ucontext, counts);
+    struct entering to = {recording_enter(recording), workspace, true, 0};
+    if (place->kernel_stacks)
+        to.kernel_depth =
+            kernel_stacks_draw(place->kernel_stacks, place->ucontext, workspace->kernel_pcs);
+    walk_and_count(recorder, &to, label, place->ucontext, counts);
     recording_leave(recording, to.generation);
     atomic_store_explicit(&workspace->taken, false, memory_order_release);
 }
@@ -211,7 +237,7 @@ surefoot_end recorder_observe(struct recorder *recorder, struct generation *gene
                               const struct thread_label *label, surefoot_thread thread,
                               struct recorded_sample *sample)
 {
-    struct entering to = {generation, workspace_at(recorder, SHARED_WORKSPACES), false};
+    struct entering to = {generation, workspace_at(recorder, SHARED_WORKSPACES), false, 0};
     surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
     surefoot_end end = surefoot_walk_thread(&walk, thread, WALK_OPTIONS | SUREFOOT_THREAD_STATE);
     if (found_no_stack(end))

@@ -3,6 +3,7 @@
 #ifndef SUREFOOT_AGENT_RECORDER_H
 #define SUREFOOT_AGENT_RECORDER_H
 
+#include "agent/kernel_stacks.h"
 #include "agent/recording.h"
 #include "surefoot/surefoot.h"
 
@@ -16,9 +17,14 @@ struct recorder {
 bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth);
 void recorder_destroy(struct recorder *recorder);
 
+struct interruption {
+    const void *ucontext;
+    const struct kernel_stacks *kernel_stacks; /* NULL unless the signal stands for system time */
+};
+
 /* Walks the calling thread, and adds the given number of samples of each event to its stack. */
 void recorder_sample(struct recorder *recorder, const struct thread_label *label,
-                     const void *ucontext, const uint32_t counts[JFR_EVENT_COUNT]);
+                     const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT]);
 
 /* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
  * Returns how the walk ended. Only one thread may call it. */

@@ -17,10 +17,14 @@
 #ifndef SUREFOOT_AGENT_RECORDING_H
 #define SUREFOOT_AGENT_RECORDING_H
 
+#include "agent/kernel_stacks.h"
 #include "agent/table.h"
 #include "jfr/records.h"
 
-enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_GAP, METHOD_UNKNOWN };
+enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_KERNEL, METHOD_MARKER };
+
+/* Types of frame that the walker does not have. */
+enum { FRAME_UNKNOWN = 0, FRAME_KERNEL = 128, FRAME_UNKNOWN_INLINING };
 
 /* A key is compared as bytes, so it has no padding. */
 struct library {
@@ -29,7 +33,7 @@ struct library {
 };
 
 struct method {
-    uint64_t offset; /* METHOD_C: in the library */
+    uint64_t offset; /* in the library; or a kernel pc, or the type of a marker's frame */
     uint32_t kind;   /* enum method_kind */
     entry_id owner;  /* the text of the class, or the library */
     entry_id name, signature;
@@ -42,6 +46,9 @@ union frame_facts {
     };
     uint64_t value;
 };
+
+/* A stack has up to this many frames more than its walk. */
+enum { MAX_ADDED_FRAMES = MAX_KERNEL_FRAMES + 1 };
 
 struct recorded_stack {
     uint32_t end;      /* surefoot_end */

@@ -25,6 +25,8 @@ enum { MAX_SAMPLERS = 65536, CHANCE_TICKS = 4 };
 struct sampler {
     bool is_open;
     bool is_on_pace; /* perf has its regular period */
+    bool has_asked_for_kernel_stacks;
+    struct kernel_stacks *kernel_stacks;
     pid_t tid;
     void *owner;
     int timer, perf;
@@ -141,6 +143,7 @@ void sampler_close(struct sampler *sampler)
         by_descriptor[sampler->perf] = NULL;
         perf_event_close(sampler->perf);
     }
+    kernel_stacks_close(sampler->kernel_stacks);
     sampler->is_open = false;
 }
 
@@ -193,6 +196,15 @@ static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
     sampler->toward_sample_ns -= own - unsignalled;
 }
 
+/* Many threads never use a tick of system time, and so are spared the ring. */
+static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
+{
+    if (!sampler->has_asked_for_kernel_stacks)
+        sampler->kernel_stacks = kernel_stacks_open((uint64_t)perf_period(sampler));
+    sampler->has_asked_for_kernel_stacks = true;
+    return sampler->kernel_stacks;
+}
+
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
                      sample_taker take)
 {
@@ -203,6 +215,8 @@ void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucont
     sampler->toward_sample_ns += worth;
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
-    if (take(sampler->owner, ucontext, (uint32_t)samples))
+    bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
+    struct interruption place = {ucontext, is_system_time ? kernel_stacks_of(sampler) : NULL};
+    if (take(sampler->owner, &place, (uint32_t)samples))
         leave_out_time_since(sampler, now);
 }

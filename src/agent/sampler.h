@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
+#include "agent/recorder.h"
 #include "common/options.h"
 
 struct sampler;
@@ -28,7 +29,7 @@ void sampler_close(struct sampler *sampler);
 struct sampler *sampler_of(const siginfo_t *info);
 
 /* Gets the number of samples that a signal stands for, often 0. Returns whether it walked. */
-typedef bool (*sample_taker)(void *owner, void *ucontext, uint32_t samples);
+typedef bool (*sample_taker)(void *owner, const struct interruption *place, uint32_t samples);
 
 /* Signal-safe. */
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,

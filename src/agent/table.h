@@ -44,6 +44,12 @@ void arena_empty(struct arena *arena);
 /* Zeroed memory, or NULL if the arena is full. */
 void *arena_take(struct arena *arena, size_t size);
 
+/* Whether arena_take() has failed. */
+static inline bool arena_is_full(const struct arena *arena)
+{
+    return arena->used > arena->size;
+}
+
 /* False if the arena has no room for the buckets. */
 bool table_create(struct table *table, struct arena *arena, size_t bucket_count);
 

@@ -38,6 +38,7 @@ enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_ADDRESS_BITS = 48 };
 enum { SF_KEPT_REGISTER = SF_R13 };
 
 enum { SF_DWARF_FP = 6, SF_DWARF_KEPT = 13, SF_DWARF_PC = 16 };
+enum { SF_PERF_SP = 7, SF_PERF_PC = 8 }; /* as perf_event_open() numbers them */
 
 /* Returns SF_REGISTERS for any but the general registers. */
 static inline unsigned sf_register_from_dwarf(uint64_t number)
