@@ -32,10 +32,11 @@ add_library(surefoot_static STATIC)
 set_target_properties(surefoot_static PROPERTIES OUTPUT_NAME surefoot)
 foreach(library surefoot surefoot_static)
   target_link_libraries(${library} PUBLIC walker ${CMAKE_DL_LIBS} pthread)
-  # The fault handler and the JVMTI callbacks stay installed, so their code must stay loaded.
-  target_link_options(${library} PUBLIC -Wl,-z,now -Wl,-z,nodelete)
+  target_link_options(${library} PUBLIC -Wl,-z,now)
 endforeach()
 target_link_options(surefoot PRIVATE -flto=auto -Wl,--as-needed -Wl,--no-undefined)
+# replace-agct leads the JVM's function here, even if the JVM is then refused.
+target_link_options(surefoot PRIVATE -Wl,-z,nodelete)
 # Each copy in a process calls its own functions, whichever copy the loader finds first.
 target_link_options(surefoot PRIVATE -Wl,-Bsymbolic-functions)
 

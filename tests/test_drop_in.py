@@ -271,6 +271,10 @@ def test_does_nothing_in_a_process_that_is_no_jvm():
     assert run([CLIENTS / "no_jvm"], env=PRELOAD).stdout == f"{NOT_READY}\n"
 
 
+def test_another_kind_of_jvm_runs_on():
+    assert run([CLIENTS / "other_jvm"], env=PRELOAD).stdout == "found\n"
+
+
 def test_does_nothing_in_the_children_of_a_jvm(client):
     def child_status(env):
         rest = client("child", CLIENT, env=env).rest

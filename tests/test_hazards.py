@@ -1,6 +1,7 @@
 """The walker in harm's way. test_safeguards.py shows that these tests can fail."""
 
 import re
+import shutil
 
 import pytest
 
@@ -88,6 +89,20 @@ def test_real_crash_gets_its_report(hazards, tmp_path, preload):
 def test_small_alternate_stacks(hazards):
     counts = hazards("use_small_stacks")
     assert 0 < counts["stacks_with_faults"] < counts["stacks"] / 2
+
+
+def test_small_alternate_stack_that_is_a_local_variable(hazards):
+    assert hazards("use_local_stack")["guarded_loads"] == 0
+
+
+def test_client_with_the_archive_is_unloaded(hazards):
+    env = {"COPY": shutil.copy(hazards.library, f"{hazards.library}.copy")}
+    assert hazards("unload_copy", "java_faults", env=env)["caught"] == JAVA_FAULTS
+
+
+def test_upcall_from_code_with_no_unwind_table_is_whole_or_marked(hazards):
+    counts = hazards("step_upcall")
+    assert counts["whole_walks"] > 1000 and counts["broken_walks"] > 0
 
 
 def test_next_to_a_stack_overflow(hazards):

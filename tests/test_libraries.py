@@ -62,11 +62,10 @@ def test_code_on_top_that_leads_to_a_return_leaves_no_gap(probe, flags):
             assert top == ["plugin_spin", "Java_Plugins_spinIn"], request
 
 
-@pytest.fixture(scope="module", params=["sha1", "none"], ids="build-id-{}".format)
-def turns(request, probe):
+def take_turns(probe, build_id):
     """The path of each turn's library, and the outcome."""
-    paths = [plugin(f"{request.param}_{letter}") for letter in "ab"] * (TURNS // 2)
-    assert ("Build ID" in run(["readelf", "-n", paths[0]]).stdout) == (request.param == "sha1")
+    paths = [plugin(f"{build_id}_{letter}") for letter in "ab"] * (TURNS // 2)
+    assert ("Build ID" in run(["readelf", "-n", paths[0]]).stdout) == (build_id == "sha1")
     outcome = probe(["-Xint", "-XX:+UseSerialGC", "Plugins", "turns", *paths], REQUESTS)
     # Another thread may map memory between two turns, but not between all of them.
     printed = parse_settings(outcome.stdout)
@@ -74,6 +73,11 @@ def turns(request, probe):
     successors = {path for (old, _), (new, path) in pairwise(loads) if old == new}
     assert successors == set(paths), "the libraries did not take turns at one address"
     return paths, outcome
+
+
+@pytest.fixture(scope="module", params=["sha1", "none"], ids="build-id-{}".format)
+def turns(request, probe):
+    return take_turns(probe, request.param)
 
 
 def test_walks_pass_through_each_library_in_its_turn(turns):

@@ -3,15 +3,20 @@
 import json
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+import test_cache
 import test_hazards as on
+import test_libraries
 from hazarding import Hazards, link
 from jdks import BUILD, ROOT, Jdk, RunError, run
+from probing import native, run_probe
 
 HANG = 10  # seconds; the tests take one or two
+PATIENCE = 120
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Removal:
     without: str
     test: object
     jdk: int = 21
+    hangs: bool = False
 
 
 REMOVALS = {
@@ -75,6 +81,15 @@ REMOVALS = {
     "no fault on a borrowed stack": Removal(
         "safe/room.c", "!is_borrowed &&", "", on.test_small_alternate_stacks
     ),
+    "asking for an alternate stack": Removal(
+        "safe/room.c",
+        "alternate.ss_flags & SS_ONSTACK",
+        "alternate.ss_flags & SS_ONSTACK && !sf_range_has(own_stack, sp)",
+        on.test_small_alternate_stack_that_is_a_local_variable,
+    ),
+    "staying loaded": Removal(
+        "api/setup.c", "sf_library_hold(&lock);", "", on.test_client_with_the_archive_is_unloaded
+    ),
     "room above the guard pages": Removal(
         "safe/room.c", "!is_readable(at)", "false", on.test_next_to_a_stack_overflow
     ),
@@ -125,13 +140,23 @@ REMOVALS = {
         on.test_frames_that_lead_in_a_circle,
     ),
     "the limit on steps": Removal(
-        "walk/steps.c", "steps == MAX_STEPS", "false", on.test_frames_that_lead_in_a_circle
+        "walk/steps.c",
+        "steps == MAX_STEPS",
+        "false",
+        on.test_frames_that_lead_in_a_circle,
+        hangs=True,
     ),
     "the limit on signal frames": Removal(
         "walk/steps.c",
         "++w->signal_frames > MAX_SIGNAL_FRAMES",
         "false",
         on.test_frames_that_lead_in_a_circle,
+    ),
+    "doubting a missing anchor": Removal(
+        "walk/walk.c",
+        "sf_may_have_java_frames(&w->thread) ?",
+        "in_java ?",
+        on.test_upcall_from_code_with_no_unwind_table_is_whole_or_marked,
     ),
     "the bound on names": Removal(
         "walk/describe.c",
@@ -154,23 +179,82 @@ REMOVALS = {
 }
 
 
-def compile_without(removal, folder):
-    original = ROOT / "src" / removal.source
-    text = original.read_text()
-    assert text.count(removal.safeguard) == 1
-    changed = folder / original.name
-    changed.write_text(text.replace(removal.safeguard, removal.without))
+def compiler_of(source):
     commands = json.loads((BUILD / "compile_commands.json").read_text())
-    entry = next(entry for entry in commands if Path(entry["file"]) == original)
-    compiler = shlex.split(entry["command"].split(" -o ")[0])
-    run([*compiler, "-w", "-fno-lto", "-c", changed, "-o", folder / "changed.o"])
+    entry = next(entry for entry in commands if Path(entry["file"]) == source)
+    return [*shlex.split(entry["command"].split(" -o ")[0]), "-w", "-fno-lto"]
+
+
+def write_without(removal, changed):
+    text = (ROOT / "src" / removal.source).read_text()
+    assert text.count(removal.safeguard) == 1
+    changed.parent.mkdir(exist_ok=True)
+    changed.write_text(text.replace(removal.safeguard, removal.without))
+
+
+def compile_without(removal, folder):
+    write_without(removal, folder / "changed.c")
+    compiler = compiler_of(ROOT / "src" / removal.source)
+    run([*compiler, "-c", folder / "changed.c", "-o", folder / "changed.o"])
     return folder / "changed.o"
+
+
+def assert_fails(removal, *arguments):
+    """A slow machine must not pass for a hang."""
+    with pytest.raises((RunError, AssertionError)) as failure:
+        removal.test(*arguments)
+    assert str(failure.value).startswith("still running") == removal.hangs, failure.value
 
 
 @pytest.mark.parametrize("removal", REMOVALS.values(), ids=REMOVALS)
 def test_fails_without(removal, classes, tmp_path):
     library = link(tmp_path / "libhazards.so", compile_without(removal, tmp_path))
-    hazards = Hazards(Jdk(removal.jdk), classes, library, timeout=HANG)
+    hazards = Hazards(Jdk(removal.jdk), classes, library, HANG if removal.hangs else PATIENCE)
     assert hazards() == {}  # the changed library still loads
-    with pytest.raises((RunError, AssertionError)):
-        removal.test(hazards)
+    assert_fails(removal, hazards)
+
+
+def replace_code_and_classes(probe, classes):
+    test_cache.test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
+        probe, classes, "-XX:TieredStopAtLevel=1"
+    )
+
+
+def replace_libraries(probe, classes):
+    test_libraries.test_walks_pass_through_each_library_in_its_turn(
+        test_libraries.take_turns(probe, "sha1")
+    )
+
+
+# These are in headers, so each takes a whole new libsurefoot.so.
+CACHE_REMOVALS = {
+    "the compile id": Removal(
+        "hotspot/code_cache.h",
+        "sf_nmethod_stamp(blob) == stamp &&",
+        "",
+        replace_code_and_classes,
+    ),
+    "the class epoch": Removal(
+        "walk/methods.h",
+        "atomic_load_explicit(&sf_class_epoch, memory_order_acquire) +",
+        "",
+        replace_code_and_classes,
+    ),
+    "a library's stamp": Removal(
+        "walk/site.h", "sf_site_module_is_loaded(source, pc, site);", "true;", replace_libraries
+    ),
+}
+
+
+@pytest.mark.parametrize("removal", CACHE_REMOVALS.values(), ids=CACHE_REMOVALS)
+def test_cache_is_stale_without(removal, classes, tmp_path, monkeypatch):
+    write_without(removal, tmp_path / removal.source)
+    compiler, *options = compiler_of(ROOT / "src" / "walk" / "walk.c")
+    sources = (ROOT / "src" / "walk").glob("*.c")
+    whole = ["-Wl,--whole-archive", BUILD / "lib" / "libsurefoot.a", "-Wl,--no-whole-archive"]
+    shared = ["-shared", "-Wl,-z,now,-z,muldefs", "-o", tmp_path / "libsurefoot.so"]
+    run([compiler, f"-I{tmp_path}", *options, "-O0", *shared, *sources, *whole])
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    probe = partial(run_probe, Jdk(removal.jdk), classes)
+    probe(["Recursion", "3"], [native()])["deep"].assert_whole_and_true()
+    assert_fails(removal, probe, classes)

@@ -72,7 +72,7 @@ def show(capsys, jdk):
     return print_kinds
 
 
-def test_every_instruction(java, show):
+def test_every_instruction(jdk, java, show):
     totals, kinds = Counter(), Counter()
     for flags, cases in RUNS:
         output = java(*AGENT, *flags, "Stepping", "3000", "60000", *cases, timeout=600).stdout
@@ -83,7 +83,14 @@ def test_every_instruction(java, show):
     assert totals["instructions"] >= 1_000_000
     assert totals["handlers"] > 0
     assert totals["osr"] > 0
-    assert [kind for kind in KINDS if not any(re.search(kind, name) for name in kinds)] == []
+    expected = KINDS + ["method_entry_barrier"] * (jdk.version >= 21)
+    assert [kind for kind in expected if not any(re.search(kind, name) for name in kinds)] == []
+
+
+@pytest.mark.parametrize("mode", ["-Xint", "-Xmixed"])
+def test_stack_overflow(java, mode):
+    _, kinds = judge(java(*AGENT, mode, "Stepping", "0", "30000", "overflow").stdout)
+    assert kinds["libjvm.so"] > 1000  # where the error is made
 
 
 @pytest.mark.parametrize("collector", ["UseZGC", "UseShenandoahGC"])

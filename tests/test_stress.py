@@ -6,8 +6,8 @@ from harness import Limits
 from jdks import VERSIONS
 from stress import STORM, Trial, run_until
 
-# These runs are too short for the limits of `make soak`. With these, one stray stack passes.
-LIMITS = Limits(min_good=99, max_wrong=0.2)
+# These runs are too short for the limits of `make soak`. With these, one failed walk passes.
+LIMITS = Limits(min_good=99, max_wrong=0)
 WALKS = 100_000
 MAX_RUNS = 20
 

@@ -150,3 +150,15 @@ def test_thread_that_comes_and_goes_is_seen_leaving(jdk, probe):
         pytest.skip("JDK 8 does not export JavaThread::_terminated")
     counters = probe(["Visits"], []).counters
     assert min(counters["outside"], counters["inside"], counters["leaving"]) >= 20, counters
+
+
+def test_virtual_thread_with_frames_in_the_heap_is_marked(jdk, probe):
+    if jdk.version < 21:
+        pytest.skip("virtual threads came with JDK 21")
+    outcome = probe(["Yielded"], [native(), asgst()])
+    fresh, resumed = outcome["fresh"], outcome["resumed"]
+    assert fresh[native()].result == End.ROOT
+    assert fresh[native()].landmarks.count("descend") == 201
+    assert resumed[native()].result == End.CONTINUATION
+    assert resumed[native()].places == resumed.truth.places[: len(resumed[native()].places)]
+    assert resumed[asgst()].result == Error.NOT_WALKABLE_NOT_JAVA

@@ -182,6 +182,8 @@ static bool begin(JavaVM *vm)
     sf_layout_assume(jdk);
     if (!sf_walk_prepare())
         return refuse("there is no memory for the frame cache");
+    /* Callbacks and the fault handler lead here for good, also in a client that has the archive. */
+    sf_library_hold(&lock);
     if (!listen(env))
         return false;
     sf_modules_init(sf_address_in_libjvm(vm));

@@ -4,8 +4,8 @@
  * these functions arrive here, and are passed on. No other process ever calls them. Loaded in any
  * other way, the library comes after libjvm.so and they are never called. */
 #include "api/setup.h"
-#include "hotspot/libjvm.h"
 
+#include <dlfcn.h>
 #include <jvmti.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -26,8 +26,9 @@ static class_finder notice_jvm(JNIEnv *env, const char *name, _Atomic class_find
     static atomic_bool noticed;
     JavaVM *vm;
     (*env)->GetJavaVM(env, &vm);
+    /* The caller was linked against this name, whatever kind of JVM it is. */
     if (!*of_jvm)
-        *of_jvm = (class_finder)dlsym(sf_libjvm_open(vm), name);
+        *of_jvm = (class_finder)dlsym(dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD), name);
     /* A client's own call of an init function loads classes, and so leads here too. */
     if (!noticed && !sf_setup_is_under_way() && has_started(vm) && !atomic_exchange(&noticed, true))
         surefoot_init(vm);

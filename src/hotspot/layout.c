@@ -41,6 +41,7 @@ static const row rows[] = {
     WANT(OFFSET, thread_list.array, "ThreadsList::_threads"),
     NEED(CONSTANT, state.is_new, "_thread_new"),
     NEED(CONSTANT, state.in_native, "_thread_in_native"),
+    NEED(CONSTANT, state.in_vm, "_thread_in_vm"),
     NEED(CONSTANT, state.in_java, "_thread_in_Java"),
     WANT(CONSTANT, state.not_terminated, "JavaThread::_not_terminated"),
     WANT(CONSTANT, state.exiting, "JavaThread::_thread_exiting"),

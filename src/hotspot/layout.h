@@ -96,7 +96,7 @@ typedef struct {
         int16_t size, name, address, origin;
     } flag;
     struct {
-        int32_t is_new, in_native, in_java, not_terminated, exiting;
+        int32_t is_new, in_native, in_vm, in_java, not_terminated, exiting;
     } state;
     int16_t os_thread_id, os_thread_interrupted, oop_map_count;
 } sf_layout;

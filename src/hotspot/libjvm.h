@@ -10,13 +10,18 @@ static inline const void *sf_address_in_libjvm(JavaVM *vm)
     return (const void *)(*vm)->GetEnv;
 }
 
-/* A handle for dlsym, or NULL. Not signal-safe. */
-static inline void *sf_libjvm_open(JavaVM *vm)
+/* A handle for dlsym, or NULL. The library is never unloaded after this. Not signal-safe. */
+static inline void *sf_library_hold(const void *address)
 {
     Dl_info library;
-    return dladdr(sf_address_in_libjvm(vm), &library)
-               ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+    return dladdr(address, &library)
+               ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)
                : NULL;
+}
+
+static inline void *sf_libjvm_open(JavaVM *vm)
+{
+    return sf_library_hold(sf_address_in_libjvm(vm));
 }
 
 #endif

@@ -11,13 +11,14 @@ static struct {
     bool moves_concurrently;
 } heap;
 
-/* The jfieldID of an instance field is its offset above two tag bits. */
+/* The jfieldID of an instance field is its offset above two tag bits. A debug build sets the lower
+ * of them, and mixes in a hash. */
 static int32_t field_offset(JNIEnv *env, const char *class_name, const char *name, const char *type)
 {
     jclass class = (*env)->FindClass(env, class_name);
     jfieldID id = class ? (*env)->GetFieldID(env, class, name, type) : NULL;
     (*env)->ExceptionClear(env);
-    return id ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
+    return id && (uintptr_t)id % 2 == 0 ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
 }
 
 bool sf_thread_state_locate(JNIEnv *env, int jdk)

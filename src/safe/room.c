@@ -28,7 +28,7 @@ static bool is_readable(uintptr_t address)
     return sf_syscall(SYS_rt_sigprocmask, -1, (long)address, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
 }
 
-static bool is_clear_of_guard_pages(uintptr_t sp)
+SF_RARE static bool is_clear_of_guard_pages(uintptr_t sp)
 {
     for (uintptr_t at = sp - needed; at < sp; at += SMALLEST_PAGE)
         if (!is_readable(at))
@@ -36,20 +36,17 @@ static bool is_clear_of_guard_pages(uintptr_t sp)
     return true;
 }
 
-SF_RARE static bool ask_kernel(sf_range own_stack, uintptr_t sp)
+/* An alternate stack may be a variable on the thread's own, so only the kernel can rule it out. */
+bool sf_has_room_for_signal(sf_range own_stack)
 {
+    uintptr_t sp = sf_own_sp();
     stack_t alternate = {0};
     sf_syscall(SYS_sigaltstack, 0, (long)&alternate, 0, 0, 0, 0);
     if (alternate.ss_flags & SS_ONSTACK)
         return sp - (uintptr_t)alternate.ss_sp > needed;
+    if (sf_range_has(own_stack, sp) && sp - own_stack.begin > above_guard)
+        return true;
     /* A coroutine's stack, or an alternate one that the kernel has disarmed, may end anywhere. */
     bool is_borrowed = own_stack.size && !sf_range_has(own_stack, sp);
     return !is_borrowed && is_clear_of_guard_pages(sp);
-}
-
-bool sf_has_room_for_signal(sf_range own_stack)
-{
-    uintptr_t sp = sf_own_sp();
-    return (sf_range_has(own_stack, sp) && sp - own_stack.begin > above_guard) ||
-           ask_kernel(own_stack, sp);
 }

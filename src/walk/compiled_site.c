@@ -28,8 +28,9 @@ static bool locate(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arri
      */
     at->pc = pc;
     at->arrival = arrival;
+    uint32_t faults = reader->faults;
     at->record = sf_nmethod_record_from(reader, &at->nmethod, pc + (arrival == SF_INTERRUPTED));
-    return true;
+    return reader->faults == faults; /* or the search may have gone astray */
 }
 
 /* Compilers put records between their own operations, each of which leaves sp as it found it. */

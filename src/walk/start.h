@@ -44,13 +44,20 @@ static inline bool sf_has_java_frames(const sf_thread *thread)
     return sf_is_in_java(thread) || thread->anchor.sp;
 }
 
+/* As a call from C into Java returns, the thread is in the VM before it has its anchor back. */
+static inline bool sf_may_have_java_frames(const sf_thread *thread)
+{
+    return sf_has_java_frames(thread) || thread->state == sf_vm.state.in_vm;
+}
+
 /* For a walk that got as far as its first step. */
 SF_INLINE surefoot_end sf_walker_conclude(const sf_walker *w, surefoot_stack *stack,
                                           surefoot_end end)
 {
     stack->count = (uint32_t)(w->next - stack->frames);
-    stack->java_frames_whole =
-        end == SUREFOOT_END_ROOT || w->passed_java_root || !sf_has_java_frames(&w->thread);
+    bool has_none =
+        !sf_may_have_java_frames(&w->thread) && !(w->thread.is_java && w->met_generated_code);
+    stack->java_frames_whole = end == SUREFOOT_END_ROOT || w->passed_java_root || has_none;
     stack->is_inlining_unknown = w->lacks_inlined_frames;
     return end;
 }

@@ -211,6 +211,15 @@ static int step_entry(sf_walker *w, const sf_site *site)
     return result == SF_GO_ON ? step_c(w, site) : result;
 }
 
+/* A coroutine's own stack also ends so. The Java frames below it are at the anchor, unless they
+ * called it without leaving Java state. */
+static int step_outermost(sf_walker *w)
+{
+    bool misses_java = w->thread.state == sf_vm.state.in_java && !w->passed_java_root &&
+                       !sf_range_has(w->thread.stack, w->sp);
+    return sf_cross_gap(w, misses_java ? SUREFOOT_END_NO_UNWIND_RULE : SUREFOOT_END_ROOT);
+}
+
 static int step_in_library(sf_walker *w, const sf_site *site)
 {
     int result = report_code(w, SUREFOOT_FRAME_C, site->stamp);
@@ -221,8 +230,8 @@ static int step_in_library(sf_walker *w, const sf_site *site)
         return step_c(w, site);
     case SF_SITE_SIGNAL:
         return step_signal(w);
-    case SF_SITE_C_OUTERMOST: /* with an anchor above it, this is a coroutine's own stack */
-        return sf_cross_gap(w, SUREFOOT_END_ROOT);
+    case SF_SITE_C_OUTERMOST:
+        return step_outermost(w);
     default:
         return sf_cross_gap(w, SUREFOOT_END_NO_UNWIND_RULE);
     }
@@ -300,6 +309,7 @@ static int step_unless_it_faults(sf_walker *w)
     uintptr_t pc = w->pc;
     surefoot_frame *next = w->next;
     bool passed_java_root = w->passed_java_root;
+    w->met_generated_code |= sf_is_generated(pc);
     int result = step(w);
     if (!SF_UNLIKELY(w->source.reader.faults != faults && sf_is_generated(pc)))
         return result;

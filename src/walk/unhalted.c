@@ -31,7 +31,9 @@ static surefoot_end walk_from_rest(sf_walker *w, surefoot_stack *stack, surefoot
         return SUREFOOT_END_NO_THREAD;
     if (!sf_passes_filters(w, false, stack))
         return SUREFOOT_END_FILTERED;
-    if (sf_is_in_java(&w->thread))
+    bool is_java_only = !(w->options & SUREFOOT_C_FRAMES);
+    if (sf_is_in_java(&w->thread) ||
+        (!w->thread.anchor.sp && is_java_only && sf_may_have_java_frames(&w->thread)))
         return SUREFOOT_END_NEEDS_CONTEXT;
     int result = move_to_first_frame(w, handle.tid);
     surefoot_end end = result == SF_GO_ON ? sf_walker_run(w) : (surefoot_end)result;

@@ -72,7 +72,7 @@ static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
     if (ucontext && !can_skip_c)
         return is_stack_address(w, w->sp) ? sf_walker_run(w) : SUREFOOT_END_BAD_CONTEXT;
     if (!w->anchor.sp)
-        return in_java ? SUREFOOT_END_BAD_CONTEXT : SUREFOOT_END_ROOT;
+        return sf_may_have_java_frames(&w->thread) ? SUREFOOT_END_BAD_CONTEXT : SUREFOOT_END_ROOT;
     int result = sf_step_to_anchor(w);
     return result == SF_GO_ON ? sf_walker_run(w) : (surefoot_end)result;
 }

@@ -23,7 +23,7 @@ typedef struct {
     sf_range mapped;
     /* Where the Java frames go on below the C frames that the walk is in. */
     sf_anchor anchor;
-    bool passed_java_root, lacks_inlined_frames;
+    bool passed_java_root, met_generated_code, lacks_inlined_frames;
     uintptr_t prefetched; /* the sites of the stack below this are on their way */
     unsigned signal_frames;
 

@@ -13,3 +13,11 @@ target_link_libraries(signals PRIVATE jni_headers)
 
 add_library(asgst_client MODULE asgst_client.c)
 target_link_libraries(asgst_client PRIVATE surefoot ticker ${CMAKE_DL_LIBS})
+
+add_library(other_libjvm SHARED other_jvm.c)
+set_target_properties(other_libjvm PROPERTIES OUTPUT_NAME jvm
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/other)
+target_compile_definitions(other_libjvm PRIVATE IS_LIBJVM)
+target_link_libraries(other_libjvm PUBLIC jni_headers)
+add_executable(other_jvm other_jvm.c)
+target_link_libraries(other_jvm PRIVATE other_libjvm)

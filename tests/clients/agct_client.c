@@ -108,7 +108,10 @@ static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread,
     (void)thread;
     make_method_ids(class);
     char *signature;
-    CHECK(!(*env)->GetClassSignature(env, class, &signature, NULL));
+    jvmtiError error = (*env)->GetClassSignature(env, class, &signature, NULL);
+    if (error == JVMTI_ERROR_WRONG_PHASE) /* a daemon thread outlives the JVM */
+        return;
+    CHECK(!error);
     if (strcmp(signature, awaited_class) == 0)
         walk_beside_jvmti("prepare", jni);
     (*env)->Deallocate(env, (unsigned char *)signature);

@@ -3,6 +3,7 @@
 
 #include "machine.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -81,6 +82,15 @@ void handle(int signo, void (*handler)(int, siginfo_t *, void *), int flags)
     REQUIRE(!sigaction(signo, &action, NULL));
 }
 
+/* The JVM unloads a library whose JNI_OnLoad fails, or whose class loader is collected. */
+static void unload_copy(void)
+{
+    void *copy = dlopen(getenv("COPY"), RTLD_NOW);
+    REQUIRE(copy);
+    int (*init)(JavaVM *) = dlsym(copy, "surefoot_init_native");
+    REQUIRE(init(vm) == 0 && dlclose(copy) == 0);
+}
+
 static void perform(const char *scenario)
 {
 #define ROW(function)                                                                              \
@@ -91,10 +101,12 @@ static void perform(const char *scenario)
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        ROW(be_subject),      ROW(move_subject), ROW(unmap_subject),     ROW(end_subject),
-        ROW(inject_faults),   ROW(nest_faults),  ROW(squeeze_names),     ROW(recover),
-        ROW(install_handler), ROW(crash),        ROW(use_small_stacks),  ROW(near_overflow),
-        ROW(measure_stack),   ROW(follow_loops), ROW(hold_code_lock), ROW(spoil_method_id), ROW(step_thread_start), ROW(report_events),
+        ROW(be_subject),        ROW(move_subject),  ROW(unmap_subject),    ROW(end_subject),
+        ROW(inject_faults),     ROW(nest_faults),   ROW(squeeze_names),    ROW(recover),
+        ROW(install_handler),   ROW(crash),         ROW(use_small_stacks), ROW(near_overflow),
+        ROW(measure_stack),     ROW(follow_loops),  ROW(hold_code_lock),   ROW(spoil_method_id),
+        ROW(step_thread_start), ROW(report_events), ROW(use_local_stack),  ROW(step_upcall),
+        ROW(unload_copy),
     };
     size_t i = 0;
     while (strcmp(scenarios[i].name, scenario) != 0)

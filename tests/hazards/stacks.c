@@ -9,6 +9,8 @@
 enum { PAINT = 0xa5, AREA = 1 << 16, OWN_FRAMES = 512 };
 
 static Result result;
+static _Alignas(64) unsigned char static_area[AREA];
+static unsigned char *area = static_area;
 
 static void walk_and_fault(int signo, siginfo_t *info, void *context)
 {
@@ -17,26 +19,25 @@ static void walk_and_fault(int signo, siginfo_t *info, void *context)
     walk(&result, context, SUREFOOT_C_FRAMES | SUREFOOT_UNCACHED);
 }
 
-static size_t unpainted(const unsigned char *area, size_t size)
+static size_t unpainted(void)
 {
     size_t painted = 0;
-    while (painted < size && area[painted] == PAINT)
+    while (painted < AREA && area[painted] == PAINT)
         painted++;
-    return size - painted;
+    return AREA - painted;
 }
 
 /* The stack is the top of a painted area, so nothing but the paint shows an overrun. Returns how
  * much of it the signal used. */
 static size_t signal_on_stack(size_t size, int flags, void (*handler)(int, siginfo_t *, void *))
 {
-    static _Alignas(64) unsigned char area[AREA];
-    memset(area, PAINT, sizeof area);
+    memset(area, PAINT, AREA);
     stack_t alternate = {.ss_sp = area + AREA - size, .ss_size = size, .ss_flags = flags};
     REQUIRE(size < AREA && !sigaltstack(&alternate, NULL));
     handle(SIGUSR1, handler, SA_ONSTACK);
     raise(SIGUSR1);
     REQUIRE(!sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL));
-    return unpainted(area, AREA);
+    return unpainted();
 }
 
 static size_t smallest_stack(void)
@@ -55,6 +56,17 @@ void use_small_stacks(void)
         require_true(&result);
     }
     REPORT(stacks), REPORT(stacks_with_faults);
+}
+
+void use_local_stack(void)
+{
+    _Alignas(64) unsigned char local[AREA];
+    area = local;
+    guarded_loads = 0;
+    REQUIRE(signal_on_stack(smallest_stack(), 0, walk_and_fault) <= smallest_stack());
+    area = static_area;
+    REPORT(guarded_loads);
+    require_true(&result);
 }
 
 static void do_nothing(int signo, siginfo_t *info, void *context)

@@ -64,6 +64,7 @@ public final class Stepping {
     static final BigInteger BIG = BigInteger.ONE.shiftLeft(700).subtract(BigInteger.TEN);
     static final WeakReference<Object> WEAK = new WeakReference<>(BYTES);
     static final RuntimeException FAILURE = new IllegalStateException();
+    static final int BRINK = 150;
     static volatile int seed = 3;
     static volatile int rounds; // of the thread that asks for safepoints
     static volatile boolean spinning;
@@ -256,6 +257,30 @@ public final class Stepping {
         return outlinedDeep(depth - 1, a, b, c, d, e, f, g, h, i, j, k, l) + 1;
     }
 
+    /** Overflows the stack, and then once more, stepped, from a few frames above its end. */
+    static int outlinedOverflow(long limit) {
+        int height;
+        try {
+            height = outlinedOverflow(limit) + 1;
+        } catch (StackOverflowError e) {
+            return 0;
+        }
+        if (height == BRINK && limit > 0) {
+            Stepper.start(limit);
+            outlinedOverflow(0);
+            Stepper.stop();
+        }
+        return height;
+    }
+
+    static void overflow(long limit) throws InterruptedException {
+        Stepper.start(0); // links both methods while there is room
+        Stepper.stop();
+        Thread small = new Thread(null, () -> outlinedOverflow(limit), "small", 160 << 10);
+        small.start();
+        small.join();
+    }
+
     static void deoptimization(int warmUp, long limit) throws Exception {
         for (int i = 0; i < warmUp; i++) {
             Stepper.sink = outlinedTrap(i) + outlinedVictim(2);
@@ -394,6 +419,9 @@ public final class Stepping {
         if (chosen.isEmpty() || chosen.contains("deep")) {
             outlinedDeep(5000, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
             Stepper.stop();
+        }
+        if (chosen.contains("overflow")) {
+            overflow(limit);
         }
         Stepper.report();
     }

@@ -54,13 +54,22 @@ static surefoot_thread thread_with_tid(int tid)
     return (surefoot_thread){.tid = tid};
 }
 
+/* A thread that has yet to get a CPU and fall asleep has a gap for its C frames. */
+static bool is_unsettled(int tries)
+{
+    enum { PATIENCE = 2000 };
+    bool has_gap = walk.count > 0 && walk.native_frames[0].type == SUREFOOT_FRAME_GAP;
+    return has_gap && tries < PATIENCE && usleep(1000) == 0;
+}
+
 /* The JVM's waiting threads wake now and then. */
 static void walk_unhalted(int tid)
 {
     walk.thread = tid == gettid() ? surefoot_current_thread() : thread_with_tid(tid);
+    int tries = 0;
     do
         probe_walk(&walk, NULL);
-    while (walk.result == SUREFOOT_END_MOVED);
+    while (walk.result == SUREFOOT_END_MOVED || is_unsettled(tries++));
 }
 
 static void serve_request(int tid)

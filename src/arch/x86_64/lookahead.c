@@ -181,7 +181,9 @@ static bool uses_interpreter_frame(lookahead *l, const sf_instruction *in)
     /* 52: push rdx; ff e0: jmp rax, to the bytecode that catches an exception */
     bool catches = in->opcode == 0xff && sf_read(l->reader, l->pc - 1, 3) == 0xe0ff52;
     bool leaves = in->opcode == 0xc9;
-    return dispatches || catches || leaves || (in->memory && in->base == SF_RBP);
+    /* e8 05 00 00 00: call over a jump, into the VM. If that throws, other code lies beyond. */
+    bool calls_vm = in->opcode == 0xe8 && in->immediate == 5;
+    return dispatches || catches || leaves || calls_vm || (in->memory && in->base == SF_RBP);
 }
 
 static bool starts_interpreter_frame(lookahead *l)
