@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from jdks import BUILD, Jdk
+from jdks import BUILD, Jdk, run
 
 SUREFOOT = BUILD / "bin" / "surefoot"
 AGENT = BUILD / "lib" / "libsurefoot-agent.so"
@@ -45,3 +45,9 @@ class Profile:
     @property
     def incomplete(self) -> int:
         return self.matching(r"^\[incomplete: ")
+
+
+def report(recording: Path, *options: str) -> Profile:
+    output = recording.with_suffix(".collapsed")
+    run([SUREFOOT, "report", recording, *options, "-o", output])
+    return Profile.read(output)

@@ -84,7 +84,7 @@ def test_bursts_of_computing_and_of_system_calls_get_their_shares(profile_of, ev
     profile, result = profile_of("mixed", event=event)
     computing, reading = map(int, result.stdout.split())
     in_compute = profile.matching(r"Workload\.mixed;Workload\.compute")
-    in_read = profile.matching(r"Workload\.mixed;.*FileChannelImpl\.read;.*pread(64)?$")
+    in_read = profile.matching(r"Workload\.mixed;.*FileChannelImpl\.read;.*pread(64)?(;|$)")
     assert in_compute + in_read == approx(computing + reading, rel=0.1)
     assert in_read / (in_compute + in_read) == approx(reading / (computing + reading), abs=0.08)
 
@@ -102,8 +102,17 @@ def test_perf_needs_no_privilege(profile_of):
 @both_events
 def test_kernel_time_is_charged_to_the_system_call(profile_of, event):
     profile, _ = profile_of("kernel", event=event)
-    in_read = profile.matching(r"Workload\.readRandomBytes;.*FileInputStream\.readBytes;.*read$")
+    in_read = profile.matching(r"Workload\.readRandomBytes;.*FileInputStream\.readBytes;.*read(;|$)")
     assert in_read == approx(500, rel=0.35)
+
+
+def test_kernel_frames_follow_the_system_call_that_entered_them(profile_of):
+    profile, result = profile_of("mixed")
+    if os.geteuid() != 0 or "by perf" not in result.stderr:
+        pytest.skip("kernel frames need perf and privilege")
+    in_read = profile.matching(r"Workload\.mixed;.*pread(64)?(;|$)")
+    assert profile.matching(r"pread(64)?;.*;vfs_read_\[k\]") > 0.8 * in_read
+    assert profile.matching(r"Workload\.compute;.*vfs_read") == 0
 
 
 def test_timers_take_over_where_perf_is_denied(profile_of):
@@ -177,7 +186,7 @@ def test_signals_neither_pile_up_nor_need_room_in_the_queue(profile_of, scene, o
 def test_sleep_is_never_interrupted(profile_of, event):
     profile, result = profile_of("sleep", event=event, interval="100us")
     assert result.stdout == "0\n"
-    assert profile.matching("nanosleep") > 0
+    assert profile.matching("nanosleep|ran between ticks") > 0
 
 
 @pytest.mark.parametrize("option", ["event=cpu", "event=ctimer", "signal=40"])
@@ -199,7 +208,10 @@ def test_library_never_gets_the_names_of_another_build(profile_of, tmp_path, sce
         shutil.copy(WORKLOAD_LIBRARY.with_name(build), tmp_path)
     profile, result = profile_of(scene)
     assert result.stdout == "0\n"
-    assert {s[s.index("burn_in_c") - 1] for s in profile.stacks if "burn_in_c" in s} == names
+    found = {s[s.index("burn_in_c") - 1] for s in profile.stacks if "burn_in_c" in s}
+    # A name that was written before the file was replaced is known.
+    may_be_known = scene != "replace-before-use"
+    assert {"[old.so]" if n == "old_build" and may_be_known else n for n in found} == names
 
 
 def test_only_a_run_that_succeeds_replaces_a_profile(profile_of, jdk, tmp_path):
@@ -218,7 +230,7 @@ def test_deep_stack_is_whole(profile_of):
 def test_deeper_stack_is_marked_and_the_program_advances(profile_of):
     profile, result = profile_of("deep", "9000", flags=["-Xss16m"], interval="100us")
     cut = [frames for frames in profile.stacks if frames[0] == "[incomplete: depth limit]"]
-    assert {len(frames) for frames in cut} == {1 + 8192}
+    assert {sum(not name.endswith("_[k]") for name in frames) for frames in cut} == {1 + 8192}
     assert "% [incomplete: depth limit]" in result.stderr
 
 
@@ -252,9 +264,9 @@ def test_doubled_comma_is_part_of_a_path(classes, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("colour=red", "unknown option 'colour': the options are event, interval, file, memlimit"),
+        ("colour=red", "unknown option 'colour': the options are event, interval, wall, duration"),
         ("interval", "option 'interval' needs a value"),
-        ("event=wall", "unknown event 'wall'"),
+        ("event=heat", "unknown event 'heat'"),
         ("signal=11", "signal '11' cannot carry samples: use 16, 26, 27, 30, or 34 to 61"),
         ("file=missing/out.txt", "its folder does not exist"),
     ],

@@ -11,6 +11,12 @@
 
 enum { MOST_PENDING_BYTES = 1 << 20 };
 
+static const char *const loss_reasons[LOSS_COUNT] = {
+    [LOST_MEMORY_LIMIT] = "memory limit",
+    [LOST_NO_WORKSPACE] = "too many walks at once",
+    [LOST_BETWEEN_TICKS] = "ran between ticks",
+};
+
 struct export_job {
     struct exporter *exporter;
     struct generation *generation;
@@ -131,7 +137,9 @@ static jfr_id export_stack(const struct export_job *job, entry_id id)
     for (size_t i = 0; i < count; i++)
         frames[i] = export_frame(job, stack->frames[i]);
     const char *reason = count == 0 ? "no frames" : NULL;
-    if (stack->end != SUREFOOT_END_ROOT)
+    if (stack->end == END_BETWEEN_TICKS)
+        reason = loss_reasons[LOST_BETWEEN_TICKS];
+    else if (stack->end != SUREFOOT_END_ROOT)
         reason = surefoot_end_name(stack->end);
     if (reason)
         frames[count++] = incomplete_marker(job->writer, reason);
@@ -182,12 +190,7 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
 static void export_loss(struct jfr_writer *writer, enum loss loss, enum jfr_event event,
                         uint64_t count)
 {
-    static const char *const reasons[LOSS_COUNT] = {
-        [LOST_MEMORY_LIMIT] = "memory limit",
-        [LOST_NO_WORKSPACE] = "too many walks at once",
-        [LOST_BETWEEN_TICKS] = "ran between ticks",
-    };
-    struct jfr_frame marker = incomplete_marker(writer, reasons[loss]);
+    struct jfr_frame marker = incomplete_marker(writer, loss_reasons[loss]);
     struct jfr_thread nobody = {.name = "[unknown]"};
     jfr_add_sample(writer, &(struct jfr_sample){.event = event,
                                                 .time_ns = clock_ns(CLOCK_MONOTONIC),

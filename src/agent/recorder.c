@@ -170,12 +170,6 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
     return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
 }
 
-static entry_id intern_thread(const struct entering *to, const struct thread_label *label)
-{
-    size_t size = offsetof(struct thread_label, name) + strlen(label->name) + 1;
-    return table_intern(&to->generation->threads, label, size, 0);
-}
-
 static void walk_and_count(struct recorder *recorder, const struct entering *to,
                            const struct thread_label *label, const void *ucontext,
                            const uint32_t counts[JFR_EVENT_COUNT])
@@ -189,7 +183,7 @@ static void walk_and_count(struct recorder *recorder, const struct entering *to,
     recording->walk_ns += clock_ns(CLOCK_MONOTONIC) - sample.time_ns;
     recording->walks++;
 
-    sample.thread = intern_thread(to, label);
+    sample.thread = generation_intern_thread(to->generation, label);
     sample.stack = intern_stack(to, &walk, end);
     for (sample.event = 0; sample.event < JFR_EVENT_COUNT; sample.event++) {
         sample.count = counts[sample.event];
@@ -242,7 +236,7 @@ surefoot_end recorder_observe(struct recorder *recorder, struct generation *gene
     surefoot_end end = surefoot_walk_thread(&walk, thread, WALK_OPTIONS | SUREFOOT_THREAD_STATE);
     if (found_no_stack(end))
         return end;
-    sample->thread = intern_thread(&to, label);
+    sample->thread = generation_intern_thread(generation, label);
     sample->stack = intern_stack(&to, &walk, end);
     sample->state = (uint8_t)state_of(&walk);
     return end;

@@ -2,6 +2,7 @@
  * the other order, so one of them always sees the other. */
 #include "agent/recording.h"
 
+#include <string.h>
 #include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,6 +21,12 @@ void generation_empty(struct generation *generation)
     table_create(&generation->frames, arena, arena->size / 256);
     table_create(&generation->stacks, arena, arena->size / 256);
     table_create(&generation->threads, arena, arena->size / 4096);
+}
+
+entry_id generation_intern_thread(struct generation *generation, const struct thread_label *label)
+{
+    size_t size = offsetof(struct thread_label, name) + strlen(label->name) + 1;
+    return table_intern(&generation->threads, label, size, 0);
 }
 
 bool recording_create(struct recording *recording, size_t memory_limit)

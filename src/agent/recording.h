@@ -50,8 +50,10 @@ union frame_facts {
 /* A stack has up to this many frames more than its walk. */
 enum { MAX_ADDED_FRAMES = MAX_KERNEL_FRAMES + 1 };
 
+enum { END_BETWEEN_TICKS = 128 }; /* the thread ended before it could give its stack */
+
 struct recorded_stack {
-    uint32_t end;      /* surefoot_end */
+    uint32_t end;      /* surefoot_end, or the above */
     entry_id frames[]; /* innermost first */
 };
 
@@ -105,5 +107,8 @@ void recording_add(struct recording *recording, struct generation *generation,
  * empty that before the next call. */
 struct generation *recording_turn(struct recording *recording);
 void generation_empty(struct generation *generation);
+
+/* 0 if the arena is full. Signal-safe. */
+entry_id generation_intern_thread(struct generation *generation, const struct thread_label *label);
 
 #endif

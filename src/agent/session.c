@@ -62,7 +62,8 @@ static void sample_wall_time(uint64_t now)
     uint64_t interval = options_interval(&session.options, JFR_WALL);
     uint64_t ticks = (now - session.start_ns) / interval + 1;
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    wall_tick(&session.recorder, threads_first(), (uint32_t)(ticks - session.wall_ticks));
+    wall_sample(&session.recorder, threads_first(),
+                &(struct wall_tick){interval, (uint32_t)(ticks - session.wall_ticks)});
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     session.wall_ticks = ticks;
     uint64_t due = session.start_ns + ticks * interval + random_part_of(interval);

@@ -207,7 +207,9 @@ void threads_settle_current(void)
     bool is_sampled = thread && thread->sampler && thread->is_selected;
     double missed = is_sampled ? (double)sampler_settle(thread->sampler) : 0;
     known.missed_ns += missed;
-    known.missed_squares += missed * missed;
+    /* Ticks that fall at random have a variance of the time times the tick. */
+    double by_chance = (double)clock_ns(CLOCK_THREAD_CPUTIME_ID) * (double)tick_ns();
+    known.missed_squares += missed * missed < by_chance ? missed * missed : by_chance;
     pthread_mutex_unlock(&lock);
 }
 

@@ -10,7 +10,8 @@
 
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {
-    uint64_t cpu_ns; /* the thread's clock before that walk, or 0 if it has to be walked */
+    uint64_t cpu_ns; /* the thread's clock at the last tick, or 0 before the first */
+    bool is_known;   /* the batch has the stack that the thread had then */
     struct recorded_sample batch;
 };
 

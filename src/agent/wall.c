@@ -21,30 +21,39 @@ static surefoot_end observe(struct recorder *recorder, struct generation *genera
     return recorder_observe(recorder, generation, thread->label, handle, batch);
 }
 
-/* False if the thread's samples are not for its batch. */
-static bool find_rest(struct recorder *recorder, struct generation *generation,
-                      struct thread *thread, uint32_t count)
+/* A tick is often late because the thread had our CPU, and then comes just as that begins to wait.
+ * So of the intervals that had no tick, those that the thread's clock shows count as running. */
+static uint32_t missed_while_running(uint64_t used_ns, const struct wall_tick *tick)
+{
+    uint64_t intervals = (used_ns + tick->interval_ns / 2) / tick->interval_ns;
+    return intervals < tick->count ? (uint32_t)intervals : tick->count - 1;
+}
+
+/* Returns how many of the tick's samples are for the thread's batch. */
+static uint32_t find_rest(struct recorder *recorder, struct generation *generation,
+                          struct thread *thread, const struct wall_tick *tick)
 {
     struct rest *rest = &thread->rest;
     uint64_t cpu_ns = clock_ns(thread_cpu_clock(thread->tid, CPU_EXACT));
-    if (cpu_ns == rest->cpu_ns)
-        return cpu_ns != 0;
+    if (cpu_ns == 0 || (cpu_ns == rest->cpu_ns && rest->is_known))
+        return cpu_ns ? tick->count : 0;
+    uint32_t running = rest->cpu_ns ? missed_while_running(cpu_ns - rest->cpu_ns, tick) : 0;
     add_batch(&recorder->recording, generation, rest);
     surefoot_end end = observe(recorder, generation, thread);
-    bool is_at_rest = !found_no_stack(end);
-    rest->cpu_ns = is_at_rest ? cpu_ns : 0;
+    rest->cpu_ns = cpu_ns;
+    rest->is_known = !found_no_stack(end);
     if (end == SUREFOOT_END_NEEDS_CONTEXT || end == SUREFOOT_END_MOVED)
-        thread->owed += count;
-    return is_at_rest;
+        running = tick->count;
+    thread->owed += running;
+    return rest->is_known ? tick->count - running : 0;
 }
 
-void wall_tick(struct recorder *recorder, struct thread *threads, uint32_t count)
+void wall_sample(struct recorder *recorder, struct thread *threads, const struct wall_tick *tick)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     struct generation *generation = recording_enter(&recorder->recording);
     for (struct thread *thread = threads; thread; thread = thread->next) {
-        if (!thread->is_selected || !find_rest(recorder, generation, thread, count))
-            continue;
+        uint32_t count = thread->is_selected ? find_rest(recorder, generation, thread, tick) : 0;
         struct recorded_sample *batch = &thread->rest.batch;
         if (batch->count == 0)
             batch->time_ns = now;
@@ -60,7 +69,7 @@ void wall_settle(struct recording *recording, struct thread *threads, bool forge
     for (struct thread *thread = threads; thread; thread = thread->next) {
         add_batch(recording, generation, &thread->rest);
         if (forget_stacks)
-            thread->rest.cpu_ns = 0;
+            thread->rest.is_known = false;
     }
     recording_leave(recording, generation);
 }
@@ -69,6 +78,15 @@ void wall_part_with(struct recording *recording, struct thread *thread)
 {
     struct generation *generation = recording_enter(recording);
     add_batch(recording, generation, &thread->rest);
+    if (thread->owed) {
+        struct recorded_stack none = {END_BETWEEN_TICKS};
+        thread->rest.batch = (struct recorded_sample){
+            .time_ns = clock_ns(CLOCK_MONOTONIC),
+            .thread = generation_intern_thread(generation, thread->label),
+            .stack = table_intern(&generation->stacks, &none, sizeof none, 0),
+            .count = thread->owed,
+            .event = JFR_WALL};
+        add_batch(recording, generation, &thread->rest);
+    }
     recording_leave(recording, generation);
-    recording->lost[LOST_BETWEEN_TICKS][JFR_WALL] += thread->owed;
 }

@@ -12,8 +12,12 @@
 #include "agent/recorder.h"
 #include "agent/threads.h"
 
-/* `count` is the number of intervals since the last tick. */
-void wall_tick(struct recorder *recorder, struct thread *threads, uint32_t count);
+struct wall_tick {
+    uint64_t interval_ns;
+    uint32_t count; /* of intervals since the last tick */
+};
+
+void wall_sample(struct recorder *recorder, struct thread *threads, const struct wall_tick *tick);
 
 /* Adds the samples that have gathered to the recording. Before a new generation begins, stacks must
  * also be forgotten. */

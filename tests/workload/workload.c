@@ -5,6 +5,7 @@
 #include <jvmti.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -12,8 +13,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -85,6 +89,37 @@ static int sleep_often(void)
     return interrupted;
 }
 
+static long times_asleep(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+/* Returns the number of calls that were cut short, and of times that the thread was woken early. */
+static int wait_long(void)
+{
+    burn_in_c(NULL);
+    long before = times_asleep();
+    int interrupted = nanosleep(&(struct timespec){.tv_nsec = 500000000}, NULL) != 0;
+    interrupted += poll(NULL, 0, 500) != 0;
+    return interrupted + (int)(times_asleep() - before - 2);
+}
+
+/* The kernel starts a fork again if a signal comes while it copies the page tables. */
+static int fork_large_process(void)
+{
+    enum { SIZE = 256 << 20 };
+    char *memory = mmap(NULL, SIZE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, SIZE, MADV_NOHUGEPAGE);
+    memset(memory, 1, SIZE);
+    int status = -1;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return waitpid(child, &status, 0) == child ? status : -1;
+}
+
 static int replace_process(void)
 {
     return execlp("echo", "echo", "replaced", NULL);
@@ -132,6 +167,8 @@ JNIEXPORT jint JNICALL Java_Workload_runInC(JNIEnv *jni, jclass workload, jstrin
         {"foreign-thread", run_foreign_thread},
         {"own-signals", raise_own_signals},
         {"sleep", sleep_often},
+        {"wait", wait_long},
+        {"fork", fork_large_process},
         {"exec", replace_process},
         {"replace-after-use", replace_after_use},
         {"replace-before-use", replace_before_use},
