@@ -11,7 +11,7 @@
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {
     uint64_t cpu_ns; /* the thread's clock at the last tick, or 0 before the first */
-    bool is_known;   /* the batch has the stack that the thread had then */
+    enum { REST_UNKNOWN, REST_IN_BATCH, REST_NONE } place; /* of the thread at that tick */
     struct recorded_sample batch;
 };
 

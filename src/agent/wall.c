@@ -22,11 +22,19 @@ static surefoot_end observe(struct recorder *recorder, struct generation *genera
 }
 
 /* A tick is often late because the thread had our CPU, and then comes just as that begins to wait.
- * So of the intervals that had no tick, those that the thread's clock shows count as running. */
-static uint32_t missed_while_running(uint64_t used_ns, const struct wall_tick *tick)
+ * So the intervals that had no tick count as running as far as the thread's clock shows, and else
+ * for where it was before. Returns how many of them it has placed. */
+static uint32_t place_missed(struct thread *thread, uint64_t used_ns, const struct wall_tick *tick)
 {
-    uint64_t intervals = (used_ns + tick->interval_ns / 2) / tick->interval_ns;
-    return intervals < tick->count ? (uint32_t)intervals : tick->count - 1;
+    struct rest *rest = &thread->rest;
+    uint32_t missed = tick->count - 1;
+    uint64_t used = (used_ns + tick->interval_ns / 2) / tick->interval_ns;
+    uint32_t running = used < missed && rest->place != REST_NONE ? (uint32_t)used : missed;
+    thread->owed += running;
+    if (rest->place != REST_IN_BATCH)
+        return running;
+    rest->batch.count += missed - running;
+    return missed;
 }
 
 /* Returns how many of the tick's samples are for the thread's batch. */
@@ -35,17 +43,18 @@ static uint32_t find_rest(struct recorder *recorder, struct generation *generati
 {
     struct rest *rest = &thread->rest;
     uint64_t cpu_ns = clock_ns(thread_cpu_clock(thread->tid, CPU_EXACT));
-    if (cpu_ns == 0 || (cpu_ns == rest->cpu_ns && rest->is_known))
+    if (cpu_ns == 0 || (cpu_ns == rest->cpu_ns && rest->place == REST_IN_BATCH))
         return cpu_ns ? tick->count : 0;
-    uint32_t running = rest->cpu_ns ? missed_while_running(cpu_ns - rest->cpu_ns, tick) : 0;
+    uint32_t count = tick->count;
+    if (rest->cpu_ns)
+        count -= place_missed(thread, cpu_ns - rest->cpu_ns, tick);
     add_batch(&recorder->recording, generation, rest);
     surefoot_end end = observe(recorder, generation, thread);
     rest->cpu_ns = cpu_ns;
-    rest->is_known = !found_no_stack(end);
+    rest->place = found_no_stack(end) ? REST_NONE : REST_IN_BATCH;
     if (end == SUREFOOT_END_NEEDS_CONTEXT || end == SUREFOOT_END_MOVED)
-        running = tick->count;
-    thread->owed += running;
-    return rest->is_known ? tick->count - running : 0;
+        thread->owed += count;
+    return rest->place == REST_IN_BATCH ? count : 0;
 }
 
 void wall_sample(struct recorder *recorder, struct thread *threads, const struct wall_tick *tick)
@@ -68,8 +77,8 @@ void wall_settle(struct recording *recording, struct thread *threads, bool forge
     struct generation *generation = recording_enter(recording);
     for (struct thread *thread = threads; thread; thread = thread->next) {
         add_batch(recording, generation, &thread->rest);
-        if (forget_stacks)
-            thread->rest.is_known = false;
+        if (forget_stacks && thread->rest.place == REST_IN_BATCH)
+            thread->rest.place = REST_UNKNOWN;
     }
     recording_leave(recording, generation);
 }
