@@ -89,7 +89,8 @@ def record(folder, scene, seed=1, **options):
 @cache
 def in_common(stack):
     """JMC has its own words for the frame types."""
-    return stack_of(tuple(f._replace(type=f.type.lower()) for f in stack.frames), stack.truncated)
+    frames = (f._replace(type=f.type.lower().replace("+", "p")) for f in stack.frames)
+    return stack_of(tuple(frames), stack.truncated)
 
 
 @cache
@@ -221,7 +222,7 @@ def test_jfr_scrub_can_rewrite_a_file(brief, tmp_path):
 
 def test_the_converter_makes_collapsed_stacks(rich, tmp_path):
     output = tmp_path / "out.collapsed"
-    run([JARS_JDK.java, "-cp", jars(), "one.convert.Main", rich.path, output])
+    run([JARS_JDK.java, "-Xss16m", "-cp", jars(), "one.convert.Main", rich.path, output])
     counts = re.findall(rb"(?m) (\d+)$", output.read_bytes())
     assert sum(map(int, counts)) == rich.samples().total()
 

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-enum encoding { NULL_STRING, EMPTY_STRING, CONSTANT_KEY, UTF_8, UTF_16_NUMBERS, LATIN_1 };
+#include "jfr/format.h"
 
 bool jfr_take_string_key(struct jfr_cursor *cursor, uint64_t *key)
 {
-    if (jfr_left(cursor) == 0 || *cursor->at != CONSTANT_KEY)
+    if (jfr_left(cursor) == 0 || *cursor->at != JFR_STRING_KEY)
         return false;
     cursor->at++;
     *key = jfr_take_number(cursor);
@@ -15,19 +15,19 @@ bool jfr_take_string_key(struct jfr_cursor *cursor, uint64_t *key)
 }
 
 /* Takes all that comes before the characters, and returns how many there are. */
-static size_t take_head(struct jfr_cursor *cursor, enum encoding *encoding)
+static size_t take_head(struct jfr_cursor *cursor, enum jfr_encoding *encoding)
 {
-    *encoding = (enum encoding)jfr_take_byte(cursor);
-    if (*encoding > LATIN_1)
+    *encoding = (enum jfr_encoding)jfr_take_byte(cursor);
+    if (*encoding > JFR_LATIN_1)
         return jfr_refuse(cursor);
-    if (*encoding == CONSTANT_KEY)
+    if (*encoding == JFR_STRING_KEY)
         jfr_take_number(cursor);
-    return *encoding >= UTF_8 ? jfr_take_count(cursor) : 0;
+    return *encoding >= JFR_UTF_8 ? jfr_take_count(cursor) : 0;
 }
 
-static void skip_characters(struct jfr_cursor *cursor, enum encoding encoding, size_t count)
+static void skip_characters(struct jfr_cursor *cursor, enum jfr_encoding encoding, size_t count)
 {
-    if (encoding != UTF_16_NUMBERS)
+    if (encoding != JFR_UTF_16_NUMBERS)
         jfr_skip(cursor, count);
     else
         while (count-- > 0)
@@ -36,7 +36,7 @@ static void skip_characters(struct jfr_cursor *cursor, enum encoding encoding, s
 
 void jfr_skip_string(struct jfr_cursor *cursor)
 {
-    enum encoding encoding;
+    enum jfr_encoding encoding;
     size_t length = take_head(cursor, &encoding);
     skip_characters(cursor, encoding, length);
 }
@@ -59,7 +59,7 @@ static char *put_character(char *out, uint16_t code)
 
 char *jfr_take_string(struct jfr_cursor *cursor)
 {
-    enum encoding encoding;
+    enum jfr_encoding encoding;
     size_t length = take_head(cursor, &encoding);
     size_t kept = length < JFR_LONGEST_STRING ? length : JFR_LONGEST_STRING;
     char *string = malloc(3 * kept + 1);
@@ -68,8 +68,8 @@ char *jfr_take_string(struct jfr_cursor *cursor)
     char *out = string;
     for (size_t i = 0; i < kept; i++) {
         uint64_t code =
-            encoding == UTF_16_NUMBERS ? jfr_take_number(cursor) : jfr_take_byte(cursor);
-        if (encoding == UTF_8 && code != 0)
+            encoding == JFR_UTF_16_NUMBERS ? jfr_take_number(cursor) : jfr_take_byte(cursor);
+        if (encoding == JFR_UTF_8 && code != 0)
             *out++ = (char)code;
         else
             out = put_character(out, (uint16_t)code);

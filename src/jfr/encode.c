@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jfr/format.h"
+
 enum { MAX_NUMBER_SIZE = 9 };
-enum { NULL_STRING = 0, UTF8_STRING = 3 };
 
 void jfr_buffer_clear(struct jfr_buffer *buffer)
 {
@@ -102,7 +103,7 @@ static size_t to_standard_utf8(uint8_t *out, const uint8_t *in, size_t size)
 /* Even "" is written as UTF-8, because async-profiler's converter takes no other kind of symbol. */
 void jfr_put_text(struct jfr_buffer *buffer, const char *text, size_t size)
 {
-    jfr_put_number(buffer, text ? UTF8_STRING : NULL_STRING);
+    jfr_put_number(buffer, text ? JFR_UTF_8 : JFR_NULL_STRING);
     if (!text || !reserve(buffer, size))
         return;
     size_t start = buffer->size;

@@ -16,8 +16,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { METADATA_EVENT, CHECKPOINT_EVENT };
-
 __attribute__((format(printf, 3, 4))) static enum jfr_progress
 stop(struct jfr_reader *reader, enum jfr_progress progress, const char *format, ...)
 {
@@ -85,7 +83,7 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
     if (got < 0)
         return stop_for_errno(reader);
     size_t size = (size_t)got;
-    bool has_magic = size > 0 && memcmp(&header, "FLR", size < 4 ? size : 4) == 0;
+    bool has_magic = size > 0 && memcmp(&header, JFR_MAGIC, size < 4 ? size : 4) == 0;
     if (offset == 0 && !has_magic)
         return refuse_other_format(reader, (const char *)&header, size);
     if (offset > 0 && (size == 0 || header_has_changed(reader)))
@@ -154,13 +152,13 @@ static struct jfr_cursor survey_events(struct jfr_reader *reader)
     struct jfr_cursor body;
     uint64_t type_id;
     while (jfr_take_event(&events, &type_id, &body))
-        if (type_id == METADATA_EVENT)
+        if (type_id == JFR_METADATA_EVENT)
             metadata = body;
     if (jfr_left(&events) > 0)
         note_damage(reader, events.at);
     named.end = reader->events.end = events.at;
     jfr_skip(&named, be64toh(reader->header.metadata) - sizeof(struct jfr_header));
-    return jfr_take_event(&named, &type_id, &body) && type_id == METADATA_EVENT ? body : metadata;
+    return jfr_take_event(&named, &type_id, &body) && type_id == JFR_METADATA_EVENT ? body : metadata;
 }
 
 static enum jfr_outcome read_constants(struct jfr_reader *reader)
@@ -170,7 +168,7 @@ static enum jfr_outcome read_constants(struct jfr_reader *reader)
     const uint8_t *start = events.at;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body); start = events.at) {
         enum jfr_outcome outcome =
-            type_id == CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
+            type_id == JFR_CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
         if (outcome == JFR_NO_MEMORY)
             return outcome;
         if (outcome != JFR_OK)

@@ -3,7 +3,7 @@
 #ifndef SUREFOOT_JFR_READER_H
 #define SUREFOOT_JFR_READER_H
 
-#include "jfr/header.h"
+#include "jfr/format.h"
 #include "jfr/values.h"
 
 enum { JFR_LARGEST_CHUNK = 1 << 30 };

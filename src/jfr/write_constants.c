@@ -81,7 +81,7 @@ jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_m
 {
     jfr_id class = intern_class(constants, method->class_name);
     jfr_id name = intern_symbol(constants, method->name);
-    jfr_id descriptor = intern_symbol(constants, method->signature ? method->signature : "()L;");
+    jfr_id descriptor = intern_symbol(constants, method->signature ? method->signature : JFR_NO_DESCRIPTOR);
     uint64_t fields[] = {class, name, descriptor, NO_MODIFIERS, false};
     return intern_fields(constants, TYPE_METHOD, fields, sizeof fields / sizeof *fields);
 }
@@ -131,21 +131,8 @@ static void define_enum(struct jfr_new_constants *constants, enum jfr_type_numbe
 
 void jfr_define_enums(struct jfr_new_constants *constants)
 {
-    static const char *const frame_types[] = {
-        [JFR_INTERPRETED] = "Interpreted", [JFR_C2] = "JIT compiled", [JFR_INLINED] = "Inlined",
-        [JFR_NATIVE] = "Native",           [JFR_CPP] = "C++",         [JFR_KERNEL] = "Kernel",
-        [JFR_C1] = "C1 compiled",
-    };
-    static const char *const states[JFR_STATE_COUNT] = {
-        [JFR_RUNNING] = "STATE_RUNNABLE",
-        [JFR_WAITING_IN_NATIVE] = "STATE_WAITING_IN_NATIVE",
-        [JFR_SLEEPING] = "STATE_SLEEPING",
-        [JFR_IN_OBJECT_WAIT] = "STATE_IN_OBJECT_WAIT",
-        [JFR_PARKED] = "STATE_PARKED",
-        [JFR_BLOCKED_ON_MONITOR] = "STATE_BLOCKED_ON_MONITOR_ENTER",
-    };
-    define_enum(constants, TYPE_FRAME_TYPE, frame_types, sizeof frame_types / sizeof *frame_types);
-    define_enum(constants, TYPE_THREAD_STATE, states, JFR_STATE_COUNT);
+    define_enum(constants, TYPE_FRAME_TYPE, jfr_frame_type_names, JFR_FRAME_TYPE_COUNT);
+    define_enum(constants, TYPE_THREAD_STATE, jfr_state_names, JFR_STATE_COUNT);
 }
 
 size_t jfr_pending_constant_bytes(const struct jfr_new_constants *constants)

@@ -6,8 +6,6 @@
 
 #include "jfr/write_metadata.h"
 
-enum { FORMAT_VERSION = 1 };
-
 static size_t begin_event_at(struct jfr_buffer *out, enum jfr_type_number type, uint64_t time_ns)
 {
     size_t start = jfr_begin_event(out, type);
@@ -67,7 +65,7 @@ void jfr_put_settings(struct jfr_buffer *out, uint64_t time_ns, const struct jfr
 {
     uint64_t cpu_ns = settings->interval_ns[JFR_CPU];
     uint64_t wall_ns = settings->interval_ns[JFR_WALL];
-    uint64_t fields[] = {FORMAT_VERSION, (uint64_t)settings->pid, settings->start_ns, cpu_ns,
+    uint64_t fields[] = {JFR_FORMAT_VERSION, (uint64_t)settings->pid, settings->start_ns, cpu_ns,
                          wall_ns,        settings->tick_ns};
     put_numbers_event(out, TYPE_SETTINGS, time_ns, fields, sizeof fields / sizeof *fields);
     put_jvm_information(out, time_ns, settings);

@@ -62,14 +62,14 @@ static const struct type types[TYPE_COUNT] = {
         .fields = {VALUE}},
     [TYPE_UNSIGNED] = {"jdk.jfr.Unsigned", .is_annotation = true, .is_content_type = true},
 
-    [TYPE_EXECUTION_SAMPLE] = {"jdk.ExecutionSample", "Method Profiling Sample",
+    [TYPE_EXECUTION_SAMPLE] = {JFR_EXECUTION_SAMPLE, "Method Profiling Sample",
         {"Java Virtual Machine", "Profiling"}, .fields = {SAMPLE_FIELDS}},
-    [TYPE_WALL_CLOCK_SAMPLE] = {"profiler.WallClockSample", "Wall Clock Sample",
+    [TYPE_WALL_CLOCK_SAMPLE] = {JFR_WALL_CLOCK_SAMPLE, "Wall Clock Sample",
         {"Java Virtual Machine", "Profiling"}, .fields = {
         SAMPLE_FIELDS,
         {"samples", TYPE_INT, "Samples", .content = {.type = TYPE_UNSIGNED}},
         MEASURE("timeSpan", "Time Span", TYPE_TIMESPAN, "TICKS")}},
-    [TYPE_JVM_INFORMATION] = {"jdk.JVMInformation", "JVM Information",
+    [TYPE_JVM_INFORMATION] = {JFR_JVM_INFORMATION, "JVM Information",
         {"Java Virtual Machine"}, .fields = {
         START_TIME,
         FIELD("jvmName", TYPE_STRING, "JVM Name"),
@@ -79,13 +79,13 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("javaArguments", TYPE_STRING, "Java Application Arguments"),
         MEASURE("jvmStartTime", "JVM Start Time", TYPE_TIMESTAMP, "MILLISECONDS_SINCE_EPOCH"),
         FIELD("pid", TYPE_LONG, "Process Identifier")}},
-    [TYPE_ACTIVE_SETTING] = {"jdk.ActiveSetting", "Recording Setting",
+    [TYPE_ACTIVE_SETTING] = {JFR_ACTIVE_SETTING, "Recording Setting",
         {"Flight Recorder"}, .fields = {
         START_TIME,
         FIELD("id", TYPE_LONG, "Event Id"),
         FIELD("name", TYPE_STRING, "Setting Name"),
         FIELD("value", TYPE_STRING, "Setting Value")}},
-    [TYPE_SETTINGS] = {"surefoot.Settings", "Profiler Settings", {"Surefoot"}, .fields = {
+    [TYPE_SETTINGS] = {JFR_SETTINGS, "Profiler Settings", {"Surefoot"}, .fields = {
         START_TIME,
         FIELD("format", TYPE_INT, "Format Version"),
         FIELD("pid", TYPE_LONG, "Process Identifier"),
@@ -93,7 +93,7 @@ static const struct type types[TYPE_COUNT] = {
         NANOSECONDS("cpuInterval", "CPU Interval"),
         NANOSECONDS("wallInterval", "Wall Clock Interval"),
         NANOSECONDS("tick", "Kernel Tick")}},
-    [TYPE_STATISTICS] = {"surefoot.Statistics", "Profiler Statistics", {"Surefoot"}, .fields = {
+    [TYPE_STATISTICS] = {JFR_STATISTICS, "Profiler Statistics", {"Surefoot"}, .fields = {
         START_TIME,
         NANOSECONDS("cpuTime", "Process CPU Time"),
         FIELD("walks", TYPE_LONG, "Stack Walks"),

@@ -3,10 +3,11 @@
 #define SUREFOOT_JFR_WRITE_METADATA_H
 
 #include "jfr/encode.h"
+#include "jfr/format.h"
 
 enum jfr_type_number {
-    TYPE_METADATA,   /* fixed by the format */
-    TYPE_CHECKPOINT, /* the same */
+    TYPE_METADATA = JFR_METADATA_EVENT,
+    TYPE_CHECKPOINT = JFR_CHECKPOINT_EVENT,
 
     TYPE_BOOLEAN,
     TYPE_INT,

@@ -28,28 +28,19 @@
 #include "jfr/write_events.h"
 
 enum {
-    HEADER_SIZE = 68,
+    HEADER_SIZE = sizeof(struct jfr_header),
     FILLER_HEAD_SIZE = 6,
     /* From a buffer, async-profiler's converter reads no event this close to the end. */
     LEAST_FILLER_SIZE = HEADER_SIZE,
     CELLS_IN_A_WRITE = 32,
 };
 
-struct __attribute__((packed)) chunk_header {
-    char magic[4];
-    uint16_t major, minor;
-    uint64_t size, last_checkpoint, metadata;
-    uint64_t start_ns, duration_ns, start_ticks, ticks_per_second;
-    uint32_t flags;
-};
-_Static_assert(sizeof(struct chunk_header) == HEADER_SIZE, "the format fixes it");
-
 /* It always says that the chunk is finished, or the JDK's parser would wait for more. */
-static struct chunk_header make_header(const struct jfr_chunk_summary *summary, uint64_t size)
+static struct jfr_header make_header(const struct jfr_chunk_summary *summary, uint64_t size)
 {
     enum { COMPRESSED_NUMBERS = 1 };
-    return (struct chunk_header){
-        .magic = "FLR",
+    return (struct jfr_header){
+        .magic = JFR_MAGIC,
         .major = htobe16(2),
         .size = htobe64(size),
         .last_checkpoint = htobe64(summary->last_checkpoint),
@@ -109,7 +100,7 @@ static bool write_at(const struct jfr_output *output, uint64_t offset, const voi
 
 static bool write_header(const struct jfr_output *output)
 {
-    struct chunk_header header = make_header(&output->summary, output->size - output->chunk);
+    struct jfr_header header = make_header(&output->summary, output->size - output->chunk);
     return write_at(output, output->chunk, &header, sizeof header);
 }
 
@@ -153,7 +144,7 @@ bool jfr_output_begin_chunk(struct jfr_output *output, uint64_t start_ns)
 
     bool is_made = !body.failed;
     if (is_made) {
-        struct chunk_header header = make_header(&summary, JFR_CELL_SIZE);
+        struct jfr_header header = make_header(&summary, JFR_CELL_SIZE);
         memcpy(output->cell, &header, HEADER_SIZE);
         memcpy(output->cell + HEADER_SIZE, body.data, body.size);
         output->summary = summary;

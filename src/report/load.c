@@ -67,10 +67,10 @@ static bool load_chunk(struct load *load)
 {
     if (!origin_read(&load->origin, &load->reader))
         return complain_of_memory(load);
-    if (load->origin.format > NEWEST_FORMAT)
+    if (load->origin.format > JFR_FORMAT_VERSION)
         return complain("'%s' has format %" PRIu64 ", and this Surefoot reads up to format %d: use "
                         "a newer Surefoot",
-                        load->name, load->origin.format, NEWEST_FORMAT);
+                        load->name, load->origin.format, JFR_FORMAT_VERSION);
     unsigned earlier_events = load->tally.events_seen;
     load->tally.events_seen = 0;
     enum tally_outcome outcome = tally_samples(&load->tally, &load->reader, &load->origin);

@@ -144,12 +144,12 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader)
     origin->end_ns = reader->start_ns + reader->duration_ns;
 
     const struct jfr_catalog *catalog = &reader->catalog;
-    const struct kind ours[] = {{jfr_class_named(catalog, "surefoot.Settings"), read_settings},
-                                {jfr_class_named(catalog, "surefoot.Statistics"), read_statistics}};
+    const struct kind ours[] = {{jfr_class_named(catalog, JFR_SETTINGS), read_settings},
+                                {jfr_class_named(catalog, JFR_STATISTICS), read_statistics}};
     const struct kind others[] = {
-        {jfr_class_named(catalog, "jdk.JVMInformation"), read_jvm_information},
-        {jfr_class_named(catalog, "jdk.ActiveSetting"), read_active_setting}};
-    struct search search = {origin, jfr_class_named(catalog, "jdk.ExecutionSample"), {0}};
+        {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
+        {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
+    struct search search = {origin, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), {0}};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)

@@ -5,8 +5,6 @@
 #include "jfr/reader.h"
 #include "report/profile.h"
 
-enum { NEWEST_FORMAT = 1 };
-
 enum recorder { RECORDER_JDK, RECORDER_ASYNC_PROFILER, RECORDER_SUREFOOT };
 
 /* Tells a recording from the others in a joined file. */

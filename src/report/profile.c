@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jfr/format.h"
 #include "report/names.h"
-
-#define INCOMPLETE_PREFIX "[incomplete: "
 
 static hashval_t hash_frame(const void *member)
 {
@@ -104,7 +103,7 @@ static struct profile_frame *new_frame(struct profile *profile, const char *name
     if (!frame)
         return NULL;
     frame->index = profile_frame_count(profile);
-    frame->marks_incomplete = strncmp(name, INCOMPLETE_PREFIX, strlen(INCOMPLETE_PREFIX)) == 0;
+    frame->marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX, strlen(JFR_INCOMPLETE_PREFIX)) == 0;
     frame->is_java = false;
     memcpy(frame->name, name, size);
     return insert(profile->frames, name, hash_frame(frame), frame);
@@ -142,7 +141,7 @@ const struct profile_frame *profile_java_frame(struct profile *profile, const ch
 const struct profile_frame *profile_incomplete_marker(struct profile *profile, const char *reason)
 {
     char name[128];
-    snprintf(name, sizeof name, INCOMPLETE_PREFIX "%s]", reason);
+    snprintf(name, sizeof name, JFR_INCOMPLETE_PREFIX "%s]", reason);
     return profile_frame(profile, name);
 }
 

@@ -29,15 +29,12 @@ struct pass {
 
 static uint8_t state_named(const char *name, enum recorder recorder)
 {
-    static const char *const names[JFR_STATE_COUNT] = {
-        "STATE_RUNNABLE", "STATE_WAITING_IN_NATIVE",       "STATE_SLEEPING", "STATE_IN_OBJECT_WAIT",
-        "STATE_PARKED",   "STATE_BLOCKED_ON_MONITOR_ENTER"};
     if (strcmp(name, "STATE_DEFAULT") == 0)
         return STATE_OF_CPU_SAMPLES;
     /* To async-profiler, every thread that does not run is sleeping. */
     size_t known = recorder == RECORDER_ASYNC_PROFILER ? JFR_RUNNING + 1 : JFR_STATE_COUNT;
     for (size_t state = 0; state < known; state++)
-        if (strcmp(name, names[state]) == 0)
+        if (strcmp(name, jfr_state_names[state]) == 0)
             return (uint8_t)state;
     return PROFILE_WAITING;
 }
@@ -152,8 +149,8 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
                                  const struct origin *origin)
 {
     struct source sources[JFR_EVENT_COUNT] = {
-        source_named(reader, "jdk.ExecutionSample", JFR_CPU),
-        source_named(reader, "profiler.WallClockSample", JFR_WALL)};
+        source_named(reader, JFR_EXECUTION_SAMPLE, JFR_CPU),
+        source_named(reader, JFR_WALL_CLOCK_SAMPLE, JFR_WALL)};
     struct pass pass = {.tally = tally, .origin = origin};
     bool is_ready = true;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {

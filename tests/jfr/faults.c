@@ -56,9 +56,17 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
     return 0;
 }
 
+static bool allocation_fails(void)
+{
+    if (--faults.failing_allocation != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
 void *__wrap_realloc(void *block, size_t size)
 {
-    if (--faults.failing_allocation == 0)
+    if (allocation_fails())
         return NULL;
     faults.live_allocations += !block;
     return __real_realloc(block, size);
@@ -71,7 +79,7 @@ void *__wrap_malloc(size_t size)
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    if (--faults.failing_allocation == 0)
+    if (allocation_fails())
         return NULL;
     faults.live_allocations++;
     return __real_calloc(count, size);

@@ -83,7 +83,7 @@ static const char *make_name(struct stage *stage, char name[32], const char *pre
 {
     if (stage->scene->has_odd_names && pick(stage, 16) == 0) {
         const char *odd = odd_names[pick(stage, COUNT(odd_names))];
-        if (odd != longest_name || pick(stage, 64) == 0)
+        if (odd != longest_name || pick(stage, 8) == 0)
             return odd;
     }
     snprintf(name, 32, "%s%d", prefix, pick(stage, 5));

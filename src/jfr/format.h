@@ -1,0 +1,54 @@
+/* What the writer and the reader must agree on. docs/format.md describes the whole format. */
+#ifndef SUREFOOT_JFR_FORMAT_H
+#define SUREFOOT_JFR_FORMAT_H
+
+#include "jfr/records.h"
+
+/* Of what Surefoot puts into a JFR file. It rises only when an older reader would go wrong. */
+enum { JFR_FORMAT_VERSION = 1 };
+
+#define JFR_MAGIC "FLR"
+
+/* Begins each chunk. Its numbers are big-endian, and its offsets count from its own start. */
+struct __attribute__((packed)) jfr_header {
+    char magic[4];
+    uint16_t major, minor;
+    uint64_t size, last_checkpoint, metadata;
+    uint64_t start_ns, duration_ns, start_ticks, ticks_per_second;
+    uint32_t flags; /* the highest byte is 0 in a finished chunk */
+};
+_Static_assert(sizeof(struct jfr_header) == 68, "the format fixes it");
+
+/* The two type ids that no metadata declares. */
+enum { JFR_METADATA_EVENT, JFR_CHECKPOINT_EVENT };
+
+/* The first byte of a string. */
+enum jfr_encoding {
+    JFR_NULL_STRING,
+    JFR_EMPTY_STRING,
+    JFR_STRING_KEY,
+    JFR_UTF_8,
+    JFR_UTF_16_NUMBERS,
+    JFR_LATIN_1,
+};
+
+#define JFR_EXECUTION_SAMPLE "jdk.ExecutionSample"
+#define JFR_WALL_CLOCK_SAMPLE "profiler.WallClockSample"
+#define JFR_JVM_INFORMATION "jdk.JVMInformation"
+#define JFR_ACTIVE_SETTING "jdk.ActiveSetting"
+#define JFR_SETTINGS "surefoot.Settings"
+#define JFR_STATISTICS "surefoot.Statistics"
+
+/* async-profiler's descriptor for code that is no Java method. */
+#define JFR_NO_DESCRIPTOR "()L;"
+
+/* The names of marker frames. The first goes on with a reason and ']'. */
+#define JFR_INCOMPLETE_PREFIX "[incomplete: "
+#define JFR_UNKNOWN_CALLEES "[inlined callees unknown]"
+
+enum { JFR_FRAME_TYPE_COUNT = JFR_C1 + 1 };
+
+extern const char *const jfr_frame_type_names[JFR_FRAME_TYPE_COUNT];
+extern const char *const jfr_state_names[JFR_STATE_COUNT];
+
+#endif
