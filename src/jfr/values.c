@@ -140,7 +140,7 @@ size_t jfr_number_field(const struct jfr_class *type, const char *name)
 bool jfr_read_constant(const struct jfr_class *type, size_t slot, const uint8_t *end,
                        struct jfr_record *record)
 {
-    if (slot < type->slot_count && type->layout == JFR_AS_RECORD &&
+    if (slot < type->slot_count && type->slots[slot].value && type->layout == JFR_AS_RECORD &&
         jfr_take_record(&(struct jfr_cursor){type->slots[slot].value, end, false}, type, record))
         return true;
     *record = (struct jfr_record){.end = end};

@@ -9,7 +9,4 @@
 
 bool collapsed_write(const struct profile *profile, FILE *out);
 
-/* Adds the rest of `in` to `profile`. A line of another form gives EBADMSG. */
-bool collapsed_read(struct profile *profile, FILE *in);
-
 #endif

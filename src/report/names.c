@@ -19,10 +19,22 @@ static size_t without_number(const char *name, size_t length, const char *mark, 
     return found ? number - size : length;
 }
 
+/* JDK 15 and later append '+' and an address to a hidden class's name, and its JFR may append a hash
+ * too. Other recorders put '.' or '/' before either. */
+static size_t length_without_identity(const char *class_name)
+{
+    static const char *const marks[] = {".", "/", "+0x", ".0x", "/0x"};
+    size_t length = strlen(class_name);
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        length = without_number(class_name, length, marks[i],
+                                marks[i][1] ? "0123456789abcdef" : "0123456789");
+    return length;
+}
+
 char *name_of_java_method(const char *class_name, const char *method)
 {
-    /* JDK 8 to 17 count their lambdas, and 15 and later append a hidden class's address. */
-    size_t length = without_number(class_name, strlen(class_name), "+0x", "0123456789abcdef");
+    size_t length = length_without_identity(class_name);
+    /* JDK 8 to 17 count their lambdas. */
     size_t host_length = without_number(class_name, length, "$$Lambda$", "0123456789");
     if (host_length < length)
         length = host_length + strlen("$$Lambda");

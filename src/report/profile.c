@@ -1,4 +1,4 @@
-/* Two hash sets that own their members. They allocate with calloc(), because libiberty's default
+/* Three hash sets that own their members. They allocate with calloc(), because libiberty's default
  * allocator ends the process when memory runs out, and the process may be a JVM. */
 #include "report/profile.h"
 
@@ -104,6 +104,7 @@ static struct profile_frame *new_frame(struct profile *profile, const char *name
         return NULL;
     frame->index = profile_frame_count(profile);
     frame->marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX, strlen(JFR_INCOMPLETE_PREFIX)) == 0;
+    frame->marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0;
     frame->is_java = false;
     memcpy(frame->name, name, size);
     return insert(profile->frames, name, hash_frame(frame), frame);
@@ -191,29 +192,16 @@ struct profile_thread *profile_thread(struct profile *profile, const char *name)
     return thread;
 }
 
-static void count_stack(struct profile *profile, struct profile_stack *stack, uint64_t samples)
-{
-    stack->samples += samples;
-    profile->samples += samples;
-    if (stack->frames[0]->marks_incomplete)
-        profile->incomplete_samples += samples;
-}
-
 void profile_count(struct profile *profile, struct profile_stack *stack,
                    struct profile_thread *thread, unsigned state, uint64_t samples)
 {
-    count_stack(profile, stack, samples);
+    profile->samples += samples;
     profile->samples_in[state] += samples;
+    stack->samples += samples;
     stack->samples_in[state] += samples;
     thread->samples_in[state] += samples;
-}
-
-bool profile_add(struct profile *profile, const struct profile_stack *stack)
-{
-    struct profile_stack *kept = profile_stack(profile, stack);
-    if (kept)
-        count_stack(profile, kept, stack->samples);
-    return kept != NULL;
+    if (stack->frames[0]->marks_incomplete)
+        profile->incomplete_samples += samples;
 }
 
 static void multiply_states(uint64_t samples_in[PROFILE_STATE_COUNT], uint64_t factor)

@@ -4,6 +4,8 @@
  *
  * - A frame exists once, so equal names are equal pointers, and its name is printable.
  * - A stack that did not reach its root has a marker, "[incomplete: REASON]", as its first frame.
+ * - A compiled method whose inlined callees are unknown is followed by a marker that says so.
+ * - A kernel function's name ends in "_[k]".
  * - Frames, stacks and threads last as long as their profile.
  * - A function that returns NULL or false ran out of memory, and left the profile usable. */
 #ifndef SUREFOOT_REPORT_PROFILE_H
@@ -18,6 +20,7 @@
 struct profile_frame {
     size_t index; /* below profile_frame_count(), for a report's own arrays */
     bool marks_incomplete;
+    bool marks_unknown_callees;
     bool is_java;
     char name[];
 };
@@ -91,8 +94,6 @@ void profile_count(struct profile *profile, struct profile_stack *stack,
  * interval may be 0, for unknown, only if that of all the other samples is. */
 uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
-/* Adds the samples of `stack`, which is copied if it is new. */
-bool profile_add(struct profile *profile, const struct profile_stack *stack);
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
 /* Each gives an array to free(), which ends with NULL. Sorted is by name. */

@@ -48,11 +48,10 @@ struct note {
     enum telling telling;
 };
 
-/* The innermost of the frames that say most, or NULL if none is Java. */
-static const struct profile_frame *most_telling(const struct profile_stack *stack,
-                                                struct note *notes)
+/* The place of the innermost of the frames that say most, or the depth if none is Java. */
+static size_t most_telling(const struct profile_stack *stack, struct note *notes)
 {
-    const struct profile_frame *best = NULL;
+    size_t best = stack->depth;
     enum telling most = NOT_JAVA;
     for (size_t i = stack->depth; i-- > 0 && most != CALLER;) {
         struct note *note = &notes[stack->frames[i]->index];
@@ -60,10 +59,16 @@ static const struct profile_frame *most_telling(const struct profile_stack *stac
             note->telling = judge(stack->frames[i]);
         if (note->telling > most) {
             most = note->telling;
-            best = stack->frames[i];
+            best = i;
         }
     }
     return best;
+}
+
+static size_t innermost(const struct profile_stack *stack)
+{
+    size_t top = stack->depth - 1;
+    return top > 0 && stack->frames[top]->marks_unknown_callees ? top - 1 : top;
 }
 
 static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_COUNT])
@@ -79,6 +84,7 @@ static void count_totals(struct rank *ranks, struct note *notes, const struct pr
         struct rank *rank = &ranks[frame->index];
         rank->name = frame->name;
         rank->marks_incomplete = frame->marks_incomplete;
+        rank->marks_unknown_callees = frame->marks_unknown_callees;
         if (notes[frame->index].last_counted != stack)
             rank->total += stack->samples;
         notes[frame->index].last_counted = stack;
@@ -108,10 +114,10 @@ struct rank *rank_methods(const struct profile *profile)
         struct rank *no_java = &ranks[count];
         for (const struct profile_stack **each = stacks; *each; each++) {
             const struct profile_stack *stack = *each;
-            const struct profile_frame *frame = profile->event == JFR_WALL
-                                                    ? most_telling(stack, notes)
-                                                    : stack->frames[stack->depth - 1];
-            struct rank *rank = frame ? &ranks[frame->index] : no_java;
+            size_t at = profile->event == JFR_WALL ? most_telling(stack, notes) : innermost(stack);
+            struct rank *rank = at < stack->depth ? &ranks[stack->frames[at]->index] : no_java;
+            rank->hides_callees |=
+                at + 1 < stack->depth && stack->frames[at + 1]->marks_unknown_callees;
             rank->self += stack->samples;
             add_self(rank, stack->samples_in);
             count_totals(ranks, notes, stack);

@@ -9,7 +9,8 @@ struct rank {
     const char *name;
     uint64_t self, total;
     uint64_t self_in[PROFILE_STATE_COUNT];
-    bool marks_incomplete;
+    bool marks_incomplete, marks_unknown_callees;
+    bool hides_callees; /* some of its self samples may belong to methods inlined into it */
     /* A rank of threads stands for `names` names, which share their first `name_length` bytes. */
     int name_length;
     size_t names;
@@ -17,7 +18,7 @@ struct rank {
 
 /* A method's total samples have it anywhere, and count once however often it recurs. Its self
  * samples have it as their innermost frame; in a wall profile, as the innermost Java frame that is
- * more than a means of waiting. */
+ * more than a means of waiting. The marker of unknown callees has none: they go to its caller. */
 struct rank *rank_methods(const struct profile *profile);
 
 /* By running time first, because all threads that live throughout have the same wall time.

@@ -1,5 +1,6 @@
 #include "report/resolve.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,7 +47,7 @@ static inline void *recall(struct resolver *resolver, struct memo *memo,
 /* async-profiler's stand-ins for code that has no descriptor: any such code, and the kernel's. */
 static bool is_java(const char *descriptor)
 {
-    return strcmp(descriptor, "()L;") != 0 && strcmp(descriptor, "(Lk;)L;") != 0;
+    return strcmp(descriptor, JFR_NO_DESCRIPTOR) != 0 && strcmp(descriptor, "(Lk;)L;") != 0;
 }
 
 static const struct profile_frame *frame_for(struct resolver *resolver, const char *class_name,
@@ -78,6 +79,38 @@ static void *make_frame(struct resolver *resolver, const struct jfr_record *meth
     return (void *)frame;
 }
 
+/* The suffix tells it from a library's function of the same name. */
+static void *make_kernel_frame(struct resolver *resolver, const struct jfr_record *method)
+{
+    char *name = checked(resolver, jfr_text_of(method, "name"));
+    if (!name || (!*name && resolver->reader->is_partial)) {
+        free(name);
+        return NULL;
+    }
+    char *marked;
+    if (asprintf(&marked, "%s_[k]", *name ? name : "[unknown]") < 0)
+        marked = NULL;
+    const struct profile_frame *frame = marked ? profile_frame(resolver->profile, marked) : NULL;
+    free(marked);
+    free(name);
+    return checked(resolver, frame);
+}
+
+static void find_kernel_key(struct resolver *resolver, const struct jfr_class *frame_types)
+{
+    resolver->frame_types = frame_types;
+    resolver->kernel_key = UINT64_MAX;
+    for (size_t slot = 0; slot < frame_types->slot_count; slot++) {
+        struct jfr_record type;
+        if (!jfr_read_constant(frame_types, slot, resolver->reader->events.end, &type))
+            continue;
+        char *name = checked(resolver, jfr_text_of(&type, "description"));
+        if (name && strcmp(name, jfr_frame_type_names[JFR_KERNEL]) == 0)
+            resolver->kernel_key = frame_types->slots[slot].key;
+        free(name);
+    }
+}
+
 static bool reserve_frames(struct resolver *resolver, size_t count)
 {
     if (count <= resolver->frame_capacity)
@@ -93,12 +126,18 @@ static bool take_frames(struct resolver *resolver, struct jfr_cursor *items,
                         const struct jfr_class *type, struct profile_stack *stack)
 {
     struct jfr_reference method = jfr_reference_named(type, "method");
+    struct jfr_reference kind = jfr_reference_named(type, "type");
+    if (resolver->frame_types != kind.type)
+        find_kernel_key(resolver, kind.type);
     struct jfr_record frame;
     for (size_t i = stack->depth; i-- > 0;) {
         if (!jfr_take_record(items, type, &frame))
             return false;
-        stack->frames[i] = recall(resolver, &resolver->methods, method.type,
-                                  frame.values[method.field], make_frame);
+        uint64_t key = frame.values[method.field];
+        stack->frames[i] =
+            frame.values[kind.field] == resolver->kernel_key
+                ? recall(resolver, &resolver->kernel_functions, method.type, key, make_kernel_frame)
+                : recall(resolver, &resolver->methods, method.type, key, make_frame);
         if (!stack->frames[i])
             return false;
     }
@@ -114,7 +153,7 @@ static void *make_stack(struct resolver *resolver, const struct jfr_record *trac
     if (!reserve_frames(resolver, depth + 1))
         return NULL;
     struct profile_stack stack = {.depth = depth, .frames = resolver->frames + 1};
-    if (!take_frames(resolver, &items, type, &stack))
+    if (depth > 0 && !take_frames(resolver, &items, type, &stack))
         return NULL;
 
     bool is_cut = depth < count || jfr_number_of(trace, "truncated");
@@ -154,6 +193,7 @@ void resolver_clear(struct resolver *resolver)
 {
     free(resolver->stacks.found);
     free(resolver->methods.found);
+    free(resolver->kernel_functions.found);
     free(resolver->threads.found);
     free(resolver->frames);
 }

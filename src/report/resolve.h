@@ -20,7 +20,9 @@ struct resolver {
     bool is_out_of_memory;
 
     /* private */
-    struct memo stacks, methods, threads;
+    struct memo stacks, methods, kernel_functions, threads;
+    const struct jfr_class *frame_types; /* in which `kernel_key` was looked for */
+    uint64_t kernel_key;
     const struct profile_frame **frames;
     size_t frame_capacity;
 };

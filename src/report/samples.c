@@ -49,7 +49,7 @@ static bool read_states(struct source *source, const struct jfr_reader *reader,
     memset(source->states, PROFILE_WAITING, type->slot_count + 1);
     for (size_t slot = 0; slot < type->slot_count; slot++) {
         struct jfr_record state;
-        if (!type->slots[slot].value || !jfr_read_constant(type, slot, reader->events.end, &state))
+        if (!jfr_read_constant(type, slot, reader->events.end, &state))
             continue;
         char *name = jfr_text_of(&state, "name");
         if (!name)
@@ -159,6 +159,8 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
     }
     enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
+        if (pass.resolvers[i].is_out_of_memory)
+            outcome = TALLY_NO_MEMORY;
         resolver_clear(&pass.resolvers[i]);
         free(sources[i].states);
     }

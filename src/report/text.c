@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "jfr/format.h"
 #include "report/ranking.h"
 
 enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8 };
@@ -110,6 +111,18 @@ static void write_incomplete(const struct profile *profile, const struct rank *m
             fprintf(out, "            %.2f%% %s\n", share(profile, methods->total), methods->name);
 }
 
+static void write_unknown_callees(const struct profile *profile, const struct rank *methods,
+                                  FILE *out)
+{
+    for (; methods->total; methods++)
+        if (methods->marks_unknown_callees)
+            fprintf(out,
+                    "Inlining:   %.2f%% of the samples are in code compiled before the attach, so "
+                    "their inlined\n            callees are unknown; record with --recompile to "
+                    "resolve them\n",
+                    share(profile, methods->total));
+}
+
 static void write_dropped(const struct profile_facts *facts, FILE *out)
 {
     if (facts->samples_over_memory_limit)
@@ -126,7 +139,7 @@ static void write_methods(const struct profile *profile, const struct rank *meth
                   : "\n   self   total  samples  method\n",
           out);
     for (; (is_summary ? method->self : method->total) && most > 0; method++) {
-        if (method->marks_incomplete)
+        if (method->marks_incomplete || method->marks_unknown_callees)
             continue;
         fprintf(out, "%6.1f%% %6.1f%% ", share(profile, method->self),
                 share(profile, method->total));
@@ -134,7 +147,7 @@ static void write_methods(const struct profile *profile, const struct rank *meth
             fprintf(out, "%9.2f  %-15s", seconds(profile, method->self), commonest_state(method));
         else
             fprintf(out, "%8" PRIu64, method->self);
-        fprintf(out, "  %s\n", method->name);
+        fprintf(out, "  %s%s\n", method->name, method->hides_callees ? " " JFR_UNKNOWN_CALLEES : "");
         most--;
     }
 }
@@ -175,6 +188,7 @@ static bool write_profile(const struct profile *profile, bool is_first, bool is_
         write_walks(&profile->facts, out);
     }
     write_incomplete(profile, methods, out);
+    write_unknown_callees(profile, methods, out);
     if (is_first)
         write_dropped(&profile->facts, out);
     if (profile->samples)

@@ -21,6 +21,12 @@ static void java_names_lose_what_differs_between_runs(void **state)
         {"a/B$$Lambda$12+0x00007f0a4c001208", "a.B$$Lambda.run"},
         {"a/B$$Lambda+0x000000000a040210", "a.B$$Lambda.run"},
         {"java/lang/invoke/LambdaForm$MH+0x0000000800c00400", "java.lang.invoke.LambdaForm$MH.run"},
+        {"a/B$$Lambda$52.1556995360", "a.B$$Lambda.run"},
+        {"a/B$$Lambda$52/1556995360", "a.B$$Lambda.run"},
+        {"a/B$$Lambda$114+0x00007fc1a808a5a0.1559122513", "a.B$$Lambda.run"},
+        {"a/B$$Lambda.0x800000066", "a.B$$Lambda.run"},
+        {"a/B$$Lambda/0x800000066", "a.B$$Lambda.run"},
+        {"a/face", "a.face.run"},
         {"Cafe0x12", "Cafe0x12.run"},
         {"12", "12.run"},
     };
