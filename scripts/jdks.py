@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -76,6 +77,14 @@ def run(
             f"{problem}: {shlex.join(words)}\n--- stdout\n{stdout}\n--- stderr\n{stderr}\n"
             + _crash_reports(folder)
         )
+
+
+@cache
+def jfr_parsers() -> str:
+    """The class path of JMC's parser and async-profiler's converter, which it installs."""
+    subprocess.run([ROOT / "scripts" / "install", "jfr-parsers"], check=True)
+    artifacts = (ROOT / "scripts" / "jfr-parsers.txt").read_text().split()
+    return ":".join(f"{CACHE}/jfr-parsers/{name.replace(':', '-')}/*" for name in artifacts)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
-"""Reads JFR files with other people's parsers. Each call starts one JVM, for any number of files.
+"""Reads JFR files with other people's parsers, and with our own.
 
-    for parser in parsers(jdk):
-        assert parser.counts([path]) == [Counts(cpu=120, wall=3000)]
+    assert set(counts_by_judge(path, jdk).values()) == {Counts(cpu=120, wall=3000)}
 
+Each call of a Parser starts one JVM, for any number of files.
 A file that the parser refuses raises RunError.
 """
 
 import atexit
+import re
 import shutil
 import tempfile
 from base64 import b64decode
@@ -16,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from jdks import CACHE, ROOT, VERSIONS, Jdk, run
+from jdks import BUILD, ROOT, VERSIONS, Jdk, jfr_parsers, run
 
 SOURCES = ROOT / "tests" / "jfr"
 JARS_JDK = Jdk(21)
@@ -97,19 +98,11 @@ def _readings(output):
 
 
 @cache
-def jars():
-    """The class path of JMC's parser and async-profiler's converter."""
-    run([ROOT / "scripts" / "install", "jfr-parsers"], timeout=600)
-    artifacts = (ROOT / "scripts" / "jfr-parsers.txt").read_text().split()
-    return ":".join(f"{CACHE}/jfr-parsers/{name.replace(':', '-')}/*" for name in artifacts)
-
-
-@cache
 def _class_path(needs_jars):
     folder = Path(tempfile.mkdtemp(prefix="surefoot-judges-"))
     atexit.register(shutil.rmtree, folder)
     if needs_jars:
-        jdk, names, path = JARS_JDK, ["Jmc", "Converter"], f"{folder}:{jars()}"
+        jdk, names, path = JARS_JDK, ["Jmc", "Converter"], f"{folder}:{jfr_parsers()}"
     else:
         jdk, names, path = Jdk(VERSIONS[0]), ["RecordingFile", "Tool"], str(folder)
     jdk.compile([SOURCES / f"{name}Judge.java" for name in ["", *names]], folder, "-cp", path)
@@ -150,3 +143,21 @@ def parsers(*jdks):
     """RecordingFile and the jfr tool of each of `jdks`, JMC's parser and async-profiler's."""
     own = [Parser(name, jdk) for jdk in jdks for name in ("RecordingFile", "Tool")]
     return [*own, Parser("Jmc"), Parser("Converter")]
+
+
+def counts_in_summary(summary):
+    found = (re.search(rf"(?m)^{label}: +(\d+)", summary) for label in ("Samples", "Wall"))
+    return Counts(*(int(match[1]) if match else 0 for match in found))
+
+
+def own_counts(path):
+    """What `surefoot report` finds. It must have no complaint."""
+    result = run([BUILD / "bin" / "surefoot", "report", Path(path).resolve()])
+    assert result.stderr == "", path
+    return counts_in_summary(result.stdout)
+
+
+def counts_by_judge(path, *jdks):
+    """The Counts of one file by the name of each of `parsers(*jdks)`, and by "surefoot"."""
+    outside = {str(parser): parser.counts([path])[0] for parser in parsers(*jdks)}
+    return {"surefoot": own_counts(path), **outside}

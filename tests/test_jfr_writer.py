@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from jdks import BUILD, VERSIONS, Jdk, run
-from jfr_judges import JARS_JDK, Frame, Sample, count_events, jars, parsers, stack_of
+from jdks import BUILD, VERSIONS, Jdk, jfr_parsers, run
+from jfr_judges import JARS_JDK, Frame, Sample, count_events, parsers, stack_of
 
 DRIVER = BUILD / "tests" / "jfr" / "jfr_driver"
 PARSERS = parsers(*map(Jdk, VERSIONS))
@@ -222,7 +222,7 @@ def test_jfr_scrub_can_rewrite_a_file(brief, tmp_path):
 
 def test_the_converter_makes_collapsed_stacks(rich, tmp_path):
     output = tmp_path / "out.collapsed"
-    run([JARS_JDK.java, "-Xss16m", "-cp", jars(), "one.convert.Main", rich.path, output])
+    run([JARS_JDK.java, "-Xss16m", "-cp", jfr_parsers(), "one.convert.Main", rich.path, output])
     counts = re.findall(rb"(?m) (\d+)$", output.read_bytes())
     assert sum(map(int, counts)) == rich.samples().total()
 

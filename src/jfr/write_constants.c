@@ -1,9 +1,10 @@
 /* The fields of each constant are in the order that write_metadata.c gives them. */
 #include "jfr/write_constants.h"
 
+#include <libiberty/hashtab.h>
 #include <string.h>
 
-enum { NO_CONSTANT = 0, NO_MODIFIERS = 0 };
+enum { NO_CONSTANT = 0, NO_MODIFIERS = 0, DIGEST_WORDS = 4 };
 
 static struct jfr_new_pool *pool_of(struct jfr_new_constants *constants, enum jfr_type_number type)
 {
@@ -24,12 +25,14 @@ static jfr_id end_constant(struct jfr_new_constants *constants, const struct jfr
     return pool->known.count;
 }
 
-/* The id of the constant whose fields are in `constants->key`. */
-static jfr_id intern_key(struct jfr_new_constants *constants, enum jfr_type_number type)
+/* The id of the constant whose fields are in `constants->key`, and which `identity` tells from all
+ * others. */
+static jfr_id intern_by(struct jfr_new_constants *constants, enum jfr_type_number type,
+                        const struct jfr_buffer *identity)
 {
     struct jfr_new_pool *pool = pool_of(constants, type);
     uint64_t known = pool->known.count;
-    jfr_id id = jfr_intern(&pool->known, &constants->key);
+    jfr_id id = jfr_intern(&pool->known, identity);
     if (id > known) {
         jfr_put_buffer(begin_constant(pool, id), &constants->key);
         end_constant(constants, pool);
@@ -44,13 +47,13 @@ static jfr_id intern_fields(struct jfr_new_constants *constants, enum jfr_type_n
 {
     for (size_t i = 0; i < count; i++)
         jfr_put_number(&constants->key, fields[i]);
-    return intern_key(constants, type);
+    return intern_by(constants, type, &constants->key);
 }
 
 static jfr_id intern_text(struct jfr_new_constants *constants, const char *text, size_t size)
 {
     jfr_put_text(&constants->key, text, size);
-    return intern_key(constants, TYPE_SYMBOL);
+    return intern_by(constants, TYPE_SYMBOL, &constants->key);
 }
 
 static jfr_id intern_symbol(struct jfr_new_constants *constants, const char *text)
@@ -108,16 +111,23 @@ static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame)
     jfr_put_number(out, frame->type);
 }
 
+/* Samples at two places in one C function have equal stacks here. Stacks are most of a file, so only
+ * a 128-bit digest of each is kept in memory. */
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
                         size_t count, bool is_incomplete)
 {
-    struct jfr_new_pool *pool = pool_of(constants, TYPE_STACK_TRACE);
-    struct jfr_buffer *out = begin_constant(pool, ++pool->known.count);
-    jfr_put_number(out, is_incomplete);
-    jfr_put_number(out, count);
+    struct jfr_buffer *fields = &constants->key;
+    jfr_put_number(fields, is_incomplete);
+    jfr_put_number(fields, count);
     for (size_t i = 0; i < count; i++)
-        put_frame(out, &frames[i]);
-    return end_constant(constants, pool);
+        put_frame(fields, &frames[i]);
+    hashval_t digest[DIGEST_WORDS];
+    for (hashval_t seed = 0; seed < DIGEST_WORDS; seed++)
+        digest[seed] = iterative_hash(fields->data, fields->size, seed * 0x9e3779b9U);
+    return intern_by(constants, TYPE_STACK_TRACE,
+                     &(struct jfr_buffer){.data = (uint8_t *)digest,
+                                          .size = sizeof digest,
+                                          .failed = fields->failed});
 }
 
 static void define_enum(struct jfr_new_constants *constants, enum jfr_type_number type,

@@ -9,7 +9,7 @@
 
 struct jfr_new_constants {
     struct jfr_new_pool {
-        struct jfr_intern_table known; /* only counts, for threads and stacks */
+        struct jfr_intern_table known; /* only counts, for threads */
         struct jfr_buffer pending;
         size_t pending_count;
     } pools[POOL_TYPE_COUNT];

@@ -14,7 +14,7 @@ struct jfr_writer;
  * and `settings` with its strings, until the writer is freed. NULL with errno set. */
 struct jfr_writer *jfr_writer_create(int fd, const struct jfr_settings *settings);
 
-/* An equal method gets the same id again. A stack or a thread gets a new one at each call. */
+/* An equal method or stack gets the same id again. A thread gets a new one at each call. */
 jfr_id jfr_add_method(struct jfr_writer *writer, const struct jfr_method *method);
 jfr_id jfr_add_thread(struct jfr_writer *writer, const struct jfr_thread *thread);
 /* `frames` come innermost first. */

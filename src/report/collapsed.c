@@ -12,8 +12,8 @@ bool collapsed_write(const struct profile *profile, FILE *out)
         return false;
     for (const struct profile_stack **stack = stacks; *stack; stack++) {
         for (size_t i = 0; i < (*stack)->depth; i++) {
-            fputs((*stack)->frames[i]->name, out);
-            fputc(i + 1 < (*stack)->depth ? ';' : ' ', out);
+            fputs_unlocked((*stack)->frames[i]->name, out);
+            fputc_unlocked(i + 1 < (*stack)->depth ? ';' : ' ', out);
         }
         fprintf(out, "%" PRIu64 "\n", (*stack)->samples);
     }

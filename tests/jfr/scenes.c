@@ -143,6 +143,8 @@ static void add_stack(struct stage *stage, int depth)
         putchar('\n');
     jfr_id id = jfr_add_stack(stage->writer, frames, depth, is_incomplete);
     CHECK(id != 0 && stage->stack_count < MOST_STACKS);
+    if (stage->play->prints_samples)
+        CHECK(jfr_add_stack(stage->writer, frames, depth, is_incomplete) == id);
     stage->stacks[stage->stack_count++] = id;
 }
 
