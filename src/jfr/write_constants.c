@@ -6,6 +6,16 @@
 
 enum { NO_CONSTANT = 0, NO_MODIFIERS = 0, DIGEST_WORDS = 4 };
 
+/* Frames are most of a file, and a few methods make most of the frames. So the ids that take one
+ * byte are held back, and a method that proves common is defined once more under one of them. */
+enum { SHORT_IDS = 127, LEAST_COMMON_FRAMES = 32, RAREST_COMMON_ONE_IN = 512 };
+
+struct known_method {
+    uint32_t class, name, descriptor;
+    uint32_t frame_count;
+    uint8_t short_id; /* or 0 */
+};
+
 static struct jfr_new_pool *pool_of(struct jfr_new_constants *constants, enum jfr_type_number type)
 {
     return &constants->pools[type - FIRST_POOL_TYPE];
@@ -25,19 +35,27 @@ static jfr_id end_constant(struct jfr_new_constants *constants, const struct jfr
     return pool->known.count;
 }
 
-/* The id of the constant whose fields are in `constants->key`, and which `identity` tells from all
- * others. */
-static jfr_id intern_by(struct jfr_new_constants *constants, enum jfr_type_number type,
-                        const struct jfr_buffer *identity)
+/* The id of the constant that `key` stands for. Returns the buffer that takes its fields if it is
+ * new, and otherwise NULL. */
+static struct jfr_buffer *intern(struct jfr_new_constants *constants, enum jfr_type_number type,
+                                 const struct jfr_buffer *key, jfr_id *id)
 {
     struct jfr_new_pool *pool = pool_of(constants, type);
     uint64_t known = pool->known.count;
-    jfr_id id = jfr_intern(&pool->known, identity);
-    if (id > known) {
-        jfr_put_buffer(begin_constant(pool, id), &constants->key);
-        end_constant(constants, pool);
+    *id = jfr_intern(&pool->known, key);
+    constants->failed |= *id == 0;
+    return *id > known ? begin_constant(pool, *id) : NULL;
+}
+
+/* The id of the constant whose fields are in `constants->key`. */
+static jfr_id intern_key(struct jfr_new_constants *constants, enum jfr_type_number type)
+{
+    jfr_id id;
+    struct jfr_buffer *out = intern(constants, type, &constants->key, &id);
+    if (out) {
+        jfr_put_buffer(out, &constants->key);
+        constants->failed |= out->failed;
     }
-    constants->failed |= id == 0;
     constants->key.size = 0;
     return id;
 }
@@ -47,13 +65,13 @@ static jfr_id intern_fields(struct jfr_new_constants *constants, enum jfr_type_n
 {
     for (size_t i = 0; i < count; i++)
         jfr_put_number(&constants->key, fields[i]);
-    return intern_by(constants, type, &constants->key);
+    return intern_key(constants, type);
 }
 
 static jfr_id intern_text(struct jfr_new_constants *constants, const char *text, size_t size)
 {
     jfr_put_text(&constants->key, text, size);
-    return intern_by(constants, TYPE_SYMBOL, &constants->key);
+    return intern_key(constants, TYPE_SYMBOL);
 }
 
 static jfr_id intern_symbol(struct jfr_new_constants *constants, const char *text)
@@ -80,13 +98,44 @@ static jfr_id intern_class(struct jfr_new_constants *constants, const char *name
     return intern_fields(constants, TYPE_CLASS, fields, sizeof fields / sizeof *fields);
 }
 
+static void put_method(struct jfr_buffer *out, const struct known_method *method)
+{
+    jfr_put_number(out, method->class);
+    jfr_put_number(out, method->name);
+    jfr_put_number(out, method->descriptor);
+    jfr_put_number(out, NO_MODIFIERS);
+    jfr_put_number(out, false); /* hidden */
+}
+
 jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_method *method)
 {
-    jfr_id class = intern_class(constants, method->class_name);
-    jfr_id name = intern_symbol(constants, method->name);
-    jfr_id descriptor = intern_symbol(constants, method->signature ? method->signature : JFR_NO_DESCRIPTOR);
-    uint64_t fields[] = {class, name, descriptor, NO_MODIFIERS, false};
-    return intern_fields(constants, TYPE_METHOD, fields, sizeof fields / sizeof *fields);
+    struct known_method known = {.class = intern_class(constants, method->class_name)};
+    known.name = intern_symbol(constants, method->name);
+    known.descriptor =
+        intern_symbol(constants, method->signature ? method->signature : JFR_NO_DESCRIPTOR);
+    put_method(&constants->key, &known);
+    jfr_id id = intern_key(constants, TYPE_METHOD);
+    if (id > SHORT_IDS + constants->methods.size / sizeof known)
+        jfr_put(&constants->methods, &known, sizeof known);
+    constants->failed |= constants->methods.failed;
+    return id;
+}
+
+/* Counts a frame of a method, and returns the shortest id that the method has. */
+static jfr_id use_method(struct jfr_new_constants *constants, jfr_id id)
+{
+    struct known_method *method =
+        (struct known_method *)constants->methods.data + (id - SHORT_IDS - 1);
+    bool is_common = ++method->frame_count >= LEAST_COMMON_FRAMES &&
+                     method->frame_count >= constants->frame_count / RAREST_COMMON_ONE_IN;
+    constants->frame_count++;
+    if (is_common && !method->short_id && constants->short_id_count < SHORT_IDS) {
+        struct jfr_new_pool *pool = pool_of(constants, TYPE_METHOD);
+        method->short_id = ++constants->short_id_count;
+        put_method(begin_constant(pool, method->short_id), method);
+        end_constant(constants, pool);
+    }
+    return method->short_id ? method->short_id : id;
 }
 
 jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_thread *thread)
@@ -101,33 +150,46 @@ jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_t
 }
 
 /* -1 takes five bytes, so it is kept for where 0 would be a real place: a Java frame's bci. */
-static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame)
+static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame, jfr_id method)
 {
     bool has_bytecode =
         frame->type != JFR_NATIVE && frame->type != JFR_CPP && frame->type != JFR_KERNEL;
-    jfr_put_number(out, frame->method);
+    jfr_put_number(out, method);
     jfr_put_number(out, frame->line < 0 ? 0 : (uint32_t)frame->line);
     jfr_put_number(out, has_bytecode ? (uint32_t)frame->bci : 0);
     jfr_put_number(out, frame->type);
 }
 
-/* Samples at two places in one C function have equal stacks here. Stacks are most of a file, so only
- * a 128-bit digest of each is kept in memory. */
+static void digest_stack(struct jfr_buffer *key, const struct jfr_frame *frames, size_t count,
+                         bool is_incomplete)
+{
+    jfr_put_number(key, is_incomplete);
+    for (size_t i = 0; i < count; i++)
+        put_frame(key, &frames[i], frames[i].method);
+    hashval_t digest[DIGEST_WORDS];
+    for (hashval_t word = 0; word < DIGEST_WORDS; word++)
+        digest[word] = iterative_hash(key->data, key->size, word * 0x9e3779b9U);
+    key->size = 0;
+    jfr_put(key, digest, sizeof digest);
+}
+
+/* Samples at two places in one C function have equal stacks here. To find those, only a 128-bit
+ * digest of each stack is kept in memory. */
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
                         size_t count, bool is_incomplete)
 {
-    struct jfr_buffer *fields = &constants->key;
-    jfr_put_number(fields, is_incomplete);
-    jfr_put_number(fields, count);
+    jfr_id id;
+    digest_stack(&constants->key, frames, count, is_incomplete);
+    struct jfr_buffer *out = intern(constants, TYPE_STACK_TRACE, &constants->key, &id);
+    constants->key.size = 0;
+    if (!out)
+        return id;
+    jfr_put_number(out, is_incomplete);
+    jfr_put_number(out, count);
     for (size_t i = 0; i < count; i++)
-        put_frame(fields, &frames[i]);
-    hashval_t digest[DIGEST_WORDS];
-    for (hashval_t seed = 0; seed < DIGEST_WORDS; seed++)
-        digest[seed] = iterative_hash(fields->data, fields->size, seed * 0x9e3779b9U);
-    return intern_by(constants, TYPE_STACK_TRACE,
-                     &(struct jfr_buffer){.data = (uint8_t *)digest,
-                                          .size = sizeof digest,
-                                          .failed = fields->failed});
+        put_frame(out, &frames[i], use_method(constants, frames[i].method));
+    constants->failed |= out->failed;
+    return id;
 }
 
 static void define_enum(struct jfr_new_constants *constants, enum jfr_type_number type,
@@ -139,8 +201,9 @@ static void define_enum(struct jfr_new_constants *constants, enum jfr_type_numbe
     end_constant(constants, pool);
 }
 
-void jfr_define_enums(struct jfr_new_constants *constants)
+void jfr_begin_constants(struct jfr_new_constants *constants)
 {
+    pool_of(constants, TYPE_METHOD)->known.count = SHORT_IDS;
     define_enum(constants, TYPE_FRAME_TYPE, jfr_frame_type_names, JFR_FRAME_TYPE_COUNT);
     define_enum(constants, TYPE_THREAD_STATE, jfr_state_names, JFR_STATE_COUNT);
 }
@@ -186,5 +249,6 @@ void jfr_forget_constants(struct jfr_new_constants *constants)
         jfr_buffer_clear(&constants->pools[i].pending);
     }
     jfr_buffer_clear(&constants->key);
+    jfr_buffer_clear(&constants->methods);
     *constants = (struct jfr_new_constants){0};
 }

@@ -14,11 +14,14 @@ struct jfr_new_constants {
         size_t pending_count;
     } pools[POOL_TYPE_COUNT];
     struct jfr_buffer key;
+    struct jfr_buffer methods; /* an array, in the order of their ids */
+    uint64_t frame_count;
+    uint8_t short_id_count;
     bool failed; /* memory ran out */
 };
 
-/* Adds the frame types and the thread states. */
-void jfr_define_enums(struct jfr_new_constants *constants);
+/* Comes first in a chunk. Adds the frame types and the thread states. */
+void jfr_begin_constants(struct jfr_new_constants *constants);
 jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_method *method);
 jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_thread *thread);
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,

@@ -56,7 +56,7 @@ static bool begin_chunk(struct jfr_writer *writer)
     }
     writer->is_chunk_new = true;
     jfr_forget_constants(&writer->constants);
-    jfr_define_enums(&writer->constants);
+    jfr_begin_constants(&writer->constants);
     jfr_put_settings(&writer->events, start_ns, writer->settings);
     return jfr_flush(writer);
 }
@@ -102,9 +102,9 @@ jfr_id jfr_add_thread(struct jfr_writer *writer, const struct jfr_thread *thread
 jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, size_t count,
                      bool is_incomplete)
 {
-    if (has_failed(writer))
-        return ID_AFTER_FAILURE;
-    return jfr_define_stack(&writer->constants, frames, count, is_incomplete);
+    jfr_id id =
+        has_failed(writer) ? 0 : jfr_define_stack(&writer->constants, frames, count, is_incomplete);
+    return id ? id : ID_AFTER_FAILURE;
 }
 
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample)
