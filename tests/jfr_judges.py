@@ -151,9 +151,10 @@ def counts_in_summary(summary):
 
 
 def own_counts(path):
-    """What `surefoot report` finds. It must have no complaint."""
-    result = run([BUILD / "bin" / "surefoot", "report", Path(path).resolve()])
-    assert result.stderr == "", path
+    """What `surefoot report` finds. It must see no damage."""
+    result = run([BUILD / "bin" / "surefoot", "report", Path(path).resolve()], status=None)
+    was_cut_before_its_settings = result.stderr.endswith("has neither cpu nor wall samples\n")
+    assert (result.returncode, result.stderr) == (0, "") or was_cut_before_its_settings, result
     return counts_in_summary(result.stdout)
 
 

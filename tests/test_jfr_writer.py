@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,79 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from jdks import BUILD, VERSIONS, Jdk, jfr_parsers, run
-from jfr_judges import JARS_JDK, Frame, Sample, count_events, parsers, stack_of
+from jdks import VERSIONS, Jdk, jfr_parsers, run
+from jfr_judges import JARS_JDK, count_events, counts_by_judge, own_counts, parsers, stack_of
+from jfr_scenes import DRIVER, record, record_rich
 
-DRIVER = BUILD / "tests" / "jfr" / "jfr_driver"
 PARSERS = parsers(*map(Jdk, VERSIONS))
 NEWEST = Jdk(VERSIONS[-1])
-EVENTS = ["cpu", "wall"]
-FRAME_TYPES = ["Interpreted", "JIT compiled", "Inlined", "Native", "C++", "Kernel", "C1 compiled"]
-STATES = [
-    "STATE_RUNNABLE",
-    "STATE_WAITING_IN_NATIVE",
-    "STATE_SLEEPING",
-    "STATE_IN_OBJECT_WAIT",
-    "STATE_PARKED",
-    "STATE_BLOCKED_ON_MONITOR_ENTER",
-]
-
-
-def text_of(hexadecimal):
-    """What Java makes of a name: one U+FFFD for a lone surrogate, and for each stray run."""
-    data = bytes.fromhex(hexadecimal).replace(b"\xc0\x80", b"\0")
-    parts = re.split(rb"((?:\xed[\xa0-\xbf][\x80-\xbf])+)", data)
-    parts[0::2] = [part.decode(errors="replace") for part in parts[0::2]]
-    parts[1::2] = [part.decode(errors="surrogatepass") for part in parts[1::2]]
-    return "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-@cache
-def frame_of(word):
-    class_name, name, signature, line, bci, kind = word.split(",")
-    return Frame(
-        text_of(class_name).replace("/", "."),
-        text_of(name),
-        text_of(signature) or "()L;",
-        max(int(line), 0),
-        int(bci) if signature else 0,
-        FRAME_TYPES[int(kind)],
-    )
-
-
-@dataclass
-class Recording:
-    path: Path
-    flushes: list[list[tuple[Sample, int]]]  # what each one added
-    began_ns: int
-    ended_ns: int
-
-    def samples(self, flushes=None):
-        total = Counter()
-        for flush in self.flushes[:flushes]:
-            for sample, count in flush:
-                total[sample] += count
-        return +total
-
-
-def record(folder, scene, seed=1, **options):
-    began_ns = time.time_ns()
-    output = run([DRIVER, "write", scene, str(seed)], cwd=folder, **options).stdout
-    ended_ns = time.time_ns()
-    threads, stacks, flushes = [], [], [[]]
-    for line in output.splitlines():
-        match line.split(" "):
-            case ["thread", name]:
-                threads.append(text_of(name))
-            case ["stack", truncated, *frames]:
-                stacks.append(stack_of(tuple(map(frame_of, frames)), truncated == "1"))
-            case ["sample", *numbers]:
-                event, state, thread, stack, count = map(int, numbers)
-                sample = Sample(EVENTS[event], threads[thread], STATES[state], stacks[stack])
-                flushes[-1].append((sample, count))
-            case ["flush"]:
-                flushes.append([])
-    return Recording(folder / "scene.jfr", flushes[:-1], began_ns, ended_ns)
 
 
 @cache
@@ -110,12 +42,7 @@ def as_seen_by(parser, samples):
 
 @pytest.fixture(scope="module")
 def rich(tmp_path_factory):
-    recording = record(tmp_path_factory.mktemp("rich"), "rich", env={"TZ": "EAST-5:30"})
-    stacks = {sample.stack for sample in recording.samples()}
-    names = {frame.name for stack in stacks for frame in stack.frames}
-    assert max(len(stack.frames) for stack in stacks) == 8192
-    assert {"pair\U0001f600", "nul\0.\0", "stray\ufffd\ufffd.", "x" * 65535} <= names
-    return recording
+    return record_rich(tmp_path_factory.mktemp("rich"))
 
 
 @dataclass
@@ -175,6 +102,11 @@ def test_files_read_right_when_finished_joined_killed_or_failed(parser, cases):
             assert began_ns - slack_ns < reading.first_ns < reading.last_ns < ended_ns + slack_ns
 
 
+def test_our_own_reader_counts_the_same(cases):
+    for case in cases:
+        assert own_counts(case.path) in map(count_events, case.allowed), case.path
+
+
 def jfr(*arguments, jdk=NEWEST):
     return run([jdk.home / "bin" / "jfr", *arguments]).stdout
 
@@ -210,9 +142,22 @@ def brief(tmp_path_factory):
     return record(tmp_path_factory.mktemp("brief"), "brief")
 
 
-def test_jfr_view_ranks_the_cpu_samples(brief):
-    rows = re.findall(r"(?m)work\d\(.*\) +(\d+) +[\d.]+%$", jfr("view", "hot-methods", brief.path))
-    assert sum(map(int, rows)) == count_events(brief.samples()).cpu
+def test_one_call_asks_every_judge(brief):
+    judges = ["surefoot", "RecordingFile-jdk25", "Tool-jdk25", "Jmc", "Converter"]
+    expected = count_events(brief.samples())
+    assert counts_by_judge(brief.path, Jdk(25)) == dict.fromkeys(judges, expected)
+
+
+@pytest.mark.parametrize("jdk", [Jdk(21), NEWEST], ids=str)
+def test_jfr_view_adds_up_a_method_that_has_several_ids(rich, jdk):
+    expected = Counter()
+    for sample, count in rich.samples().items():
+        top = sample.stack.frames[0]
+        if sample.event == "cpu" and re.fullmatch(r"libc.so.6work\d", top.class_name + top.name):
+            expected[top.name] += count
+    output = jfr("view", "--width", "120", "hot-methods", rich.path, jdk=jdk)
+    rows = re.findall(r"(?m)^libc.so.6.(work\d)\(.*\) +(\d+) +[\d.]+%$", output)
+    assert sorted((name, int(count)) for name, count in rows) == sorted(expected.items())
 
 
 def test_jfr_scrub_can_rewrite_a_file(brief, tmp_path):

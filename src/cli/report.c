@@ -27,6 +27,17 @@ static bool is_same_file(int fd, const char *path)
            a.st_ino == b.st_ino;
 }
 
+static bool check_input(int fd, const char *path)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0)
+        return complain("cannot read '%s': %s", path, strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return complain("'%s' is a folder: name a .jfr file in it", path);
+    return S_ISREG(file.st_mode) ||
+           complain("'%s' is a pipe or a device: save the recording to a file", path);
+}
+
 static bool check_output(const struct options *options, int input)
 {
     if (!options->file)
@@ -67,7 +78,7 @@ static bool write_file(const struct options *options, struct output *output,
 static int report_on(const struct options *options, int fd, const char *path)
 {
     struct output output;
-    if (!check_output(options, fd) || !output_prepare(&output, options->file))
+    if (!check_input(fd, path) || !check_output(options, fd) || !output_prepare(&output, options->file))
         return EXIT_WRONG_CALL;
     struct profile *profile =
         profile_load(fd, path, &(struct selection){options->events, options->thread});

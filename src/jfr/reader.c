@@ -26,6 +26,12 @@ stop(struct jfr_reader *reader, enum jfr_progress progress, const char *format, 
     return progress;
 }
 
+/* What this reader cannot take is damage, for all it knows, if good chunks came before. */
+static enum jfr_progress beyond_us(uint64_t offset)
+{
+    return offset > 0 ? JFR_BROKEN : JFR_REFUSED;
+}
+
 static enum jfr_progress stop_for_errno(struct jfr_reader *reader)
 {
     return stop(reader, JFR_REFUSED, "cannot be read: %s", strerror(errno));
@@ -96,7 +102,7 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
         return stop(reader, JFR_BROKEN, "is cut short, in the header at byte %" PRIu64, offset);
     unsigned major = be16toh(header.major);
     if (major != 1 && major != 2)
-        return stop(reader, JFR_REFUSED, "has JFR version %u.%u: only 1 and 2 can be read", major,
+        return stop(reader, beyond_us(offset), "has JFR version %u.%u: only 1 and 2 can be read", major,
                     be16toh(header.minor));
     reader->offset = offset;
     reader->header = header;
@@ -120,7 +126,7 @@ static enum jfr_progress read_body(struct jfr_reader *reader)
     uint64_t there = (uint64_t)file.st_size > start ? (uint64_t)file.st_size - start : 0;
     size_t size = wanted < there ? wanted : there;
     if (size > JFR_LARGEST_CHUNK)
-        return stop(reader, JFR_REFUSED, "has a chunk of over %d MB, which is the limit",
+        return stop(reader, beyond_us(reader->offset), "has a chunk of over %d MB, which is the limit",
                     JFR_LARGEST_CHUNK >> 20);
     reader->bytes = malloc(size ? size : 1);
     ssize_t got = reader->bytes ? read_at(reader->fd, reader->bytes, size, start) : -1;
@@ -187,21 +193,9 @@ static enum jfr_progress read_catalog(struct jfr_reader *reader)
     if (outcome == JFR_MALFORMED)
         return reader->is_partial ? JFR_BROKEN : stop_for_damage(reader, start);
     if (outcome == JFR_OVER_LIMIT)
-        return stop(reader, JFR_REFUSED, "has metadata over the limit of %d MB or %d levels",
+        return stop(reader, beyond_us(reader->offset), "has metadata over the limit of %d MB or %d levels",
                     JFR_LARGEST_METADATA >> 20, JFR_DEEPEST_NESTING);
     return outcome == JFR_OK ? JFR_GOT_CHUNK : stop_for_errno(reader);
-}
-
-static enum jfr_progress check_kind_of_file(struct jfr_reader *reader)
-{
-    struct stat file;
-    if (fstat(reader->fd, &file) != 0)
-        return stop_for_errno(reader);
-    if (S_ISDIR(file.st_mode))
-        return stop(reader, JFR_REFUSED, "is a folder: name a .jfr file in it");
-    if (!S_ISREG(file.st_mode))
-        return stop(reader, JFR_REFUSED, "is a pipe or a device: save the recording to a file");
-    return JFR_GOT_CHUNK;
 }
 
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
@@ -209,9 +203,7 @@ enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
     if (reader->is_partial)
         return reader->is_being_written ? JFR_AT_END : JFR_BROKEN;
     jfr_reader_clear(reader);
-    enum jfr_progress progress = check_kind_of_file(reader);
-    if (progress == JFR_GOT_CHUNK)
-        progress = read_header(reader);
+    enum jfr_progress progress = read_header(reader);
     if (progress == JFR_GOT_CHUNK)
         progress = read_body(reader);
     if (progress != JFR_GOT_CHUNK)

@@ -15,7 +15,7 @@ enum jfr_progress {
     JFR_REFUSED, /* the file cannot or may not be read */
 };
 
-/* Begins zeroed, but for `fd`. */
+/* Begins zeroed, but for `fd`, which is a regular file. */
 struct jfr_reader {
     int fd;
     char problem[192]; /* why it is broken or refused, in words that follow the file's name */

@@ -60,14 +60,6 @@ static jfr_id intern_key(struct jfr_new_constants *constants, enum jfr_type_numb
     return id;
 }
 
-static jfr_id intern_fields(struct jfr_new_constants *constants, enum jfr_type_number type,
-                            const uint64_t *fields, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        jfr_put_number(&constants->key, fields[i]);
-    return intern_key(constants, type);
-}
-
 static jfr_id intern_text(struct jfr_new_constants *constants, const char *text, size_t size)
 {
     jfr_put_text(&constants->key, text, size);
@@ -90,12 +82,42 @@ static size_t size_of_package(const char *class_name)
     return size;
 }
 
+/* `jfr view` tells classes apart by their ids, across chunks and joined files. So an id comes from a
+ * hash of the name, and takes three bytes unless another class of the chunk has that one. The table
+ * of ids grows in step with that of classes, so the id of the nth class is its nth entry. */
+static jfr_id class_id(struct jfr_new_constants *constants, const char *name, uint64_t nth)
+{
+    enum { THREE_BYTE_IDS = (1 << 21) - 1 };
+    jfr_id id = 1 + iterative_hash(name, strlen(name), 0) % THREE_BYTE_IDS;
+    struct jfr_buffer key = {.data = (uint8_t *)&id, .size = sizeof id};
+    for (uint64_t entry; (entry = jfr_intern(&constants->class_ids, &key)) != 0;
+         id += THREE_BYTE_IDS)
+        if (entry == nth)
+            return id;
+    constants->failed = true;
+    return 0;
+}
+
 static jfr_id intern_class(struct jfr_new_constants *constants, const char *name)
 {
-    jfr_id package_name = intern_text(constants, name, size_of_package(name));
-    jfr_id package = intern_fields(constants, TYPE_PACKAGE, &package_name, 1);
-    uint64_t fields[] = {NO_CONSTANT, intern_symbol(constants, name), package, NO_MODIFIERS};
-    return intern_fields(constants, TYPE_CLASS, fields, sizeof fields / sizeof *fields);
+    struct jfr_new_pool *pool = pool_of(constants, TYPE_CLASS);
+    uint64_t known = pool->known.count;
+    jfr_id symbol = intern_symbol(constants, name);
+    uint64_t nth = jfr_intern(
+        &pool->known, &(struct jfr_buffer){.data = (uint8_t *)&symbol, .size = sizeof symbol});
+    constants->failed |= nth == 0;
+    jfr_id id = constants->failed ? 0 : class_id(constants, name, nth);
+    if (nth <= known)
+        return id;
+    jfr_put_number(&constants->key, intern_text(constants, name, size_of_package(name)));
+    jfr_id package = intern_key(constants, TYPE_PACKAGE);
+    struct jfr_buffer *out = begin_constant(pool, id);
+    jfr_put_number(out, NO_CONSTANT); /* its loader */
+    jfr_put_number(out, symbol);
+    jfr_put_number(out, package);
+    jfr_put_number(out, NO_MODIFIERS);
+    constants->failed |= out->failed;
+    return id;
 }
 
 static void put_method(struct jfr_buffer *out, const struct known_method *method)
@@ -248,6 +270,7 @@ void jfr_forget_constants(struct jfr_new_constants *constants)
         jfr_intern_clear(&constants->pools[i].known);
         jfr_buffer_clear(&constants->pools[i].pending);
     }
+    jfr_intern_clear(&constants->class_ids);
     jfr_buffer_clear(&constants->key);
     jfr_buffer_clear(&constants->methods);
     *constants = (struct jfr_new_constants){0};

@@ -3,6 +3,8 @@
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB readers CONFIGURE_DEPENDS ${src}/safe/*.c ${src}/hotspot/*.c ${src}/native/*.c
      ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.[cS])
+file(GLOB recording_readers CONFIGURE_DEPENDS ${src}/jfr/*.c ${src}/report/*.c)
+list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|encode|intern|output|part)\\.c$")
 file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.
@@ -15,21 +17,29 @@ set(includes -I$<JOIN:$<TARGET_PROPERTY:fuzz_sources,INCLUDE_DIRECTORIES>,$<SEMI
 set(clang clang -O1 -fno-inline -gdwarf-4 -fno-strict-aliasing -fsanitize=fuzzer,address,undefined
           -fno-sanitize-recover=all)
 
-foreach(source ${readers} ${drivers} ${CMAKE_CURRENT_SOURCE_DIR}/memory.c)
+foreach(source ${readers} ${recording_readers} ${drivers} ${CMAKE_CURRENT_SOURCE_DIR}/memory.c)
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
   string(MAKE_C_IDENTIFIER ${path} name)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${name}.d COMMAND_EXPAND_LISTS
-                     COMMAND ${clang} -D_GNU_SOURCE "${includes}" -MD -c ${source} -o ${object}
+                     COMMAND ${clang} -D_GNU_SOURCE -DHAVE_DECL_BASENAME=1 "${includes}" -MD
+                             -c ${source} -o ${object}
                      VERBATIM)
-  if(NOT source IN_LIST drivers)
+  if(source IN_LIST recording_readers)
+    list(APPEND recording_objects ${object})
+  elseif(NOT source IN_LIST drivers)
     list(APPEND shared_objects ${object})
   endif()
 endforeach()
 
 foreach(driver ${drivers})
   get_filename_component(name ${driver} NAME_WE)
-  set(objects ${CMAKE_CURRENT_BINARY_DIR}/tests_fuzz_${name}_c.o ${shared_objects})
+  set(objects ${CMAKE_CURRENT_BINARY_DIR}/tests_fuzz_${name}_c.o)
+  if(name STREQUAL jfr_fuzzer)
+    list(APPEND objects ${recording_objects} ${LIBIBERTY})
+  else()
+    list(APPEND objects ${shared_objects})
+  endif()
   # Where the kernel randomises many address bits, it can put a PIE on top of ASan's heap.
   add_custom_command(OUTPUT ${name} DEPENDS ${objects} VERBATIM
                      COMMAND ${clang} -no-pie -Wl,--wrap=sf_guarded_load ${objects} -o ${name})

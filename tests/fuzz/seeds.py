@@ -82,3 +82,12 @@ def lookahead(_scratch):
         for kind in range(6):
             yield bytes([kind, len(code) % 3, 0, 32, 24]) + code
     yield from (bytes.fromhex(case) for case in LOOKAHEAD_EDGE_CASES)
+
+
+def jfr(scratch):
+    """Our own recording, alone, disguised as those of the two other recorders, and joined."""
+    run([BUILD / "tests" / "jfr" / "jfr_driver", "write", "tiny", "1"], cwd=scratch)
+    ours = (scratch / "scene.jfr").read_bytes()
+    async_profilers = ours.replace(b"surefoot.Settings", b"somebody.Settings")
+    jdks = async_profilers.replace(b"\x05event", b"\x05other")
+    yield from (ours, async_profilers, jdks, ours + jdks)

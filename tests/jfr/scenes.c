@@ -25,6 +25,7 @@ struct scene {
 };
 
 static const struct scene scenes[] = {
+    {"tiny", .chunks = 1, .flushes = 4, .stacks = 2, .samples = 4},
     {"brief", .chunks = 2, .flushes = 4, .stacks = 2, .samples = 5, .deep_stack = 1500},
     {"drip", .chunks = 1, .flushes = 2500, .stacks = 2, .samples = 1, .reuses_stacks = true},
     {"rich", .chunks = 12, .flushes = 5, .stacks = 20, .samples = 60, .deep_stack = DEEPEST,
@@ -44,6 +45,7 @@ static const char *const odd_names[] = {
     "\xc0",
     "lone\xed\xa0\xbd.\xed\xb8\x80",
     "line\nbreak; \"quoted\"",
+    "\033[2J\xc2\x9b\xe2\x80\xae",
     "/",
     "p/Hidden$$Lambda/0x0000000800c01000",
     "",
