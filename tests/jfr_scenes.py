@@ -73,7 +73,8 @@ def record(folder, scene, seed=1, **options):
                 stacks.append(stack_of(tuple(map(frame_of, frames)), truncated == "1"))
             case ["sample", *numbers]:
                 event, state, thread, stack, count = map(int, numbers)
-                sample = Sample(EVENTS[event], threads[thread], STATES[state], stacks[stack])
+                state = "STATE_DEFAULT" if EVENTS[event] == "cpu" else STATES[state]
+                sample = Sample(EVENTS[event], threads[thread], state, stacks[stack])
                 flushes[-1].append((sample, count))
             case ["flush"]:
                 flushes.append([])

@@ -165,11 +165,14 @@ def test_jfr_scrub_can_rewrite_a_file(brief, tmp_path):
     assert parsers(NEWEST)[0].read([tmp_path / "less.jfr"])[0].samples == brief.samples()
 
 
-def test_the_converter_makes_collapsed_stacks(rich, tmp_path):
+@pytest.mark.parametrize("event", ["cpu", "wall"])
+def test_the_converter_makes_collapsed_stacks_of_each_event(rich, tmp_path, event):
+    """It recurses for each frame, so it needs a large stack."""
     output = tmp_path / "out.collapsed"
-    run([JARS_JDK.java, "-Xss16m", "-cp", jfr_parsers(), "one.convert.Main", rich.path, output])
+    converter = [JARS_JDK.java, "-Xss16m", "-cp", jfr_parsers(), "one.convert.Main"]
+    run([*converter, f"--{event}", rich.path, output])
     counts = re.findall(rb"(?m) (\d+)$", output.read_bytes())
-    assert sum(map(int, counts)) == rich.samples().total()
+    assert sum(map(int, counts)) == getattr(count_events(rich.samples()), event)
 
 
 def test_stray_bytes_stay_in_the_file(rich):

@@ -48,7 +48,11 @@ enum jfr_encoding {
 
 enum { JFR_FRAME_TYPE_COUNT = JFR_C1 + 1 };
 
+/* The state of CPU samples, and only of those. async-profiler's converter has no other way to tell
+ * them from wall samples. */
+enum { JFR_STATE_OF_CPU_SAMPLES = JFR_STATE_COUNT, JFR_STATE_NAME_COUNT };
+
 extern const char *const jfr_frame_type_names[JFR_FRAME_TYPE_COUNT];
-extern const char *const jfr_state_names[JFR_STATE_COUNT];
+extern const char *const jfr_state_names[JFR_STATE_NAME_COUNT];
 
 #endif

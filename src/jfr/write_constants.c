@@ -227,7 +227,7 @@ void jfr_begin_constants(struct jfr_new_constants *constants)
 {
     pool_of(constants, TYPE_METHOD)->known.count = SHORT_IDS;
     define_enum(constants, TYPE_FRAME_TYPE, jfr_frame_type_names, JFR_FRAME_TYPE_COUNT);
-    define_enum(constants, TYPE_THREAD_STATE, jfr_state_names, JFR_STATE_COUNT);
+    define_enum(constants, TYPE_THREAD_STATE, jfr_state_names, JFR_STATE_NAME_COUNT);
 }
 
 size_t jfr_pending_constant_bytes(const struct jfr_new_constants *constants)

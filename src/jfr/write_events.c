@@ -79,7 +79,8 @@ void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_s
 {
     enum { CPU_FIELDS = 3, WALL_FIELDS = 5 };
     uint64_t first_to_last = (sample->count - 1) * interval_ns / JFR_NS_PER_TICK;
-    uint64_t fields[] = {sample->thread, sample->stack, sample->state, sample->count,
+    uint64_t state = sample->event == JFR_CPU ? JFR_STATE_OF_CPU_SAMPLES : sample->state;
+    uint64_t fields[] = {sample->thread, sample->stack, state, sample->count,
                          first_to_last};
     if (sample->event == JFR_CPU) {
         for (uint32_t i = 0; i < sample->count && !out->failed; i++)

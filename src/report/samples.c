@@ -8,7 +8,7 @@
 
 #include "report/resolve.h"
 
-/* async-profiler gives this state to the samples that it takes by CPU time, and only to those. */
+/* Stands for JFR_STATE_OF_CPU_SAMPLES among the states of a profile. */
 enum { STATE_OF_CPU_SAMPLES = PROFILE_STATE_COUNT };
 
 /* An event type that holds samples, and where in it each fact is. */
@@ -29,7 +29,7 @@ struct pass {
 
 static uint8_t state_named(const char *name, enum recorder recorder)
 {
-    if (strcmp(name, "STATE_DEFAULT") == 0)
+    if (strcmp(name, jfr_state_names[JFR_STATE_OF_CPU_SAMPLES]) == 0)
         return STATE_OF_CPU_SAMPLES;
     /* To async-profiler, every thread that does not run is sleeping. */
     size_t known = recorder == RECORDER_ASYNC_PROFILER ? JFR_RUNNING + 1 : JFR_STATE_COUNT;
