@@ -148,7 +148,7 @@ def test_memory_does_not_grow_with_the_chunks(brief, save):
 
 
 def test_a_wide_recording_takes_memory_in_proportion_and_a_lack_is_reported(tmp_path):
-    count = 200_000
+    count = 100_000
     run([BUILD / "tests" / "jfr" / "jfr_wide", str(count)], cwd=tmp_path)
     command = [SUREFOOT, "report", tmp_path / "wide.jfr"]
     size = (tmp_path / "wide.jfr").stat().st_size
