@@ -218,7 +218,9 @@ def test_a_file_with_nothing_to_read_leaves_the_output_alone(brief, save, tmp_pa
 
 def test_a_newer_format_is_refused(brief, save):
     format_pid_and_start = b"\x01\x01\x95\x9a\xef\x3a"
-    content = brief.path.read_bytes().replace(format_pid_and_start, b"\2" + format_pid_and_start[1:])
+    content = brief.path.read_bytes().replace(
+        format_pid_and_start, b"\2" + format_pid_and_start[1:]
+    )
     assert re.search("has format 2.*use a newer Surefoot", report(save(content), status=1).stderr)
 
 

@@ -78,7 +78,8 @@ static bool write_file(const struct options *options, struct output *output,
 static int report_on(const struct options *options, int fd, const char *path)
 {
     struct output output;
-    if (!check_input(fd, path) || !check_output(options, fd) || !output_prepare(&output, options->file))
+    if (!check_input(fd, path) || !check_output(options, fd) ||
+        !output_prepare(&output, options->file))
         return EXIT_WRONG_CALL;
     struct profile *profile =
         profile_load(fd, path, &(struct selection){options->events, options->thread});

@@ -126,8 +126,9 @@ static int compare_ids(const void *left, const void *right)
 
 static enum jfr_outcome link_fields(struct jfr_catalog *catalog)
 {
-    if (catalog->types)
-        qsort(catalog->types, catalog->type_count, sizeof *catalog->types, compare_ids);
+    if (!catalog->types)
+        return JFR_OK;
+    qsort(catalog->types, catalog->type_count, sizeof *catalog->types, compare_ids);
     for (size_t i = 0; i < catalog->type_count; i++) {
         for (size_t j = 0; j < catalog->types[i].field_count; j++) {
             struct jfr_member *field = &catalog->types[i].fields[j];

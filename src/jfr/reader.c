@@ -102,8 +102,8 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
         return stop(reader, JFR_BROKEN, "is cut short, in the header at byte %" PRIu64, offset);
     unsigned major = be16toh(header.major);
     if (major != 1 && major != 2)
-        return stop(reader, beyond_us(offset), "has JFR version %u.%u: only 1 and 2 can be read", major,
-                    be16toh(header.minor));
+        return stop(reader, beyond_us(offset), "has JFR version %u.%u: only 1 and 2 can be read",
+                    major, be16toh(header.minor));
     reader->offset = offset;
     reader->header = header;
     reader->start_ns = be64toh(header.start_ns);
@@ -126,8 +126,8 @@ static enum jfr_progress read_body(struct jfr_reader *reader)
     uint64_t there = (uint64_t)file.st_size > start ? (uint64_t)file.st_size - start : 0;
     size_t size = wanted < there ? wanted : there;
     if (size > JFR_LARGEST_CHUNK)
-        return stop(reader, beyond_us(reader->offset), "has a chunk of over %d MB, which is the limit",
-                    JFR_LARGEST_CHUNK >> 20);
+        return stop(reader, beyond_us(reader->offset),
+                    "has a chunk of over %d MB, which is the limit", JFR_LARGEST_CHUNK >> 20);
     reader->bytes = malloc(size ? size : 1);
     ssize_t got = reader->bytes ? read_at(reader->fd, reader->bytes, size, start) : -1;
     if (got < 0)
@@ -164,7 +164,8 @@ static struct jfr_cursor survey_events(struct jfr_reader *reader)
         note_damage(reader, events.at);
     named.end = reader->events.end = events.at;
     jfr_skip(&named, be64toh(reader->header.metadata) - sizeof(struct jfr_header));
-    return jfr_take_event(&named, &type_id, &body) && type_id == JFR_METADATA_EVENT ? body : metadata;
+    return jfr_take_event(&named, &type_id, &body) && type_id == JFR_METADATA_EVENT ? body
+                                                                                    : metadata;
 }
 
 static enum jfr_outcome read_constants(struct jfr_reader *reader)
@@ -193,8 +194,9 @@ static enum jfr_progress read_catalog(struct jfr_reader *reader)
     if (outcome == JFR_MALFORMED)
         return reader->is_partial ? JFR_BROKEN : stop_for_damage(reader, start);
     if (outcome == JFR_OVER_LIMIT)
-        return stop(reader, beyond_us(reader->offset), "has metadata over the limit of %d MB or %d levels",
-                    JFR_LARGEST_METADATA >> 20, JFR_DEEPEST_NESTING);
+        return stop(reader, beyond_us(reader->offset),
+                    "has metadata over the limit of %d MB or %d levels", JFR_LARGEST_METADATA >> 20,
+                    JFR_DEEPEST_NESTING);
     return outcome == JFR_OK ? JFR_GOT_CHUNK : stop_for_errno(reader);
 }
 

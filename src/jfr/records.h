@@ -31,8 +31,8 @@ enum jfr_thread_state {
 };
 
 /* Strings may hold any bytes, at any length. Java's are modified UTF-8, with '/' between packages.
- * Code that is no Java method has a NULL signature, its finished name in `name`, and as its class the
- * file name of its library, or "". */
+ * Code that is no Java method has a NULL signature, its finished name in `name`, and as its class
+ * the file name of its library, or "". */
 struct jfr_method {
     const char *class_name, *name, *signature;
 };

@@ -77,7 +77,8 @@ static bool double_slots(struct jfr_class *type)
         if (type->slots[i].value)
             grown.slots[jfr_slot_for(&grown, type->slots[i].key)] = type->slots[i];
     free(type->slots);
-    *type = grown;
+    type->slots = grown.slots;
+    type->slot_count = grown.slot_count;
     return true;
 }
 

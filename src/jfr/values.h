@@ -48,7 +48,8 @@ struct jfr_reference jfr_reference_named(const struct jfr_class *type, const cha
 /* The field, if `type` has it as one number. Otherwise JFR_NO_FIELD. */
 size_t jfr_number_field(const struct jfr_class *type, const char *name);
 
-/* `end` is that of the chunk. False if the slot is free or `slot_count`, or the type is no record. */
+/* `end` is that of the chunk. False if the slot is free or `slot_count`, or the type is no record.
+ */
 bool jfr_read_constant(const struct jfr_class *type, size_t slot, const uint8_t *end,
                        struct jfr_record *record);
 

@@ -82,9 +82,9 @@ static size_t size_of_package(const char *class_name)
     return size;
 }
 
-/* `jfr view` tells classes apart by their ids, across chunks and joined files. So an id comes from a
- * hash of the name, and takes three bytes unless another class of the chunk has that one. The table
- * of ids grows in step with that of classes, so the id of the nth class is its nth entry. */
+/* `jfr view` tells classes apart by their ids, across chunks and joined files. So an id comes from
+ * a hash of the name, and takes three bytes unless another class of the chunk has that one. The
+ * table of ids grows in step with that of classes, so the id of the nth class is its nth entry. */
 static jfr_id class_id(struct jfr_new_constants *constants, const char *name, uint64_t nth)
 {
     enum { THREE_BYTE_IDS = (1 << 21) - 1 };

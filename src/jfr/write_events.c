@@ -65,8 +65,9 @@ void jfr_put_settings(struct jfr_buffer *out, uint64_t time_ns, const struct jfr
 {
     uint64_t cpu_ns = settings->interval_ns[JFR_CPU];
     uint64_t wall_ns = settings->interval_ns[JFR_WALL];
-    uint64_t fields[] = {JFR_FORMAT_VERSION, (uint64_t)settings->pid, settings->start_ns, cpu_ns,
-                         wall_ns,        settings->tick_ns};
+    uint64_t fields[] = {
+        JFR_FORMAT_VERSION, (uint64_t)settings->pid, settings->start_ns, cpu_ns, wall_ns,
+        settings->tick_ns};
     put_numbers_event(out, TYPE_SETTINGS, time_ns, fields, sizeof fields / sizeof *fields);
     put_jvm_information(out, time_ns, settings);
     put_setting(out, time_ns, TYPE_EXECUTION_SAMPLE, "event", cpu_ns ? "cpu" : "wall");
@@ -80,8 +81,7 @@ void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_s
     enum { CPU_FIELDS = 3, WALL_FIELDS = 5 };
     uint64_t first_to_last = (sample->count - 1) * interval_ns / JFR_NS_PER_TICK;
     uint64_t state = sample->event == JFR_CPU ? JFR_STATE_OF_CPU_SAMPLES : sample->state;
-    uint64_t fields[] = {sample->thread, sample->stack, state, sample->count,
-                         first_to_last};
+    uint64_t fields[] = {sample->thread, sample->stack, state, sample->count, first_to_last};
     if (sample->event == JFR_CPU) {
         for (uint32_t i = 0; i < sample->count && !out->failed; i++)
             put_numbers_event(out, TYPE_EXECUTION_SAMPLE, time_ns + i * interval_ns, fields,

@@ -30,7 +30,7 @@ uint64_t jfr_file_bytes(const struct jfr_writer *writer);
 
 bool jfr_flush(struct jfr_writer *writer);
 
-/* Flushes, and begins a chunk in which no earlier id counts. That frees what the writer remembers. */
+/* Flushes, and begins a chunk in which no earlier id counts. That frees what it remembers. */
 bool jfr_next_chunk(struct jfr_writer *writer);
 
 /* Does not flush. Accepts NULL. */

@@ -19,8 +19,8 @@ static size_t without_number(const char *name, size_t length, const char *mark, 
     return found ? number - size : length;
 }
 
-/* JDK 15 and later append '+' and an address to a hidden class's name, and its JFR may append a hash
- * too. Other recorders put '.' or '/' before either. */
+/* JDK 15 and later append '+' and an address to a hidden class's name, and its JFR may append a
+ * hash too. Other recorders put '.' or '/' before either. */
 static size_t length_without_identity(const char *class_name)
 {
     static const char *const marks[] = {".", "/", "+0x", ".0x", "/0x"};

@@ -73,7 +73,7 @@ void profile_free(struct profile *profile)
 {
     for (struct profile *next; profile; profile = next) {
         htab_t sets[] = {profile->frames, profile->stacks, profile->threads};
-        for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        for (size_t i = 0; i < sizeof sets / sizeof(htab_t); i++)
             if (sets[i])
                 htab_delete(sets[i]);
         next = profile->next;
@@ -103,7 +103,8 @@ static struct profile_frame *new_frame(struct profile *profile, const char *name
     if (!frame)
         return NULL;
     frame->index = profile_frame_count(profile);
-    frame->marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX, strlen(JFR_INCOMPLETE_PREFIX)) == 0;
+    frame->marks_incomplete =
+        strncmp(name, JFR_INCOMPLETE_PREFIX, strlen(JFR_INCOMPLETE_PREFIX)) == 0;
     frame->marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0;
     frame->is_java = false;
     memcpy(frame->name, name, size);

@@ -121,27 +121,30 @@ static bool reserve_frames(struct resolver *resolver, size_t count)
     return resolver->frames != NULL;
 }
 
-/* The file has the innermost frame first. */
-static bool take_frames(struct resolver *resolver, struct jfr_cursor *items,
-                        const struct jfr_class *type, struct profile_stack *stack)
+/* The file has the innermost frame first. Returns the outermost, or NULL if any is lacking. */
+static const struct profile_frame *take_frames(struct resolver *resolver, struct jfr_cursor *items,
+                                               const struct jfr_class *type,
+                                               struct profile_stack *stack)
 {
     struct jfr_reference method = jfr_reference_named(type, "method");
     struct jfr_reference kind = jfr_reference_named(type, "type");
     if (resolver->frame_types != kind.type)
         find_kernel_key(resolver, kind.type);
     struct jfr_record frame;
-    for (size_t i = stack->depth; i-- > 0;) {
+    const struct profile_frame *found = NULL;
+    for (size_t i = stack->depth; i > 0; i--) {
         if (!jfr_take_record(items, type, &frame))
-            return false;
+            return NULL;
         uint64_t key = frame.values[method.field];
-        stack->frames[i] =
+        found =
             frame.values[kind.field] == resolver->kernel_key
                 ? recall(resolver, &resolver->kernel_functions, method.type, key, make_kernel_frame)
                 : recall(resolver, &resolver->methods, method.type, key, make_frame);
-        if (!stack->frames[i])
-            return false;
+        if (!found)
+            return NULL;
+        stack->frames[i - 1] = found;
     }
-    return true;
+    return found;
 }
 
 static void *make_stack(struct resolver *resolver, const struct jfr_record *trace)
@@ -153,11 +156,12 @@ static void *make_stack(struct resolver *resolver, const struct jfr_record *trac
     if (!reserve_frames(resolver, depth + 1))
         return NULL;
     struct profile_stack stack = {.depth = depth, .frames = resolver->frames + 1};
-    if (depth > 0 && !take_frames(resolver, &items, type, &stack))
+    const struct profile_frame *outermost = take_frames(resolver, &items, type, &stack);
+    if (depth > 0 && !outermost)
         return NULL;
 
     bool is_cut = depth < count || jfr_number_of(trace, "truncated");
-    if (depth == 0 || (is_cut && !stack.frames[0]->marks_incomplete)) {
+    if (!outermost || (is_cut && !outermost->marks_incomplete)) {
         const char *reason = depth ? "depth limit" : "no stack";
         stack.depth++;
         *--stack.frames = checked(resolver, profile_incomplete_marker(resolver->profile, reason));

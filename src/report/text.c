@@ -147,7 +147,8 @@ static void write_methods(const struct profile *profile, const struct rank *meth
             fprintf(out, "%9.2f  %-15s", seconds(profile, method->self), commonest_state(method));
         else
             fprintf(out, "%8" PRIu64, method->self);
-        fprintf(out, "  %s%s\n", method->name, method->hides_callees ? " " JFR_UNKNOWN_CALLEES : "");
+        fprintf(out, "  %s%s\n", method->name,
+                method->hides_callees ? " " JFR_UNKNOWN_CALLEES : "");
         most--;
     }
 }

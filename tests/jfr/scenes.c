@@ -157,7 +157,7 @@ static void add_threads(struct stage *stage)
         char plain[32];
         int number = stage->first_thread + i;
         snprintf(plain, sizeof plain, "thread-%u-%d", stage->play->seed, number);
-        bool is_odd = stage->scene->has_odd_names && number < (int)COUNT(odd_names);
+        bool is_odd = stage->scene->has_odd_names && (size_t)number < COUNT(odd_names);
         struct jfr_thread thread = {.name = is_odd ? odd_names[number] : plain,
                                     .tid = (int32_t)stage->play->seed * 1000 + number,
                                     .java_id = i ? number : 0};

@@ -91,7 +91,7 @@ static void text_counts_recursion_once_and_owns_up(void **state)
 }
 
 #define INLINING(share)                                                                            \
-    "Inlining:   " share " of the samples are in code compiled before the attach, so their "      \
+    "Inlining:   " share " of the samples are in code compiled before the attach, so their "       \
     "inlined\n            callees are unknown; record with --recompile to resolve them\n"
 
 static void unknown_callees_count_for_the_compiled_method(void **state)
@@ -103,12 +103,13 @@ static void unknown_callees_count_for_the_compiled_method(void **state)
     add(*state, "A.main;A.exact", JFR_RUNNING, 3);
     assert_written(text_write, *state,
                    "Samples:    10 of 100 ms, covering 1.00 s of CPU time\n"
-                   "Incomplete: 0.00% of the samples\n" INLINING("60.00%") "\n"
-                   "   self   total  samples  method\n"
-                   "  60.0%   70.0%        6  A.hot [inlined callees unknown]\n"
-                   "  30.0%   30.0%        3  A.exact\n"
-                   "  10.0%   10.0%        1  page_fault_[k]\n"
-                   "   0.0%  100.0%        0  A.main\n");
+                   "Incomplete: 0.00% of the samples\n" INLINING(
+                       "60.00%") "\n"
+                                 "   self   total  samples  method\n"
+                                 "  60.0%   70.0%        6  A.hot [inlined callees unknown]\n"
+                                 "  30.0%   30.0%        3  A.exact\n"
+                                 "  10.0%   10.0%        1  page_fault_[k]\n"
+                                 "   0.0%  100.0%        0  A.main\n");
 }
 
 static void wall_time_goes_to_the_method_that_chose_to_wait(void **state)
@@ -119,19 +120,22 @@ static void wall_time_goes_to_the_method_that_chose_to_wait(void **state)
     add(profile, "A.main;A.nap;java.lang.Thread.sleep;futex", JFR_SLEEPING, 5);
     add(profile, "A.main;A.hot;[inlined callees unknown]", JFR_RUNNING, 3);
     add(profile, "start_thread;poll", JFR_WAITING_IN_NATIVE, 2);
-    assert_written(text_write_summary, profile,
-                   "Wall:       10 samples of 100 ms, covering 1.00 thread-seconds\n"
-                   "States:      30.0%      0.30 s  running\n"
-                   "             20.0%      0.20 s  in native wait\n"
-                   "             50.0%      0.50 s  sleeping\n"
-                   "Incomplete: 0.00% of the samples\n" INLINING("30.00%") "\n"
-                   "   self   total   seconds  mostly           method that runs or waits\n"
-                   "  50.0%   50.0%      0.50  sleeping         A.nap\n"
-                   "  30.0%   30.0%      0.30  running          A.hot [inlined callees unknown]\n"
-                   "  20.0%   20.0%      0.20  in native wait   [no Java frame]\n"
-                   "\n"
-                   "  share   running   seconds  mostly           thread\n"
-                   " 100.0%      0.30      1.00  sleeping         main\n");
+    assert_written(
+        text_write_summary, profile,
+        "Wall:       10 samples of 100 ms, covering 1.00 thread-seconds\n"
+        "States:      30.0%      0.30 s  running\n"
+        "             20.0%      0.20 s  in native wait\n"
+        "             50.0%      0.50 s  sleeping\n"
+        "Incomplete: 0.00% of the samples\n" INLINING(
+            "30.00%") "\n"
+                      "   self   total   seconds  mostly           method that runs or waits\n"
+                      "  50.0%   50.0%      0.50  sleeping         A.nap\n"
+                      "  30.0%   30.0%      0.30  running          A.hot [inlined callees "
+                      "unknown]\n"
+                      "  20.0%   20.0%      0.20  in native wait   [no Java frame]\n"
+                      "\n"
+                      "  share   running   seconds  mostly           thread\n"
+                      " 100.0%      0.30      1.00  sleeping         main\n");
 }
 
 #define WITH_PROFILE(test) cmocka_unit_test_setup_teardown(test, make_profile, free_profile)
