@@ -16,8 +16,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { METADATA_EVENT, CHECKPOINT_EVENT };
-
 __attribute__((format(printf, 3, 4))) static enum jfr_progress
 stop(struct jfr_reader *reader, enum jfr_progress progress, const char *format, ...)
 {
@@ -26,6 +24,12 @@ stop(struct jfr_reader *reader, enum jfr_progress progress, const char *format, 
     vsnprintf(reader->problem, sizeof reader->problem, format, arguments);
     va_end(arguments);
     return progress;
+}
+
+/* What this reader cannot take is damage, for all it knows, if good chunks came before. */
+static enum jfr_progress beyond_us(uint64_t offset)
+{
+    return offset > 0 ? JFR_BROKEN : JFR_REFUSED;
 }
 
 static enum jfr_progress stop_for_errno(struct jfr_reader *reader)
@@ -85,7 +89,7 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
     if (got < 0)
         return stop_for_errno(reader);
     size_t size = (size_t)got;
-    bool has_magic = size > 0 && memcmp(&header, "FLR", size < 4 ? size : 4) == 0;
+    bool has_magic = size > 0 && memcmp(&header, JFR_MAGIC, size < 4 ? size : 4) == 0;
     if (offset == 0 && !has_magic)
         return refuse_other_format(reader, (const char *)&header, size);
     if (offset > 0 && (size == 0 || header_has_changed(reader)))
@@ -98,8 +102,8 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
         return stop(reader, JFR_BROKEN, "is cut short, in the header at byte %" PRIu64, offset);
     unsigned major = be16toh(header.major);
     if (major != 1 && major != 2)
-        return stop(reader, JFR_REFUSED, "has JFR version %u.%u: only 1 and 2 can be read", major,
-                    be16toh(header.minor));
+        return stop(reader, beyond_us(offset), "has JFR version %u.%u: only 1 and 2 can be read",
+                    major, be16toh(header.minor));
     reader->offset = offset;
     reader->header = header;
     reader->start_ns = be64toh(header.start_ns);
@@ -122,8 +126,8 @@ static enum jfr_progress read_body(struct jfr_reader *reader)
     uint64_t there = (uint64_t)file.st_size > start ? (uint64_t)file.st_size - start : 0;
     size_t size = wanted < there ? wanted : there;
     if (size > JFR_LARGEST_CHUNK)
-        return stop(reader, JFR_REFUSED, "has a chunk of over %d MB, which is the limit",
-                    JFR_LARGEST_CHUNK >> 20);
+        return stop(reader, beyond_us(reader->offset),
+                    "has a chunk of over %d MB, which is the limit", JFR_LARGEST_CHUNK >> 20);
     reader->bytes = malloc(size ? size : 1);
     ssize_t got = reader->bytes ? read_at(reader->fd, reader->bytes, size, start) : -1;
     if (got < 0)
@@ -154,13 +158,14 @@ static struct jfr_cursor survey_events(struct jfr_reader *reader)
     struct jfr_cursor body;
     uint64_t type_id;
     while (jfr_take_event(&events, &type_id, &body))
-        if (type_id == METADATA_EVENT)
+        if (type_id == JFR_METADATA_EVENT)
             metadata = body;
     if (jfr_left(&events) > 0)
         note_damage(reader, events.at);
     named.end = reader->events.end = events.at;
     jfr_skip(&named, be64toh(reader->header.metadata) - sizeof(struct jfr_header));
-    return jfr_take_event(&named, &type_id, &body) && type_id == METADATA_EVENT ? body : metadata;
+    return jfr_take_event(&named, &type_id, &body) && type_id == JFR_METADATA_EVENT ? body
+                                                                                    : metadata;
 }
 
 static enum jfr_outcome read_constants(struct jfr_reader *reader)
@@ -170,7 +175,7 @@ static enum jfr_outcome read_constants(struct jfr_reader *reader)
     const uint8_t *start = events.at;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body); start = events.at) {
         enum jfr_outcome outcome =
-            type_id == CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
+            type_id == JFR_CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
         if (outcome == JFR_NO_MEMORY)
             return outcome;
         if (outcome != JFR_OK)
@@ -189,21 +194,10 @@ static enum jfr_progress read_catalog(struct jfr_reader *reader)
     if (outcome == JFR_MALFORMED)
         return reader->is_partial ? JFR_BROKEN : stop_for_damage(reader, start);
     if (outcome == JFR_OVER_LIMIT)
-        return stop(reader, JFR_REFUSED, "has metadata over the limit of %d MB or %d levels",
-                    JFR_LARGEST_METADATA >> 20, JFR_DEEPEST_NESTING);
+        return stop(reader, beyond_us(reader->offset),
+                    "has metadata over the limit of %d MB or %d levels", JFR_LARGEST_METADATA >> 20,
+                    JFR_DEEPEST_NESTING);
     return outcome == JFR_OK ? JFR_GOT_CHUNK : stop_for_errno(reader);
-}
-
-static enum jfr_progress check_kind_of_file(struct jfr_reader *reader)
-{
-    struct stat file;
-    if (fstat(reader->fd, &file) != 0)
-        return stop_for_errno(reader);
-    if (S_ISDIR(file.st_mode))
-        return stop(reader, JFR_REFUSED, "is a folder: name a .jfr file in it");
-    if (!S_ISREG(file.st_mode))
-        return stop(reader, JFR_REFUSED, "is a pipe or a device: save the recording to a file");
-    return JFR_GOT_CHUNK;
 }
 
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
@@ -211,9 +205,7 @@ enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
     if (reader->is_partial)
         return reader->is_being_written ? JFR_AT_END : JFR_BROKEN;
     jfr_reader_clear(reader);
-    enum jfr_progress progress = check_kind_of_file(reader);
-    if (progress == JFR_GOT_CHUNK)
-        progress = read_header(reader);
+    enum jfr_progress progress = read_header(reader);
     if (progress == JFR_GOT_CHUNK)
         progress = read_body(reader);
     if (progress != JFR_GOT_CHUNK)

@@ -8,7 +8,7 @@
 
 #include "report/resolve.h"
 
-/* async-profiler gives this state to the samples that it takes by CPU time, and only to those. */
+/* Stands for JFR_STATE_OF_CPU_SAMPLES among the states of a profile. */
 enum { STATE_OF_CPU_SAMPLES = PROFILE_STATE_COUNT };
 
 /* An event type that holds samples, and where in it each fact is. */
@@ -29,15 +29,12 @@ struct pass {
 
 static uint8_t state_named(const char *name, enum recorder recorder)
 {
-    static const char *const names[JFR_STATE_COUNT] = {
-        "STATE_RUNNABLE", "STATE_WAITING_IN_NATIVE",       "STATE_SLEEPING", "STATE_IN_OBJECT_WAIT",
-        "STATE_PARKED",   "STATE_BLOCKED_ON_MONITOR_ENTER"};
-    if (strcmp(name, "STATE_DEFAULT") == 0)
+    if (strcmp(name, jfr_state_names[JFR_STATE_OF_CPU_SAMPLES]) == 0)
         return STATE_OF_CPU_SAMPLES;
     /* To async-profiler, every thread that does not run is sleeping. */
     size_t known = recorder == RECORDER_ASYNC_PROFILER ? JFR_RUNNING + 1 : JFR_STATE_COUNT;
     for (size_t state = 0; state < known; state++)
-        if (strcmp(name, names[state]) == 0)
+        if (strcmp(name, jfr_state_names[state]) == 0)
             return (uint8_t)state;
     return PROFILE_WAITING;
 }
@@ -52,7 +49,7 @@ static bool read_states(struct source *source, const struct jfr_reader *reader,
     memset(source->states, PROFILE_WAITING, type->slot_count + 1);
     for (size_t slot = 0; slot < type->slot_count; slot++) {
         struct jfr_record state;
-        if (!type->slots[slot].value || !jfr_read_constant(type, slot, reader->events.end, &state))
+        if (!jfr_read_constant(type, slot, reader->events.end, &state))
             continue;
         char *name = jfr_text_of(&state, "name");
         if (!name)
@@ -152,8 +149,8 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
                                  const struct origin *origin)
 {
     struct source sources[JFR_EVENT_COUNT] = {
-        source_named(reader, "jdk.ExecutionSample", JFR_CPU),
-        source_named(reader, "profiler.WallClockSample", JFR_WALL)};
+        source_named(reader, JFR_EXECUTION_SAMPLE, JFR_CPU),
+        source_named(reader, JFR_WALL_CLOCK_SAMPLE, JFR_WALL)};
     struct pass pass = {.tally = tally, .origin = origin};
     bool is_ready = true;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
@@ -162,6 +159,8 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
     }
     enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
+        if (pass.resolvers[i].is_out_of_memory)
+            outcome = TALLY_NO_MEMORY;
         resolver_clear(&pass.resolvers[i]);
         free(sources[i].states);
     }

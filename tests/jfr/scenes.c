@@ -25,6 +25,7 @@ struct scene {
 };
 
 static const struct scene scenes[] = {
+    {"tiny", .chunks = 1, .flushes = 4, .stacks = 2, .samples = 4},
     {"brief", .chunks = 2, .flushes = 4, .stacks = 2, .samples = 5, .deep_stack = 1500},
     {"drip", .chunks = 1, .flushes = 2500, .stacks = 2, .samples = 1, .reuses_stacks = true},
     {"rich", .chunks = 12, .flushes = 5, .stacks = 20, .samples = 60, .deep_stack = DEEPEST,
@@ -44,6 +45,7 @@ static const char *const odd_names[] = {
     "\xc0",
     "lone\xed\xa0\xbd.\xed\xb8\x80",
     "line\nbreak; \"quoted\"",
+    "\033[2J\xc2\x9b\xe2\x80\xae",
     "/",
     "p/Hidden$$Lambda/0x0000000800c01000",
     "",
@@ -83,7 +85,7 @@ static const char *make_name(struct stage *stage, char name[32], const char *pre
 {
     if (stage->scene->has_odd_names && pick(stage, 16) == 0) {
         const char *odd = odd_names[pick(stage, COUNT(odd_names))];
-        if (odd != longest_name || pick(stage, 64) == 0)
+        if (odd != longest_name || pick(stage, 8) == 0)
             return odd;
     }
     snprintf(name, 32, "%s%d", prefix, pick(stage, 5));
@@ -143,6 +145,8 @@ static void add_stack(struct stage *stage, int depth)
         putchar('\n');
     jfr_id id = jfr_add_stack(stage->writer, frames, depth, is_incomplete);
     CHECK(id != 0 && stage->stack_count < MOST_STACKS);
+    if (stage->play->prints_samples)
+        CHECK(jfr_add_stack(stage->writer, frames, depth, is_incomplete) == id);
     stage->stacks[stage->stack_count++] = id;
 }
 
@@ -153,7 +157,7 @@ static void add_threads(struct stage *stage)
         char plain[32];
         int number = stage->first_thread + i;
         snprintf(plain, sizeof plain, "thread-%u-%d", stage->play->seed, number);
-        bool is_odd = stage->scene->has_odd_names && number < (int)COUNT(odd_names);
+        bool is_odd = stage->scene->has_odd_names && (size_t)number < COUNT(odd_names);
         struct jfr_thread thread = {.name = is_odd ? odd_names[number] : plain,
                                     .tid = (int32_t)stage->play->seed * 1000 + number,
                                     .java_id = i ? number : 0};
