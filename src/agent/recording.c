@@ -71,6 +71,7 @@ void recording_add(struct recording *recording, struct generation *generation,
         recording->lost[LOST_MEMORY_LIMIT][sample->event] += sample->count;
         return;
     }
+    recording->samples += sample->count;
     *copy = *sample;
     copy->next = generation->samples;
     while (!atomic_compare_exchange_weak(&generation->samples, &copy->next, copy))

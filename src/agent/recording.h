@@ -85,6 +85,7 @@ struct recording {
     atomic_bool is_crowded; /* the current generation is half full */
     int alarm;              /* an eventfd, which is written to when that happens */
     _Atomic uint64_t walks, walk_ns;
+    _Atomic uint64_t samples; /* with a stack, since the start */
     _Atomic uint64_t lost[LOSS_COUNT][JFR_EVENT_COUNT];
 };
 

@@ -65,14 +65,14 @@ static void delete_oldest(const char *path, uint64_t kept)
     free(files);
 }
 
-int rotation_open(const char *path, uint64_t number, uint64_t kept)
+int rotation_open(const char *path, pid_t pid, uint64_t number, uint64_t kept)
 {
     char start[sizeof "20270103T021205Z"];
     char name[PATH_MAX + 64];
     struct tm utc;
     strftime(start, sizeof start, "%Y%m%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
     snprintf(name, sizeof name, "%.*s-%s-%d-%06" PRIu64 EXTENSION, stem_length(path), path, start,
-             getpid(), number);
+             pid, number);
     int fd = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0)
         return -1;

@@ -4,10 +4,11 @@
 #define SUREFOOT_AGENT_ROTATION_H
 
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Creates file `number` of the series for the absolute `path`, and returns its descriptor, or -1
  * with errno set. Unless `kept` is 0, it deletes the oldest files of the series, from earlier runs
  * too, so that `kept` remain. A file that is still being written is never deleted. */
-int rotation_open(const char *path, uint64_t number, uint64_t kept);
+int rotation_open(const char *path, pid_t pid, uint64_t number, uint64_t kept);
 
 #endif

@@ -18,6 +18,7 @@
 
 #include "agent/clocks.h"
 #include "agent/perf_event.h"
+#include "surefoot/surefoot.h"
 
 enum { MAX_SAMPLERS = 65536, CHANCE_TICKS = 4 };
 
@@ -208,6 +209,10 @@ static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
 void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
                      sample_taker take)
 {
+    /* A signal can outlast its recording, and find its sampler closed or given to another thread.
+     */
+    if (!sampler->is_open || sampler->tid != surefoot_current_thread().tid)
+        return;
     int64_t now = thread_time(sampler, CPU_EXACT);
     int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now)
                                               : worth_of_perf_signal(sampler, now);

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "agent/clocks.h"
-#include "agent/rotation.h"
 #include "agent/threads.h"
 #include "agent/wall.h"
 
@@ -17,21 +16,21 @@ static void close_file(struct scribe *scribe)
 
 static bool begin_file(struct scribe *scribe)
 {
-    const struct options *options = scribe->options;
-    if (options_rotate(options))
-        scribe->fd = rotation_open(options->file, ++scribe->files, options->kept_files);
+    if (options_rotate(scribe->options))
+        scribe->fd = scribe->open_next(++scribe->files);
     scribe->file_start_ns = clock_ns(CLOCK_MONOTONIC);
     scribe->writer = scribe->fd >= 0 ? jfr_writer_create(scribe->fd, &scribe->settings) : NULL;
     return scribe->writer != NULL;
 }
 
 bool scribe_open(struct scribe *scribe, const struct options *options, struct recording *recording,
-                 const struct jfr_settings *settings, int fd)
+                 const struct jfr_settings *settings, int fd, series_opener open_next)
 {
     *scribe = (struct scribe){.options = options,
                               .recording = recording,
                               .settings = *settings,
                               .fd = fd,
+                              .open_next = open_next,
                               .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID)};
     return exporter_create(&scribe->exporter, options->depth) && begin_file(scribe);
 }
@@ -71,20 +70,34 @@ static bool is_file_full(const struct scribe *scribe)
            (options->file_size && jfr_file_bytes(scribe->writer) >= options->file_size);
 }
 
+static bool end_generation(struct scribe *scribe)
+{
+    wall_settle(scribe->recording, threads_first(), true);
+    struct generation *old = recording_turn(scribe->recording);
+    bool is_written = write_generation(scribe, old);
+    generation_empty(old);
+    return is_written;
+}
+
+bool scribe_seal(struct scribe *scribe, uint64_t *length)
+{
+    if (!end_generation(scribe))
+        return false;
+    *length = jfr_file_bytes(scribe->writer);
+    return jfr_next_chunk(scribe->writer);
+}
+
 bool scribe_flush(struct scribe *scribe, bool is_last)
 {
     struct recording *recording = scribe->recording;
-    bool ends_file = !is_last && is_file_full(scribe);
-    bool ends_chunk = ends_file || (!is_last && recording->is_crowded);
-    wall_settle(recording, threads_first(), ends_chunk);
-    if (!ends_chunk)
-        return write_generation(scribe, &recording->generations[recording->current]);
-
-    struct generation *old = recording_turn(recording);
-    bool is_written = write_generation(scribe, old);
-    generation_empty(old);
-    if (!is_written || !ends_file)
-        return is_written && jfr_next_chunk(scribe->writer);
-    close_file(scribe);
-    return begin_file(scribe);
+    if (!is_last && is_file_full(scribe)) {
+        if (!end_generation(scribe))
+            return false;
+        close_file(scribe);
+        return begin_file(scribe);
+    }
+    if (!is_last && recording->is_crowded)
+        return scribe_seal(scribe, &(uint64_t){0});
+    wall_settle(recording, threads_first(), false);
+    return write_generation(scribe, &recording->generations[recording->current]);
 }

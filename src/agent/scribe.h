@@ -6,6 +6,10 @@
 #include "agent/export.h"
 #include "common/options.h"
 
+/* Makes file `number` of a series, counting from 1. Returns its descriptor, or -1 with errno set.
+ */
+typedef int (*series_opener)(uint64_t number);
+
 struct scribe {
     const struct options *options;
     struct recording *recording;
@@ -13,18 +17,23 @@ struct scribe {
     struct exporter exporter;
     struct jfr_writer *writer;
     int fd;
+    series_opener open_next;
     uint64_t files, file_start_ns;
     uint64_t cpu_ns; /* the process's clock at the last flush */
 };
 
-/* `fd` stays the caller's. It is -1 if the options ask for a series. Call scribe_close() whatever
- * the result. */
+/* `fd` stays the caller's. If the options ask for a series, `open_next` counts instead. Call
+ * scribe_close() whatever the result. */
 bool scribe_open(struct scribe *scribe, const struct options *options, struct recording *recording,
-                 const struct jfr_settings *settings, int fd);
+                 const struct jfr_settings *settings, int fd, series_opener open_next);
 void scribe_close(struct scribe *scribe);
 
 /* Writes what has been sampled so far, and goes on to a new chunk or file if it is time for that.
  */
 bool scribe_flush(struct scribe *scribe, bool is_last);
+
+/* Writes what has been sampled so far and goes on to a new chunk, so that the first `length` bytes
+ * of the file are a recording that no longer changes. */
+bool scribe_seal(struct scribe *scribe, uint64_t *length);
 
 #endif

@@ -14,6 +14,7 @@
 #include "agent/clocks.h"
 #include "agent/handler.h"
 #include "agent/perf_event.h"
+#include "agent/rotation.h"
 #include "agent/sampler.h"
 #include "agent/scribe.h"
 #include "agent/signal_choice.h"
@@ -177,6 +178,11 @@ static bool start_sampling(void)
     return false;
 }
 
+static int open_next(uint64_t number)
+{
+    return rotation_open(session.options.file, getpid(), number, session.options.kept_files);
+}
+
 static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
 {
     struct jfr_settings settings = *jvm;
@@ -185,7 +191,8 @@ static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
     settings.tick_ns = tick_ns();
     settings.pid = getpid();
     settings.start_ns = session.start_ns;
-    if (!scribe_open(&session.scribe, &session.options, &session.recorder.recording, &settings, fd))
+    if (!scribe_open(&session.scribe, &session.options, &session.recorder.recording, &settings, fd,
+                     open_next))
         complain("cannot begin the recording's file: %s", strerror(errno));
     else if (start_sampling())
         return true;
@@ -196,8 +203,10 @@ static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
 bool session_start(const struct options *options, const struct jfr_settings *jvm, int fd)
 {
     plan(options);
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     if (!session.options.signal)
-        session.options.signal = choose_free_signal();
+        session.options.signal = choose_free_signal(&blocked);
     if (!session.options.signal)
         return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
     if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))

@@ -3,26 +3,23 @@
  * real-time signals because those queue, which rules out perf: see perf_event.h. */
 #include "agent/signal_choice.h"
 
-#include <signal.h>
-
 #include "common/options.h"
 
-/* New threads inherit the mask, so a signal that is blocked here would reach none of them. */
-static bool is_free(int signal)
+/* New threads inherit the mask, so a signal that is blocked in the JVM would reach none of them. */
+static bool is_free(int signal, const sigset_t *blocked)
 {
     struct sigaction action;
-    sigset_t blocked;
     return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
-           pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, signal);
+           !sigismember(blocked, signal);
 }
 
-int choose_free_signal(void)
+int choose_free_signal(const sigset_t *blocked)
 {
-    if (is_free(SIGSTKFLT))
+    if (is_free(SIGSTKFLT, blocked))
         return SIGSTKFLT;
     /* Programs count their own real-time signals up from the first. */
     for (int signal = LAST_SAMPLE_SIGNAL; signal >= SIGRTMIN; signal--)
-        if (is_free(signal))
+        if (is_free(signal, blocked))
             return signal;
     return 0;
 }

@@ -33,6 +33,8 @@ static struct known_threads {
     double missed_ns, missed_squares; /* summed over the threads that have settled */
 } known;
 
+static pid_t left_out;
+
 static bool has_ended(pid_t tid)
 {
     return clock_gettime(thread_cpu_clock(tid, CPU_EXACT), &(struct timespec){0}) != 0;
@@ -57,7 +59,7 @@ static struct thread *find_thread(pid_t tid)
 static struct thread *find_or_add_thread(pid_t tid)
 {
     struct thread *thread = find_thread(tid);
-    if (thread || !known.by_tid)
+    if (thread || !known.by_tid || tid == left_out)
         return thread;
     thread = malloc(sizeof *thread);
     void **slot =
@@ -179,6 +181,13 @@ bool threads_start(const struct options *options, struct recording *recording)
     if (known.by_tid)
         look(0);
     return known.by_tid != NULL;
+}
+
+void threads_leave_out_current(void)
+{
+    pthread_mutex_lock(&lock);
+    left_out = surefoot_current_thread().tid;
+    pthread_mutex_unlock(&lock);
 }
 
 struct thread *threads_first(void)

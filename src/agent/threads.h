@@ -38,6 +38,9 @@ bool threads_start(const struct options *options, struct recording *recording);
 /* Finds the threads that have begun or ended since the last look. */
 void threads_look(void);
 
+/* Keeps the calling thread, which takes commands, out of every later recording. */
+void threads_leave_out_current(void);
+
 /* A list that stays whole until the next look. */
 struct thread *threads_first(void);
 
