@@ -7,13 +7,17 @@
 #include <sched.h>
 
 #include "agent/sampler.h"
+#include "agent/signal_choice.h"
 #include "agent/threads.h"
+#include "common/message.h"
 
 static struct recorder *current;
 static bool counts_cpu;
 static atomic_bool is_recording;
 static atomic_uint running;
-static struct sigaction previous;
+static struct sigaction displaced[NSIG];
+static sigset_t blocked_in_jvm, ever_taken;
+static int chosen_signal;
 
 static bool take(void *owner, const struct interruption *place, uint32_t cpu_samples)
 {
@@ -26,15 +30,21 @@ static bool take(void *owner, const struct interruption *place, uint32_t cpu_sam
     return true;
 }
 
+static bool is_function(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 /* The default action would end the JVM, so a signal that nobody wants is dropped. */
 static void pass_on(int signal, siginfo_t *info, void *ucontext)
 {
-    if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN)
+    const struct sigaction *previous = &displaced[signal];
+    if (!is_function(previous))
         return;
-    if (previous.sa_flags & SA_SIGINFO)
-        previous.sa_sigaction(signal, info, ucontext);
+    if (previous->sa_flags & SA_SIGINFO)
+        previous->sa_sigaction(signal, info, ucontext);
     else
-        previous.sa_handler(signal);
+        previous->sa_handler(signal);
 }
 
 static void on_signal(int signal, siginfo_t *info, void *ucontext)
@@ -64,16 +74,49 @@ static sigset_t all_but_faults(void)
     return signals;
 }
 
-void handler_start(struct recorder *recorder, const struct options *options)
+void handler_note_blocked_signals(void)
 {
-    current = recorder;
-    counts_cpu = options_interval(options, JFR_CPU) != 0;
-    is_recording = true;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked_in_jvm);
+}
+
+static bool is_ours(int signal)
+{
+    struct sigaction action;
+    return sigaction(signal, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+}
+
+static bool take_signal(int signal)
+{
+    struct sigaction present;
+    sigaction(signal, NULL, &present);
+    /* A handler that came after ours may pass signals to it, so the two would go in a circle. */
+    if (sigismember(&ever_taken, signal) && is_function(&present))
+        return complain("signal %d now has another handler: name another signal, or none", signal);
+    sigaddset(&ever_taken, signal);
+    displaced[signal] = present;
     /* SA_ONSTACK is for runtimes with tiny stacks, such as Go's, which demand it. */
     struct sigaction action = {.sa_sigaction = on_signal,
                                .sa_mask = all_but_faults(),
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigaction(options->signal, &action, &previous);
+    sigaction(signal, &action, NULL);
+    return true;
+}
+
+bool handler_start(struct recorder *recorder, struct options *options)
+{
+    if (!options->signal) {
+        if (!chosen_signal || !is_ours(chosen_signal))
+            chosen_signal = choose_free_signal(&blocked_in_jvm);
+        options->signal = chosen_signal;
+    }
+    if (!options->signal)
+        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
+    if (!is_ours(options->signal) && !take_signal(options->signal))
+        return false;
+    current = recorder;
+    counts_cpu = options_interval(options, JFR_CPU) != 0;
+    is_recording = true;
+    return true;
 }
 
 void handler_stop(void)

@@ -5,8 +5,12 @@
 #include "agent/recorder.h"
 #include "common/options.h"
 
-/* Call it once in a process. */
-void handler_start(struct recorder *recorder, const struct options *options);
+/* Call it on one of the JVM's own threads, before the first start. */
+void handler_note_blocked_signals(void);
+
+/* Fills in the signal if the options name none: the one it chose before, or a free one. If it
+ * returns false, it has told the user why. */
+bool handler_start(struct recorder *recorder, struct options *options);
 
 /* On return, no handler uses the recording or a sampler, and none will. */
 void handler_stop(void);

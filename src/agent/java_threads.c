@@ -10,8 +10,7 @@ static _Atomic jfieldID id_field, address_field;
 static void introduce(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, surefoot_thread handle)
 {
     jvmtiThreadInfo info = {0};
-    if (id_field)
-        (*jvmti)->GetThreadInfo(jvmti, thread, &info);
+    (*jvmti)->GetThreadInfo(jvmti, thread, &info);
     threads_introduce(handle, info.name,
                       info.name ? (*jni)->GetLongField(jni, thread, id_field) : 0);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
@@ -20,6 +19,12 @@ static void introduce(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, surefoot_thr
 void JNICALL introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     introduce(jvmti, jni, thread, surefoot_current_thread());
+}
+
+void JNICALL settle_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)jni, (void)thread;
+    threads_settle_current();
 }
 
 static int by_address(const void *left, const void *right)
@@ -46,13 +51,9 @@ static void name_threads(jvmtiEnv *jvmti, JNIEnv *jni, surefoot_thread *handles,
     (*jvmti)->Deallocate(jvmti, (unsigned char *)named);
 }
 
-void introduce_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
+static void introduce_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     enum { NEWCOMERS = 64 };
-    jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
-    address_field = (*jni)->GetFieldID(jni, thread_class, "eetop", "J");
-    id_field = (*jni)->GetFieldID(jni, thread_class, "tid", "J");
-
     size_t room = surefoot_list_threads(NULL, 0) + NEWCOMERS;
     surefoot_thread *handles = calloc(room, sizeof *handles);
     if (!handles)
@@ -63,4 +64,24 @@ void introduce_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
         threads_introduce(handles[i], NULL, 0);
     name_threads(jvmti, jni, handles, count);
     free(handles);
+}
+
+static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
+{
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
+}
+
+void follow_java_threads(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
+    address_field = (*jni)->GetFieldID(jni, thread_class, "eetop", "J");
+    id_field = (*jni)->GetFieldID(jni, thread_class, "tid", "J");
+    set_events(jvmti, JVMTI_ENABLE);
+    introduce_all_threads(jvmti, jni);
+}
+
+void stop_following_java_threads(jvmtiEnv *jvmti)
+{
+    set_events(jvmti, JVMTI_DISABLE);
 }

@@ -4,10 +4,13 @@
 
 #include <jvmti.h>
 
-/* Call it just after a session has started, in the JVM's live phase. */
-void introduce_all_threads(jvmtiEnv *jvmti, JNIEnv *jni);
+/* Call the first just after a session has started and the second after it has stopped, on a thread
+ * of the JVM in its live phase. The two events below are on only in between. */
+void follow_java_threads(jvmtiEnv *jvmti, JNIEnv *jni);
+void stop_following_java_threads(jvmtiEnv *jvmti);
 
-/* For JVMTI's ThreadStart. */
+/* For JVMTI's ThreadStart and ThreadEnd. */
 void JNICALL introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void JNICALL settle_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 
 #endif

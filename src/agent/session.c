@@ -14,10 +14,7 @@
 #include "agent/clocks.h"
 #include "agent/handler.h"
 #include "agent/perf_event.h"
-#include "agent/rotation.h"
 #include "agent/sampler.h"
-#include "agent/scribe.h"
-#include "agent/signal_choice.h"
 #include "agent/wall.h"
 #include "common/message.h"
 
@@ -27,13 +24,17 @@ enum { FLUSH_NS = 800000000 };
  */
 enum { LOOK_NS = 10000000, REST_PER_LOOK = 400, REST_PER_WALL_TICK = 3 };
 
+/* The session's thread holds it except while it waits, so that a dump can use the scribe. */
+static pthread_mutex_t work_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static struct session {
     struct options options;
     struct recorder recorder;
     struct scribe scribe;
     pthread_t thread;
-    atomic_bool must_stop;
-    bool is_whole;
+    atomic_bool must_stop, has_ended;
+    int failure; /* the errno of the write that failed, or 0 */
+    int end_alarm;
     uint64_t start_ns, wall_ticks;
     uint64_t next_look_ns, next_wall_ns, next_flush_ns, end_ns;
 } session;
@@ -77,8 +78,10 @@ static void wait_for_work(void)
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     struct timespec timeout = from_ns(later(until, now) - now);
     struct pollfd alarm = {session.recorder.recording.alarm, POLLIN, 0};
+    pthread_mutex_unlock(&work_lock);
     if (ppoll(&alarm, 1, &timeout, NULL) > 0)
         eventfd_read(alarm.fd, &(eventfd_t){0});
+    pthread_mutex_lock(&work_lock);
 }
 
 /* False with errno set if the file cannot be written. */
@@ -110,23 +113,24 @@ static void stop_sampling(void)
 static void *run_session(void *unused)
 {
     pthread_setname_np(pthread_self(), "surefoot");
-    bool is_whole = work_until_end();
-    int cause = errno;
+    pthread_mutex_lock(&work_lock);
+    if (!work_until_end())
+        session.failure = errno;
     stop_sampling();
-    errno = cause;
-    session.is_whole = is_whole && scribe_flush(&session.scribe, true);
-    if (!session.is_whole)
+    if (!session.failure && !scribe_flush(&session.scribe, true))
+        session.failure = errno;
+    if (session.failure)
         complain("the recording has stopped, because its file cannot be written: %s. What was "
                  "written before can be read.",
-                 strerror(errno));
+                 strerror(session.failure));
     scribe_close(&session.scribe);
-    for (int i = 0; i < 2; i++) /* the JVM may run for long after this */
-        generation_empty(&session.recorder.recording.generations[i]);
+    session.has_ended = true;
+    pthread_mutex_unlock(&work_lock);
+    eventfd_write(session.end_alarm, 1);
     return unused;
 }
 
-/* Our threads block every signal, so that they never take one meant for the program. */
-static bool start_thread(pthread_t *thread, void *(*run)(void *))
+bool start_agent_thread(pthread_t *thread, void *(*run)(void *))
 {
     sigset_t all;
     sigset_t before;
@@ -147,7 +151,7 @@ static void *warm_up(void *unused)
 void session_prepare(const struct options *options)
 {
     pthread_t thread;
-    if (sampler_wants_perf(options) && start_thread(&thread, warm_up))
+    if (sampler_wants_perf(options) && start_agent_thread(&thread, warm_up))
         pthread_detach(thread);
 }
 
@@ -167,10 +171,11 @@ static void plan(const struct options *options)
 
 static bool start_sampling(void)
 {
-    handler_start(&session.recorder, &session.options);
+    if (!handler_start(&session.recorder, &session.options))
+        return false;
     if (!threads_start(&session.options, &session.recorder.recording))
         complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
-    else if (!start_thread(&session.thread, run_session))
+    else if (!start_agent_thread(&session.thread, run_session))
         complain("cannot start a thread: %s", strerror(errno));
     else
         return true;
@@ -178,21 +183,16 @@ static bool start_sampling(void)
     return false;
 }
 
-static int open_next(uint64_t number)
+static bool open_file_and_start(const struct session_request *request)
 {
-    return rotation_open(session.options.file, getpid(), number, session.options.kept_files);
-}
-
-static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
-{
-    struct jfr_settings settings = *jvm;
+    struct jfr_settings settings = *request->jvm;
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
         settings.interval_ns[event] = options_interval(&session.options, event);
     settings.tick_ns = tick_ns();
     settings.pid = getpid();
     settings.start_ns = session.start_ns;
-    if (!scribe_open(&session.scribe, &session.options, &session.recorder.recording, &settings, fd,
-                     open_next))
+    if (!scribe_open(&session.scribe, &session.options, &session.recorder.recording, &settings,
+                     request->fd, request->open_next))
         complain("cannot begin the recording's file: %s", strerror(errno));
     else if (start_sampling())
         return true;
@@ -200,28 +200,50 @@ static bool open_file_and_start(const struct jfr_settings *jvm, int fd)
     return false;
 }
 
-bool session_start(const struct options *options, const struct jfr_settings *jvm, int fd)
+bool session_start(const struct session_request *request)
 {
+    const struct options *options = request->options;
     plan(options);
-    sigset_t blocked;
-    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    if (!session.options.signal)
-        session.options.signal = choose_free_signal(&blocked);
-    if (!session.options.signal)
-        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
+    session.end_alarm = request->end_alarm;
     if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))
         complain("cannot reserve memory for the recording: %s", strerror(errno));
-    else if (open_file_and_start(jvm, fd))
+    else if (open_file_and_start(request))
         return true;
     recorder_destroy(&session.recorder);
     return false;
 }
 
-bool session_stop(void)
+static void ask_to_stop(void)
 {
     session.must_stop = true;
     eventfd_write(session.recorder.recording.alarm, 1);
+}
+
+bool session_stop(void)
+{
+    ask_to_stop();
     pthread_join(session.thread, NULL);
     recorder_destroy(&session.recorder);
-    return session.is_whole;
+    return !session.failure;
+}
+
+struct session_status session_status(void)
+{
+    return (struct session_status){&session.options, clock_ns(CLOCK_MONOTONIC) - session.start_ns,
+                                   session.recorder.recording.samples, session.has_ended};
+}
+
+bool session_dump(void (*take)(int fd, uint64_t length))
+{
+    uint64_t length;
+    pthread_mutex_lock(&work_lock);
+    bool is_sealed = !session.has_ended && scribe_seal(&session.scribe, &length);
+    if (is_sealed) {
+        take(session.scribe.fd, length);
+    } else if (!session.has_ended) {
+        session.failure = errno;
+        ask_to_stop();
+    }
+    pthread_mutex_unlock(&work_lock);
+    return is_sealed;
 }

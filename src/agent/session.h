@@ -1,19 +1,46 @@
-/* One recording, from its start to its stop. A process has one at a time. */
+/* One recording, from its start to its stop. A process has one at a time, and any number in turn.
+ * Calls must not overlap. */
 #ifndef SUREFOOT_AGENT_SESSION_H
 #define SUREFOOT_AGENT_SESSION_H
 
+#include <pthread.h>
+
+#include "agent/scribe.h"
 #include "common/options.h"
+
+/* Our threads block every signal, so that they never take one meant for the program. False with
+ * errno set. */
+bool start_agent_thread(pthread_t *thread, void *(*run)(void *));
 
 /* Does the slow part of the start in the background. Call it as early as possible. */
 void session_prepare(const struct options *options);
 
-/* Records into the empty file `fd`, or with -1 into the series that the options ask for. Of `jvm`,
- * only the strings count. All the arguments must last until the stop. If it returns false, it has
- * told the user why. */
-bool session_start(const struct options *options, const struct jfr_settings *jvm, int fd);
+/* All that it points to must last until the stop. */
+struct session_request {
+    const struct options *options;
+    const struct jfr_settings *jvm; /* only its strings count */
+    int fd;                         /* an empty file, or -1 if the options ask for a series */
+    series_opener open_next;
+    int end_alarm; /* an eventfd, which is written to when the recording has ended */
+};
+
+/* If it returns false, it has told the user why. */
+bool session_start(const struct session_request *request);
 
 /* Call it once after each start that succeeded, even if the recording has ended by itself. False if
  * a failure, of which the user has been told, cut the recording short. */
 bool session_stop(void);
+
+/* The rest are for the time between those two. */
+struct session_status {
+    const struct options *options;
+    uint64_t elapsed_ns, samples;
+    bool has_ended;
+};
+struct session_status session_status(void);
+
+/* Lends `take` the file, whose first `length` bytes hold all its samples so far and will not
+ * change. False if the recording has ended, or ends now because the file cannot be written. */
+bool session_dump(void (*take)(int fd, uint64_t length));
 
 #endif

@@ -11,7 +11,7 @@
 
 #include "common/message.h"
 
-static sigset_t requests_to_end(void)
+sigset_t requests_to_end(void)
 {
     sigset_t signals;
     sigemptyset(&signals);

@@ -2,7 +2,11 @@
 #ifndef SUREFOOT_CLI_CHILD_H
 #define SUREFOOT_CLI_CHILD_H
 
+#include <signal.h>
 #include <stdbool.h>
+
+/* The signals by which a user asks for an orderly end. */
+sigset_t requests_to_end(void);
 
 struct child {
     int status;           /* as a shell gives it: 128 + N after signal N */

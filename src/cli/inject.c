@@ -11,7 +11,7 @@
 
 #define AGENT_FROM_BIN "../lib/libsurefoot-agent.so"
 
-static bool find_agent(char agent[PATH_MAX])
+bool find_agent(char agent[PATH_MAX])
 {
     char expected[PATH_MAX + sizeof AGENT_FROM_BIN];
     if (!realpath("/proc/self/exe", expected))

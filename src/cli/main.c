@@ -3,13 +3,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/attach.h"
+#include "cli/inject.h"
 #include "cli/record.h"
+#include "cli/remote.h"
 #include "cli/report.h"
+#include "cli/target.h"
 #include "common/message.h"
 #include "common/options.h"
 
 /* getopt_long() reports the option at index i of the table as FIRST_LONG_OPTION + i. */
 enum { NO_OPTION = 1, FIRST_LONG_OPTION = 256 };
+
+static int list(const struct options *options, const char *nothing)
+{
+    (void)options, (void)nothing;
+    return list_jvms();
+}
+
+static const struct subcommand {
+    const char *name;
+    int (*run)(const struct options *options, const char *operand);
+    enum { NOTHING, JVM, JVM_OR_COMMAND, RECORDING } operand;
+    enum { NO_OPTIONS, FILE_OPTION, REPORT_OPTIONS, ALL_OPTIONS } options;
+} subcommands[] = {
+    {"record", record_running_jvm, JVM_OR_COMMAND, ALL_OPTIONS},
+    {"start", start_recording, JVM, ALL_OPTIONS},
+    {"dump", dump_recording, JVM, FILE_OPTION},
+    {"stop", stop_recording, JVM, FILE_OPTION},
+    {"status", show_status, JVM, NO_OPTIONS},
+    {"list", list, NOTHING, NO_OPTIONS},
+    {"report", report_recording, RECORDING, REPORT_OPTIONS},
+};
+
+static bool takes_option(const struct subcommand *subcommand, const struct option_spec *spec)
+{
+    return subcommand->options == ALL_OPTIONS ||
+           (subcommand->options == REPORT_OPTIONS && spec->for_report) ||
+           (subcommand->options == FILE_OPTION && spec->letter == 'o');
+}
 
 static void print_options(bool for_report)
 {
@@ -17,7 +49,8 @@ static void print_options(bool for_report)
          spec++) {
         char letter[] = {'-', spec->letter, ',', '\0'};
         char usage[32];
-        snprintf(usage, sizeof usage, "--%s %s", spec->name, spec->value_name);
+        snprintf(usage, sizeof usage, "--%s %s", spec->name,
+                 spec->value_name ? spec->value_name : "");
         if (spec->help && spec->for_report == for_report)
             printf("  %3s %-19s %s\n", spec->letter ? letter : "", usage, spec->help);
     }
@@ -25,18 +58,26 @@ static void print_options(bool for_report)
 
 static int print_help(void)
 {
-    puts("Usage: surefoot record [OPTION...] -- COMMAND [ARGUMENT...]\n"
+    puts("Usage: surefoot record [OPTION...] (PID | NAME | -- COMMAND [ARGUMENT...])\n"
+         "       surefoot start [OPTION...] (PID | NAME)\n"
+         "       surefoot dump | stop [-o FILE] (PID | NAME)\n"
+         "       surefoot status (PID | NAME)\n"
+         "       surefoot list\n"
          "       surefoot report FILE.jfr [OPTION...]\n"
          "       surefoot --help | --version\n\n"
-         "record runs COMMAND, which is java or a program that starts a JVM, samples the stacks\n"
-         "of its threads, and prints the hottest methods to stderr when it ends.\n"
+         "record samples the stacks of a JVM's threads, and then prints the hottest methods to\n"
+         "stderr. The JVM is a running one, given by its PID or main class, or one that COMMAND\n"
+         "starts. Ctrl-C ends the recording and keeps it.\n"
+         "start begins a recording and returns. status describes it, dump copies it as it is so\n"
+         "far, and stop ends it. list shows the running JVMs.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
          "or writes a .collapsed or .txt file.\n\n"
-         "Options of both:");
+         "Options of record, start and report:");
     print_options(true);
-    puts("\nOptions of record:");
+    puts("\nOptions of record and start:");
     print_options(false);
     puts("\nExamples: surefoot record -e cpu,wall -o app.jfr -- java -jar app.jar\n"
+         "          surefoot record -d 30s -o app.jfr com.acme.App\n"
          "          surefoot report app.jfr -e wall --thread main -o main.collapsed\n\n"
          "The exit status is 2 for a wrong call, and 1 if no profile is written. If COMMAND\n"
          "fails, record passes its status on.");
@@ -44,22 +85,22 @@ static int print_help(void)
 }
 
 struct getopt_tables {
-    char letters[sizeof "+:h" + 2 * (size_t)OPTION_COUNT];
+    char letters[sizeof "-:h" + 2 * (size_t)OPTION_COUNT];
     struct option names[OPTION_COUNT + 2];
 };
 
-static struct getopt_tables make_getopt_tables(bool is_report)
+static struct getopt_tables make_getopt_tables(void)
 {
-    /* '+' stops at record's command, whose options are its own. '-' hands over report's file where
-     * it stands, as NO_OPTION. ':' leaves the messages to us. */
-    struct getopt_tables tables = {{is_report ? '-' : '+', ':', 'h'},
-                                   {{"help", no_argument, NULL, 'h'}}};
+    /* '-' hands over an operand where it stands, as NO_OPTION. ':' leaves the messages to us. */
+    struct getopt_tables tables = {"-:h", {{"help", no_argument, NULL, 'h'}}};
     char *letter = tables.letters + strlen(tables.letters);
     struct option *name = tables.names + 1;
     for (int i = 0; i < OPTION_COUNT; i++) {
         const struct option_spec *spec = &option_table[i];
         if (spec->help)
-            *name++ = (struct option){spec->name, required_argument, NULL, FIRST_LONG_OPTION + i};
+            *name++ =
+                (struct option){spec->name, spec->value_name ? required_argument : no_argument,
+                                NULL, FIRST_LONG_OPTION + i};
         if (spec->letter) {
             *letter++ = spec->letter;
             *letter++ = ':';
@@ -69,19 +110,38 @@ static struct getopt_tables make_getopt_tables(bool is_report)
 }
 
 struct call {
-    bool is_report;
+    const struct subcommand *subcommand;
     bool wants_help;
     struct options options;
-    const char *recording;
+    const char *operand;
 };
 
-static bool take_recording(struct call *call, const char *path)
+static bool complain_of_operands(const struct subcommand *subcommand)
 {
-    if (call->recording)
+    switch (subcommand->operand) {
+    case JVM_OR_COMMAND:
+        return complain("record needs '--' and then a command, or else one PID or NAME, as in: "
+                        "surefoot record -- java -jar app.jar");
+    case JVM:
+        return complain("%s needs one PID or NAME: 'surefoot list' shows them", subcommand->name);
+    case RECORDING:
+        return complain("report needs a recording, as in: surefoot report app.jfr");
+    default:
+        return complain("%s takes no arguments", subcommand->name);
+    }
+}
+
+static bool take_operand(struct call *call, char *word)
+{
+    const struct subcommand *subcommand = call->subcommand;
+    if (call->operand && subcommand->operand == RECORDING)
         return complain("report reads one file, and '%s' is a second: to add recordings up, join "
                         "them with cat",
-                        path);
-    call->recording = path;
+                        word);
+    if (call->operand || subcommand->operand == NOTHING ||
+        (subcommand->operand == JVM_OR_COMMAND && is_java_itself(&word)))
+        return complain_of_operands(subcommand);
+    call->operand = word;
     return true;
 }
 
@@ -89,25 +149,25 @@ static bool take_recording(struct call *call, const char *path)
 static bool apply_option(struct call *call, int found, const char *word)
 {
     if (found == NO_OPTION)
-        return take_recording(call, optarg);
-    int meant = found == ':' ? optopt : found;
+        return take_operand(call, optarg);
+    int meant = found == ':' || (found == '?' && optopt >= FIRST_LONG_OPTION) ? optopt : found;
     for (int i = 0; i < OPTION_COUNT; i++) {
         const struct option_spec *spec = &option_table[i];
         if (meant != spec->letter && meant != FIRST_LONG_OPTION + i)
             continue;
-        if (call->is_report && !spec->for_report)
-            return complain("option '%s' is for record, not for report", word);
+        if (!takes_option(call->subcommand, spec))
+            return complain("option '%s' is for record, not for %s", word, call->subcommand->name);
         if (found == ':')
             return complain("option '%s' needs a value", word);
-        return spec->parse(&call->options, optarg);
+        return spec->parse(&call->options, found == '?' ? word : optarg);
     }
     return complain("unknown option '%s': see surefoot --help", word);
 }
 
-/* Leaves `optind` at the first argument that it did not take. */
+/* Leaves `optind` at what follows "--". */
 static bool parse_call(struct call *call, int argc, char **argv)
 {
-    struct getopt_tables tables = make_getopt_tables(call->is_report);
+    struct getopt_tables tables = make_getopt_tables();
     for (;;) {
         const char *word = argv[optind];
         int found = getopt_long(argc, argv, tables.letters, tables.names, NULL);
@@ -119,33 +179,22 @@ static bool parse_call(struct call *call, int argc, char **argv)
     }
 }
 
-static int record_main(const struct call *call, int argc, char **argv)
+static int run_subcommand(const struct subcommand *subcommand, int argc, char **argv)
 {
-    if (optind < argc && strcmp(argv[optind - 1], "--") == 0)
-        return record(&call->options, argv + optind);
-    complain("record needs '--' and then a command, as in: surefoot record -- java -jar app.jar");
-    return EXIT_WRONG_CALL;
-}
-
-static int report_main(struct call *call, int argc, char **argv)
-{
-    for (; optind < argc; optind++) /* what follows "--" */
-        if (!take_recording(call, argv[optind]))
-            return EXIT_WRONG_CALL;
-    if (call->recording)
-        return report_recording(&call->options, call->recording);
-    complain("report needs a recording, as in: surefoot report app.jfr");
-    return EXIT_WRONG_CALL;
-}
-
-static int run_command(int argc, char **argv)
-{
-    struct call call = {.is_report = strcmp(argv[0], "report") == 0, .options = default_options};
+    struct call call = {.subcommand = subcommand, .options = default_options};
     if (!parse_call(&call, argc, argv))
         return EXIT_WRONG_CALL;
     if (call.wants_help)
         return print_help();
-    return call.is_report ? report_main(&call, argc, argv) : record_main(&call, argc, argv);
+    if (subcommand->operand == JVM_OR_COMMAND && optind < argc && !call.operand)
+        return record(&call.options, argv + optind);
+    for (; optind < argc; optind++)
+        if (!take_operand(&call, argv[optind]))
+            return EXIT_WRONG_CALL;
+    if (call.operand || subcommand->operand == NOTHING)
+        return subcommand->run(&call.options, call.operand);
+    complain_of_operands(subcommand);
+    return EXIT_WRONG_CALL;
 }
 
 int main(int argc, char **argv)
@@ -154,8 +203,9 @@ int main(int argc, char **argv)
         complain("a command is missing: see surefoot --help");
         return EXIT_WRONG_CALL;
     }
-    if (strcmp(argv[1], "record") == 0 || strcmp(argv[1], "report") == 0)
-        return run_command(argc - 1, argv + 1);
+    for (size_t i = 0; i < sizeof subcommands / sizeof *subcommands; i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            return run_subcommand(&subcommands[i], argc - 1, argv + 1);
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
         return print_help();
     if (strcmp(argv[1], "--version") == 0) {

@@ -2,9 +2,8 @@
 #ifndef SUREFOOT_CLI_RECORD_H
 #define SUREFOOT_CLI_RECORD_H
 
+#include "common/message.h"
 #include "common/options.h"
-
-enum { EXIT_WRONG_CALL = 2 };
 
 /* Runs `command`, which ends with NULL, and reports on its JVMs. Returns the exit status. */
 int record(const struct options *options, char **command);

@@ -4,8 +4,17 @@
 
 #include <stdbool.h>
 
+enum { EXIT_WRONG_CALL = 2 };
+
 /* Prints "surefoot: " and one line to stderr. Always false, so that a failing check can end with
  * `return complain(...)`. Not signal-safe. */
 bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints news that is no fault, such as where a profile went, to stderr after an empty line. */
+void announce(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* From now on `listener`, unless it is NULL, gets a copy of what the two above print, from any
+ * thread, so that it can reach a user in another process. Calls of it do not overlap. */
+void message_set_listener(void (*listener)(const char *text));
 
 #endif

@@ -87,6 +87,12 @@ static bool parse_file(struct options *options, const char *value)
     return true;
 }
 
+static bool parse_recompile(struct options *options, const char *value)
+{
+    options->recompile = true;
+    return !value || complain("option 'recompile' takes no value");
+}
+
 static bool parse_parts(struct options *options, const char *value)
 {
     options->parts = value;
@@ -112,6 +118,8 @@ const struct option_spec option_table[OPTION_COUNT] = {
     {"memlimit", 0, "SIZE", "memory for the agent (default 64m)", parse_memory_limit, false},
     {"signal", 0, "NUMBER", "the signal that takes samples (default: a free one)", parse_signal,
      false},
+    {"recompile", 0, NULL, "after an attach, compile hot methods again to see inlining",
+     parse_recompile, false},
     {"parts", 0, "FOLDER", NULL, parse_parts, false},
 };
 
@@ -123,7 +131,7 @@ uint64_t options_interval(const struct options *options, enum jfr_event event)
     return events & 1U << event ? options->interval_ns : 0;
 }
 
-static bool file_ends_with(const struct options *options, const char *extension)
+bool options_file_ends_with(const struct options *options, const char *extension)
 {
     const char *dot = options->file ? strrchr(options->file, '.') : NULL;
     return dot && strcmp(dot, extension) == 0;
@@ -132,10 +140,10 @@ static bool file_ends_with(const struct options *options, const char *extension)
 bool options_check(const struct options *options)
 {
     bool has_both = options_interval(options, JFR_CPU) && options_interval(options, JFR_WALL);
-    if (has_both && file_ends_with(options, ".collapsed"))
+    if (has_both && options_file_ends_with(options, ".collapsed"))
         return complain("a .collapsed file holds one event: record to a .jfr file, and then use "
                         "'surefoot report -e EVENT'");
-    if (options_rotate(options) && !file_ends_with(options, ".jfr"))
+    if (options_rotate(options) && !options_file_ends_with(options, ".jfr"))
         return complain("loop and filesize need a file that ends in .jfr");
     if (options->kept_files && !options_rotate(options))
         return complain("keep needs loop or filesize, which say when a new file begins");
@@ -157,7 +165,7 @@ static bool parse_assignment(struct options *options, char *value)
     const char *name = strsep(&value, "=");
     for (const struct option_spec *spec = option_table; spec < option_table + OPTION_COUNT; spec++)
         if (strcmp(name, spec->name) == 0)
-            return value
+            return value || !spec->value_name
                        ? spec->parse(options, value)
                        : complain("option '%s' needs a value: %s=%s", name, name, spec->value_name);
     return complain_of_unknown(name);
@@ -212,6 +220,8 @@ void options_write_agent(const struct options *options, FILE *out)
     write_number(out, "filesize", options->file_size / 1024, "k");
     write_number(out, "keep", options->kept_files, "");
     write_number(out, "signal", (uint64_t)options->signal, "");
+    if (options->recompile)
+        fputs("recompile,", out);
     write_text(out, "thread", options->thread);
     write_text(out, "file", options->file);
     write_text(out, "parts", options->parts);

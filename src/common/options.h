@@ -28,6 +28,7 @@ struct options {
     uint64_t memory_limit;
     uint64_t loop_ns, file_size; /* a new file begins after either; 0 for never */
     uint64_t kept_files;         /* 0 for all */
+    bool recompile;              /* hot methods with coarse debug records are compiled again */
     int signal;                  /* 0 lets the agent choose a free one */
     const char *thread;          /* a pattern of names, or NULL for all threads */
     const char *file;            /* NULL if only the summary is wanted */
@@ -43,19 +44,21 @@ static inline bool options_rotate(const struct options *options)
     return options->loop_ns || options->file_size;
 }
 
+bool options_file_ends_with(const struct options *options, const char *extension);
+
 /* Checks that the options of a recording fit together. */
 bool options_check(const struct options *options);
 
 struct option_spec {
     const char *name;
-    char letter; /* 0 if there is no short form */
-    const char *value_name;
-    const char *help; /* NULL for an option that only the command may give to the agent */
+    char letter;            /* 0 if there is no short form */
+    const char *value_name; /* NULL for a flag, whose parser gets NULL */
+    const char *help;       /* NULL for an option that only the command may give to the agent */
     bool (*parse)(struct options *options, const char *value);
     bool for_report; /* `surefoot report` takes it too */
 };
 
-enum { OPTION_COUNT = 14 };
+enum { OPTION_COUNT = 15 };
 extern const struct option_spec option_table[OPTION_COUNT];
 extern const struct options default_options;
 

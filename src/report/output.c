@@ -84,7 +84,7 @@ static int create_draft(const struct output *output, char draft[PATH_MAX])
         return -1;
     int fd = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     struct stat existing;
-    if (fd >= 0 && stat(output->path, &existing) == 0)
+    if (fd >= 0 && lstat(output->path, &existing) == 0 && S_ISREG(existing.st_mode))
         fchmod(fd, existing.st_mode & ACCESSPERMS);
     return fd;
 }
@@ -128,10 +128,11 @@ bool output_is_recording(const struct output *output)
     return output->name && !output->format->write;
 }
 
+/* The path was resolved, so a link there leads nowhere or has been put there since. */
 static bool is_special_file(const char *path)
 {
     struct stat existing;
-    return stat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
+    return lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode) && !S_ISLNK(existing.st_mode);
 }
 
 /* Beside the output, which is known to be writable and to have room for results. */
@@ -191,7 +192,7 @@ void output_discard(struct output *output)
 void output_announce_series(const struct output *output)
 {
     int stem = (int)(strrchr(output->name, '.') - output->name);
-    fprintf(stderr, "\nWrote %.*s-*%s\n", stem, output->name, output->format->extension);
+    announce("Wrote %.*s-*%s", stem, output->name, output->format->extension);
 }
 
 static bool write_and_close(const struct output *output, const struct profile *profile, FILE *out)
@@ -212,7 +213,8 @@ static bool write_file(struct output *output, const struct profile *profile)
 {
     bool exists = access(output->path, F_OK) == 0;
     if (is_special_file(output->path)) {
-        FILE *out = fopen(output->path, "we");
+        int special = open(output->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+        FILE *out = special >= 0 ? fdopen(special, "w") : NULL;
         return out && write_and_close(output, profile, out);
     }
 
@@ -249,13 +251,16 @@ static bool is_failure(int status)
 
 bool output_finish(struct output *output, int status)
 {
-    if (output->draft[0] && is_failure(status))
-        fprintf(stderr, "\nWrote %s\nKept the earlier %s, because the program failed (status %d)\n",
-                output->draft, output->name, status);
+    if (output->draft[0] && status == OUTPUT_CUT_SHORT)
+        announce("Wrote %s\nKept the earlier %s, because the recording was cut short",
+                 output->draft, output->name);
+    else if (output->draft[0] && is_failure(status))
+        announce("Wrote %s\nKept the earlier %s, because the program failed (status %d)",
+                 output->draft, output->name, status);
     else if (output->draft[0] && !promote_draft(output))
         return complain("cannot replace '%s': %s; the profile is in '%s'", output->name,
                         strerror(errno), output->draft);
     else if (output->name)
-        fprintf(stderr, "\nWrote %s\n", output->name);
+        announce("Wrote %s", output->name);
     return true;
 }

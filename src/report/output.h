@@ -41,6 +41,8 @@ void output_announce_series(const struct output *output);
 /* Prints the summary and writes the profile, but leaves an existing file as it is. */
 bool output_write(struct output *output, const struct profile *profile);
 
+enum { OUTPUT_CUT_SHORT = -1 }; /* a status: the recording failed, whatever the program did */
+
 /* Follows a successful output_write(), or the end of a .jfr recording. The new profile replaces an
  * existing file, unless `status` says that the program failed: then both are kept. */
 bool output_finish(struct output *output, int status);

@@ -71,12 +71,15 @@ pid_t part_writer(const char *path)
     return held && lock.l_pid > 0 ? lock.l_pid : 0;
 }
 
-static bool copy_to_end(int from, int to)
+bool part_copy(int from, uint64_t most, int to)
 {
     off_t length = lseek(to, 0, SEEK_END);
+    off_t done = 0; /* the position of `from` may be another process's too */
     ssize_t copied;
-    while ((copied = sendfile(to, from, NULL, INT_MAX)) > 0)
-        continue;
+    do {
+        uint64_t left = most - (uint64_t)done;
+        copied = sendfile(to, from, &done, left < INT_MAX ? left : INT_MAX);
+    } while (copied > 0);
     int cause = errno;
     if (copied < 0 && ftruncate(to, length) == 0) /* half a part would spoil the others */
         errno = cause;
@@ -88,7 +91,7 @@ bool part_append(const char *path, int fd)
     int part = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (part < 0)
         return errno == ELOOP;
-    bool is_copied = copy_to_end(part, fd);
+    bool is_copied = part_copy(part, UINT64_MAX, fd);
     close(part);
     return is_copied;
 }

@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 struct part {
@@ -35,6 +36,9 @@ enum part_state part_state_of(const char *path);
 
 /* The JVM that has yet to finish the part, or 0 if it has ended. */
 pid_t part_writer(const char *path);
+
+/* Appends the first `most` bytes of the file `from` to the file `to`, or none of them. */
+bool part_copy(int from, uint64_t most, int to);
 
 /* Appends the part to the file `fd`, unless it is a link to that. */
 bool part_append(const char *path, int fd);

@@ -1,0 +1,371 @@
+/* One thread serves the commands, one at a time. It alone closes connections, so it can poll them
+ * without `lock`, which guards all else. VMDeath takes that lock too, so whoever holds it and finds
+ * the JVM alive may call into the JVM. */
+#include "agent/control.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "agent/description.h"
+#include "agent/host.h"
+#include "agent/listener.h"
+#include "agent/own_recording.h"
+#include "agent/threads.h"
+#include "common/message.h"
+#include "common/packet.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t thread_has_begun = PTHREAD_COND_INITIALIZER;
+static bool has_thread, is_shut_down, is_following_threads;
+static int end_alarm = -1;
+
+static enum { NOBODY, AGENT, COMMAND } owner;
+static int recording = -1; /* the file of the running recording; for a series, see `supply` */
+
+/* A recording that a command has started. */
+static struct packet order; /* the options point into it */
+static struct options ordered;
+static int supply = -1;
+
+/* The connections that hear our messages. The keeper may die before its recording ends. */
+static int keeper = -1, caller = -1;
+
+static void pass_message_on(const char *text)
+{
+    packet_send(caller >= 0 ? caller : keeper, PACKET_NOTE, 0, text, -1);
+}
+
+static void replace_connection(int *place, int connection)
+{
+    message_set_listener(NULL);
+    *place = connection;
+    message_set_listener(pass_message_on);
+}
+
+static void hang_up(int *place)
+{
+    int connection = *place;
+    replace_connection(place, -1);
+    close_if_open(&connection);
+}
+
+static void answer(int connection, enum packet_kind kind, uint64_t number)
+{
+    packet_send(connection, kind, number, NULL, -1);
+}
+
+/* A caller's mistake is no news for the JVM's stderr. */
+static void refuse(const char *text)
+{
+    packet_send(caller, PACKET_NOTE, 0, text, -1);
+    answer(caller, PACKET_DONE, EXIT_WRONG_CALL);
+}
+
+static int start(struct session_request request)
+{
+    request.end_alarm = end_alarm;
+    int status = host_start_session(request);
+    is_following_threads |= status == EXIT_SUCCESS;
+    recording = request.fd;
+    return status;
+}
+
+static void hand_over(int fd, uint64_t length)
+{
+    packet_send(caller, PACKET_RECORDING, length, NULL, fd);
+}
+
+/* Returns whether all went well, as far as the agent can tell. */
+static bool finish(bool caller_wants_recording)
+{
+    bool is_well = session_stop();
+    struct stat file;
+    if (caller_wants_recording && fstat(recording, &file) == 0)
+        hand_over(recording, (uint64_t)file.st_size);
+    if (owner == AGENT) {
+        is_well = own_recording_finish(is_well, is_shut_down) && is_well;
+    } else {
+        close_if_open(&recording);
+        close_if_open(&supply);
+        answer(keeper, PACKET_ENDED, is_well);
+    }
+    owner = NOBODY;
+    return is_well;
+}
+
+static void tell_status(int connection)
+{
+    if (owner == NOBODY) {
+        answer(connection, PACKET_IDLE, 0);
+        return;
+    }
+    struct session_status status = session_status();
+    char *text = describe_session(&status);
+    packet_send(connection, PACKET_RUNNING, status.samples, text, -1);
+    free(text);
+}
+
+static int ask_for_file(uint64_t number)
+{
+    struct packet reply;
+    if (!packet_send(supply, PACKET_NEXT_FILE, number, NULL, -1) ||
+        !packet_receive(supply, &reply, PATIENCE_MS))
+        return -1;
+    errno = reply.number ? (int)reply.number : EMFILE;
+    return reply.fd;
+}
+
+static int start_as_ordered(void)
+{
+    ordered = default_options;
+    if (!options_parse_agent(&ordered, order.text) || !options_check(&ordered))
+        return EXIT_WRONG_CALL;
+    if (order.fd < 0) {
+        complain("the JVM has no file descriptor to spare: raise its limit with prlimit --nofile");
+        return EXIT_FAILURE;
+    }
+    bool rotates = options_rotate(&ordered);
+    supply = rotates ? order.fd : -1;
+    return start((struct session_request){
+        .options = &ordered, .fd = rotates ? -1 : order.fd, .open_next = ask_for_file});
+}
+
+static void serve_start(struct packet *request)
+{
+    order = *request;
+    int status = start_as_ordered();
+    bool is_heard = packet_send(caller, PACKET_DONE, (uint64_t)status, NULL, -1);
+    if (status != EXIT_SUCCESS) {
+        recording = supply = -1;
+        return;
+    }
+    request->fd = -1;
+    owner = COMMAND;
+    hang_up(&keeper);
+    replace_connection(&keeper, caller);
+    replace_connection(&caller, -1);
+    if (!is_heard) /* the JVM was paused for so long that the command has given up */
+        finish(false);
+}
+
+/* Whether the caller can make `file` of the recording. */
+static bool can_become(const char *file)
+{
+    struct options wanted = *session_status().options;
+    wanted.file = *file ? file : NULL;
+    wanted.loop_ns = wanted.file_size = wanted.kept_files = 0;
+    if (options_check(&wanted))
+        return true;
+    answer(caller, PACKET_DONE, EXIT_WRONG_CALL);
+    return false;
+}
+
+static void serve_dump(const char *file)
+{
+    if (!can_become(file))
+        return;
+    bool is_dumped =
+        session_dump(hand_over) || (finish(true) && complain("the recording has ended"));
+    answer(caller, PACKET_DONE, is_dumped ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* The keeper may take long, and the JVM must be able to end meanwhile. */
+static void pass_on_keepers_words(void)
+{
+    struct packet word = {.kind = PACKET_NOTE};
+    struct pollfd ends[] = {{keeper, POLLIN, 0}, {caller, 0, 0}};
+    pthread_mutex_unlock(&lock);
+    while (word.kind != PACKET_DONE && poll(ends, 2, -1) > 0 && packet_receive(keeper, &word, 0)) {
+        close_if_open(&word.fd);
+        if (word.kind == PACKET_NOTE || word.kind == PACKET_DONE)
+            packet_send(caller, word.kind, word.number, word.text, -1);
+    }
+    pthread_mutex_lock(&lock);
+}
+
+static void serve_stop(const char *file)
+{
+    const struct options *options = session_status().options;
+    bool has_keeper = owner == COMMAND && keeper >= 0;
+    bool is_orphan = owner == COMMAND && !has_keeper && options->file;
+    if (*file && options_rotate(options)) {
+        refuse("surefoot: this recording is a series of files: stop it without -o");
+    } else if (is_orphan && !*file && !options_file_ends_with(options, ".jfr")) {
+        refuse("surefoot: the process that was to write the profile is gone: stop with -o FILE");
+    } else if (can_become(file)) {
+        bool is_well = finish(true);
+        if (is_orphan && options_file_ends_with(&ordered, ".jfr") && !options_rotate(&ordered))
+            announce("Wrote %s", ordered.file);
+        if (has_keeper)
+            pass_on_keepers_words();
+        else
+            answer(caller, PACKET_DONE, is_well ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+}
+
+static void finish_if_ended(void)
+{
+    if (owner != NOBODY && session_status().has_ended)
+        finish(false);
+}
+
+static void serve(struct packet *request)
+{
+    if (request->kind == PACKET_START && owner == NOBODY)
+        serve_start(request);
+    else if (request->kind == PACKET_DUMP && owner != NOBODY)
+        serve_dump(request->text);
+    else if (request->kind == PACKET_STOP && owner != NOBODY)
+        serve_stop(request->text);
+    else
+        tell_status(caller);
+}
+
+static void serve_next_caller(void)
+{
+    enum { PAUSE_US = 10000 };
+    int connection = listener_accept();
+    if (connection < 0) {
+        usleep(PAUSE_US); /* if descriptors have run out, the caller is still there */
+        return;
+    }
+    struct packet request;
+    bool is_understood = packet_receive(connection, &request, PATIENCE_MS);
+    if (!is_understood && errno == EPROTO)
+        answer(connection, PACKET_DONE, EXIT_WRONG_CALL); /* which shows it our version */
+    pthread_mutex_lock(&lock);
+    finish_if_ended();
+    replace_connection(&caller, connection);
+    if (is_understood && !is_shut_down)
+        serve(&request);
+    close_if_open(&request.fd);
+    hang_up(&caller);
+    pthread_mutex_unlock(&lock);
+}
+
+static void serve_keeper(void)
+{
+    struct packet request;
+    bool is_alive = packet_receive(keeper, &request, 0);
+    close_if_open(&request.fd);
+    pthread_mutex_lock(&lock);
+    if (owner == COMMAND && (is_alive ? request.kind == PACKET_STOP : order.number != 0))
+        finish(false);
+    else if (owner == COMMAND && is_alive)
+        tell_status(keeper);
+    if (!is_alive)
+        hang_up(&keeper);
+    pthread_mutex_unlock(&lock);
+}
+
+/* Returns the socket to listen on, or -1. */
+static int tidy_up(void)
+{
+    pthread_mutex_lock(&lock);
+    eventfd_read(end_alarm, &(eventfd_t){0});
+    finish_if_ended();
+    if (owner != COMMAND)
+        hang_up(&keeper);
+    if (owner == NOBODY && is_following_threads && !is_shut_down) {
+        host_forget_session();
+        is_following_threads = false;
+    }
+    int listener = is_shut_down ? -1 : listener_keep_up();
+    pthread_mutex_unlock(&lock);
+    return listener;
+}
+
+static void *run_control(void *unused)
+{
+    enum { LOOK_AT_SOCKET_MS = 1000 };
+    pthread_setname_np(pthread_self(), "surefoot-listen");
+    threads_leave_out_current();
+    pthread_mutex_lock(&lock);
+    has_thread = true;
+    pthread_cond_broadcast(&thread_has_begun);
+    pthread_mutex_unlock(&lock);
+    for (;;) {
+        int listener = tidy_up();
+        struct pollfd sources[] = {
+            {keeper, POLLIN, 0}, {listener, POLLIN, 0}, {end_alarm, POLLIN, 0}};
+        poll(sources, sizeof sources / sizeof *sources, LOOK_AT_SOCKET_MS);
+        if (sources[0].revents)
+            serve_keeper();
+        else if (sources[1].revents)
+            serve_next_caller();
+    }
+    return unused;
+}
+
+/* A recording must not begin before the thread has left itself out. */
+static bool start_control_thread(void)
+{
+    pthread_t thread;
+    end_alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (end_alarm < 0 || !start_agent_thread(&thread, run_control)) {
+        close_if_open(&end_alarm);
+        return false;
+    }
+    while (!has_thread)
+        pthread_cond_wait(&thread_has_begun, &lock);
+    return true;
+}
+
+int control_listen(void)
+{
+    pthread_mutex_lock(&lock);
+    int error = has_thread || listener_keep_up() >= 0 ? 0 : errno;
+    if (!has_thread && !start_control_thread())
+        error = errno;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+static bool start_prepared(void)
+{
+    struct session_request request;
+    if (!own_recording_open(&request))
+        return false;
+    if (start(request) == EXIT_SUCCESS)
+        owner = AGENT;
+    else
+        own_recording_discard();
+    return owner == AGENT;
+}
+
+static bool is_free(void)
+{
+    return !is_shut_down &&
+           (owner == NOBODY || complain("this JVM is being recorded already: use 'surefoot stop'"));
+}
+
+bool control_start_prepared(void)
+{
+    pthread_mutex_lock(&lock);
+    bool has_started = is_free() && start_prepared();
+    pthread_mutex_unlock(&lock);
+    return has_started;
+}
+
+bool control_start_own(const char *option_text)
+{
+    pthread_mutex_lock(&lock);
+    bool has_started =
+        is_free() && own_recording_prepare(option_text) == OWN_RECORDING && start_prepared();
+    pthread_mutex_unlock(&lock);
+    return has_started;
+}
+
+void control_shut_down(void)
+{
+    pthread_mutex_lock(&lock);
+    is_shut_down = true;
+    listener_withdraw();
+    if (owner != NOBODY)
+        finish(false);
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,57 @@
+#include "agent/description.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* In whole numbers, because %f obeys the host's locale. */
+static void write_time(FILE *out, uint64_t ns, uint64_t unit_ns, const char *unit)
+{
+    uint64_t tenths = ns / (unit_ns / 10);
+    fprintf(out, tenths % 10 ? "%" PRIu64 ".%" PRIu64 : "%" PRIu64, tenths / 10, tenths % 10);
+    fprintf(out, " %s", unit);
+}
+
+static void write_events(FILE *out, const struct options *options)
+{
+    static const char *const names[JFR_EVENT_COUNT] = {[JFR_CPU] = "cpu", [JFR_WALL] = "wall"};
+    const char *separator = "";
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
+        if (!options_interval(options, event))
+            continue;
+        fprintf(out, "%s%s every ", separator, names[event]);
+        write_time(out, options_interval(options, event), 1000000, "ms");
+        separator = ", ";
+    }
+}
+
+static void write_file(FILE *out, const struct options *options)
+{
+    if (options_rotate(options))
+        fprintf(out, "%.*s-*.jfr", (int)(strrchr(options->file, '.') - options->file),
+                options->file);
+    else if (options->parts)
+        fputs("that of the 'surefoot record' that started this JVM", out);
+    else
+        fputs(options->file ? options->file : "none", out);
+}
+
+char *describe_session(const struct session_status *status)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    fputs("Events:  ", out);
+    write_events(out, status->options);
+    fputs("\nElapsed: ", out);
+    write_time(out, status->elapsed_ns, 1000000000, "s");
+    if (status->options->duration_ns) {
+        fputs(" of ", out);
+        write_time(out, status->options->duration_ns, 1000000000, "s");
+    }
+    fprintf(out, "\nSamples: %" PRIu64 "\nFile:    ", status->samples);
+    write_file(out, status->options);
+    fclose(out);
+    return text;
+}

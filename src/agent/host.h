@@ -1,0 +1,21 @@
+/* The JVM that the agent lives in, and a session as that JVM has to hear of it. The functions may
+ * be called from threads that the JVM does not know. Calls must not overlap, or follow VMDeath.
+ * Every function that returns false has told the user why. */
+#ifndef SUREFOOT_AGENT_HOST_H
+#define SUREFOOT_AGENT_HOST_H
+
+#include <jvmti.h>
+
+#include "agent/session.h"
+
+/* Call it once, from Agent_OnLoad or Agent_OnAttach. */
+bool host_subscribe(JavaVM *vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death);
+
+/* Prepares the walker if need be, and starts a session. It fills in the request's `jvm`. Returns 0
+ * or an exit status, which is that of a wrong call if the JVM is refused. */
+int host_start_session(struct session_request request);
+
+/* Call it some time after session_stop(). Unlike that, it waits for a JVM that is paused. */
+void host_forget_session(void);
+
+#endif

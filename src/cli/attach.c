@@ -1,0 +1,99 @@
+/* The work is the keeper's. This process only stands between it and the user. */
+#include "cli/attach.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "agent/perf_event.h"
+#include "agent/sampler.h"
+#include "cli/child.h"
+#include "cli/keeper.h"
+#include "cli/target.h"
+#include "common/message.h"
+#include "common/packet.h"
+
+/* A process that lives for weeks must not hold a pipe or a lock of whoever ran the command. */
+static void leave_caller(int kept, int also_kept)
+{
+    int low = kept < also_kept ? kept : also_kept;
+    int high = kept < also_kept ? also_kept : kept;
+    setsid();
+    int nowhere = open("/dev/null", O_RDWR);
+    dup2(nowhere, STDIN_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    for (int fd = STDERR_FILENO + 1; fd < high; fd++)
+        if (fd != low)
+            close(fd);
+    closefrom(high + 1);
+}
+
+static int wait_for_keeper(int keeper, const sigset_t *requests, bool shows_progress)
+{
+    enum { PROGRESS_MS = 250 };
+    struct pollfd sources[] = {{keeper, POLLIN, 0}, {signalfd(-1, requests, 0), POLLIN, 0}};
+    struct signalfd_siginfo request;
+    while (!sources[0].revents) {
+        if (poll(sources, 2, shows_progress ? PROGRESS_MS : -1) == 0)
+            packet_send(keeper, PACKET_STATUS, 0, NULL, -1);
+        else if (sources[1].revents && read(sources[1].fd, &request, sizeof request) > 0)
+            packet_send(keeper, PACKET_STOP, 0, NULL, -1);
+    }
+    struct packet result;
+    if (packet_receive(keeper, &result, 0))
+        return (int)result.number;
+    complain("the process that was to write the profile has been killed");
+    return EXIT_FAILURE;
+}
+
+/* Else one of our sockets would pass for a standard stream. */
+static void fill_standard_streams(void)
+{
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    close_if_open(&fd);
+}
+
+static int run_keeper(const struct options *options, const char *target, bool is_detached)
+{
+    struct process jvm;
+    fill_standard_streams();
+    if (!options_check(options) || !target_find(&jvm, target))
+        return EXIT_WRONG_CALL;
+    sigset_t requests = requests_to_end();
+    sigprocmask(SIG_BLOCK, &requests, NULL);
+    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
+    int ends[2];
+    pid_t keeper = packet_pair(ends) ? fork() : -1;
+    if (keeper < 0) {
+        complain("cannot start a process: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    if (keeper == 0) {
+        leave_caller(jvm.folder, ends[1]);
+        keep_recording(&jvm, options, is_detached, ends[1]);
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[1]);
+    if (sampler_wants_perf(options)) /* while the JVM loads the agent */
+        perf_event_warm_up();
+    return wait_for_keeper(ends[0], &requests, !is_detached && isatty(STDERR_FILENO));
+}
+
+int record_running_jvm(const struct options *options, const char *target)
+{
+    return run_keeper(options, target, false);
+}
+
+int start_recording(const struct options *options, const char *target)
+{
+    if (!options->duration_ns || options->file)
+        return run_keeper(options, target, true);
+    complain("start with a duration needs -o FILE, or nobody would get the profile");
+    return EXIT_WRONG_CALL;
+}

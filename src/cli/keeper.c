@@ -1,0 +1,284 @@
+#include "cli/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "agent/clocks.h"
+#include "agent/rotation.h"
+#include "cli/child.h"
+#include "cli/envoy.h"
+#include "cli/output_guard.h"
+#include "cli/untrusted.h"
+#include "common/message.h"
+#include "common/packet.h"
+#include "report/load.h"
+
+enum { NS_PER_MS = 1000000 };
+#define PATIENCE_NS ((uint64_t)PATIENCE_MS * NS_PER_MS)
+
+enum stage { STARTING, RECORDING, NEVER_BEGUN, WHOLE, CUT_SHORT, JVM_DIED };
+
+static struct {
+    struct process *jvm;
+    const struct options *options;
+    struct output output;
+    bool is_detached, shows_progress, has_asked_to_stop;
+    int command, agent, supply, signals;
+    int recording; /* -1 for a series */
+    uint64_t files;
+    enum stage stage;
+    int status;                     /* for NEVER_BEGUN */
+    uint64_t start_ns, deadline_ns; /* by which the agent has to speak */
+} keeper = {.agent = -1, .supply = -1, .recording = -1};
+
+static void erase_progress(void)
+{
+    if (keeper.shows_progress)
+        fputs("\r\033[K", stderr);
+    keeper.shows_progress = false;
+}
+
+static void show_progress(uint64_t samples)
+{
+    fprintf(stderr, "\rRecording JVM %d: %" PRIu64 " s", keeper.jvm->pid,
+            (clock_ns(CLOCK_MONOTONIC) - keeper.start_ns) / NS_PER_SECOND);
+    if (keeper.options->duration_ns)
+        fprintf(stderr, " of %g s", (double)keeper.options->duration_ns / NS_PER_SECOND);
+    fprintf(stderr, ", %" PRIu64 " samples. Ctrl-C ends it.\033[K", samples);
+    keeper.shows_progress = true;
+}
+
+/* Whoever reads the command's stderr must see its end when the command ends. */
+static void part_with_command(int status)
+{
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDERR_FILENO);
+    close_if_open(&nowhere);
+    packet_send(keeper.command, PACKET_DONE, (uint64_t)status, NULL, -1);
+    close_if_open(&keeper.command);
+    if (keeper.output.name) /* `surefoot stop` may run in another folder */
+        keeper.output.name = keeper.output.path;
+}
+
+static void ask_to_stop(void)
+{
+    if (keeper.has_asked_to_stop)
+        return;
+    keeper.has_asked_to_stop = true;
+    packet_send(keeper.agent, PACKET_STOP, 0, NULL, -1);
+    if (keeper.stage == RECORDING)
+        keeper.deadline_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+}
+
+static void hear_command(void)
+{
+    struct packet request;
+    bool is_alive = packet_receive(keeper.command, &request, 0);
+    if (!is_alive)
+        part_with_command(EXIT_FAILURE);
+    if (is_alive ? request.kind == PACKET_STOP : !keeper.options->duration_ns)
+        ask_to_stop();
+    else if (is_alive && keeper.stage == RECORDING)
+        packet_send(keeper.agent, PACKET_STATUS, 0, NULL, -1);
+}
+
+static void supply_file(void)
+{
+    struct packet request;
+    if (!packet_receive(keeper.supply, &request, 0)) {
+        close_if_open(&keeper.supply);
+        return;
+    }
+    close_if_open(&request.fd);
+    int fd = rotation_open(keeper.output.path, keeper.jvm->pid, ++keeper.files,
+                           keeper.options->kept_files);
+    packet_send(keeper.supply, PACKET_NEXT_FILE, fd < 0 ? (uint64_t)errno : 0, NULL, fd);
+    close_if_open(&fd);
+}
+
+static void give_up(int status)
+{
+    keeper.stage = keeper.stage == STARTING ? NEVER_BEGUN : CUT_SHORT;
+    keeper.status = status;
+}
+
+static void note_start(void)
+{
+    keeper.stage = RECORDING;
+    keeper.start_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t left_ns = keeper.has_asked_to_stop ? 1 : keeper.options->duration_ns;
+    keeper.deadline_ns = left_ns ? keeper.start_ns + left_ns + PATIENCE_NS : UINT64_MAX;
+    if (!keeper.is_detached)
+        return;
+    fprintf(stderr, "Recording JVM %d. To end it: surefoot stop %d\n", keeper.jvm->pid,
+            keeper.jvm->pid);
+    part_with_command(EXIT_SUCCESS);
+}
+
+static void hear_answer_to_start(const struct packet *answer)
+{
+    if (answer->kind == PACKET_RUNNING) {
+        complain("JVM %d is being recorded already: end that with 'surefoot stop %d', or copy it "
+                 "with 'surefoot dump %d'",
+                 keeper.jvm->pid, keeper.jvm->pid, keeper.jvm->pid);
+        print_untrusted_lines(stderr, answer->text);
+        give_up(EXIT_WRONG_CALL);
+    } else if (answer->kind == PACKET_DONE && answer->number == EXIT_SUCCESS) {
+        note_start();
+    } else {
+        give_up(answer->number == EXIT_WRONG_CALL ? EXIT_WRONG_CALL : EXIT_FAILURE);
+    }
+}
+
+static void hear_agent(void)
+{
+    struct packet packet;
+    bool is_alive = packet_receive(keeper.agent, &packet, 0);
+    close_if_open(&packet.fd);
+    if (!is_alive && keeper.stage == STARTING) {
+        give_up(complain_of_lost_packet(keeper.jvm));
+    } else if (!is_alive) {
+        keeper.stage = JVM_DIED;
+    } else if (packet.kind == PACKET_NOTE) {
+        erase_progress();
+        print_untrusted_lines(stderr, packet.text);
+    } else if (keeper.stage == STARTING) {
+        hear_answer_to_start(&packet);
+    } else if (packet.kind == PACKET_ENDED) {
+        keeper.stage = packet.number ? WHOLE : CUT_SHORT;
+    } else if (packet.kind == PACKET_RUNNING && isatty(STDERR_FILENO)) {
+        show_progress(packet.number);
+    }
+}
+
+static void hear_next(void)
+{
+    struct pollfd sources[] = {{keeper.agent, POLLIN, 0},
+                               {keeper.supply, POLLIN, 0},
+                               {keeper.command, POLLIN, 0},
+                               {keeper.signals, POLLIN, 0}};
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    struct timespec timeout = from_ns(keeper.deadline_ns > now ? keeper.deadline_ns - now : 0);
+    if (ppoll(sources, sizeof sources / sizeof *sources, &timeout, NULL) == 0) {
+        erase_progress();
+        errno = ETIMEDOUT;
+        give_up(complain_of_lost_packet(keeper.jvm));
+    } else if (sources[0].revents) {
+        hear_agent();
+    } else if (sources[1].revents) {
+        supply_file();
+    } else if (sources[2].revents) {
+        hear_command();
+    } else if (read(keeper.signals, &(struct signalfd_siginfo){0},
+                    sizeof(struct signalfd_siginfo)) > 0) {
+        ask_to_stop();
+    }
+}
+
+static bool send_start(int fd)
+{
+    struct options order = *keeper.options;
+    if (order.file) /* only to be shown */
+        order.file = output_is_recording(&keeper.output) && !options_rotate(&order)
+                         ? output_recording_path(&keeper.output)
+                         : keeper.output.path;
+    char text[sizeof((struct packet *)0)->text] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    if (out)
+        options_write_agent(&order, out);
+    if (!out || fclose(out) != 0)
+        return complain("the options are too long");
+    bool ends_with_us = !keeper.is_detached && !order.duration_ns;
+    keeper.deadline_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+    return packet_send(keeper.agent, PACKET_START, ends_with_us, text, fd) ||
+           complain("cannot reach the agent: %s", strerror(errno));
+}
+
+static bool order_recording(void)
+{
+    if (!options_rotate(keeper.options)) {
+        keeper.recording = output_open_recording(&keeper.output);
+        return keeper.recording >= 0 && send_start(keeper.recording);
+    }
+    int ends[2];
+    if (!packet_pair(ends))
+        return complain("cannot make a socket: %s", strerror(errno));
+    keeper.supply = ends[0];
+    bool is_sent = send_start(ends[1]);
+    close(ends[1]);
+    return is_sent;
+}
+
+static bool write_output(void)
+{
+    struct output *output = &keeper.output;
+    if (keeper.recording < 0) {
+        output_announce_series(output);
+        return true;
+    }
+    if (keeper.command >= 0 || (output->name && !output_is_recording(output))) {
+        struct profile *profile =
+            profile_load(keeper.recording, "the recording", &(struct selection){0});
+        bool is_written = profile && output_write(output, profile);
+        profile_free(profile);
+        if (!is_written && !output_is_recording(output))
+            return false;
+    }
+    return output_finish(output, keeper.stage == WHOLE ? EXIT_SUCCESS : OUTPUT_CUT_SHORT) &&
+           !output->draft[0];
+}
+
+static void tell_stopper(const char *text)
+{
+    packet_send(keeper.agent, PACKET_NOTE, 0, text, -1);
+}
+
+static int conclude(void)
+{
+    erase_progress();
+    if (keeper.stage == NEVER_BEGUN) {
+        output_discard(&keeper.output);
+        return keeper.status;
+    }
+    if (keeper.stage == JVM_DIED)
+        complain("JVM %d crashed or was killed, so the profile may lack its last second",
+                 keeper.jvm->pid);
+    message_set_listener(tell_stopper);
+    int status = write_output() && keeper.stage != CUT_SHORT ? EXIT_SUCCESS : EXIT_FAILURE;
+    packet_send(keeper.agent, PACKET_DONE, (uint64_t)status, NULL, -1);
+    return status;
+}
+
+static int keep(void)
+{
+    if (!prepare_guarded_output(&keeper.output, keeper.options, keeper.jvm))
+        return EXIT_WRONG_CALL;
+    int status = reach_agent(keeper.jvm, true, &keeper.agent);
+    if (status != EXIT_SUCCESS)
+        return status;
+    if (!order_recording())
+        give_up(EXIT_FAILURE);
+    if (chdir("/") != 0) /* so as to keep no file system busy */
+        complain("cannot leave the working folder: %s", strerror(errno));
+    while (keeper.stage == STARTING || keeper.stage == RECORDING)
+        hear_next();
+    return conclude();
+}
+
+void keep_recording(struct process *jvm, const struct options *options, bool is_detached,
+                    int command)
+{
+    sigset_t requests = requests_to_end();
+    keeper.signals = signalfd(-1, &requests, SFD_NONBLOCK);
+    keeper.jvm = jvm;
+    keeper.options = options;
+    keeper.is_detached = is_detached;
+    keeper.command = command;
+    part_with_command(keep());
+}

@@ -1,0 +1,18 @@
+/* The keeper is the process that starts a recording in a running JVM, gives the agent its files,
+ * and writes the output when the recording ends. So the JVM needs no access to the output, and
+ * never spends its memory on a report. It outlives the command, which may be killed or may have
+ * only started the recording.
+ *
+ * The command sends it STATUS to have the progress shown and STOP for an end, and gets DONE. */
+#ifndef SUREFOOT_CLI_KEEPER_H
+#define SUREFOOT_CLI_KEEPER_H
+
+#include "cli/process.h"
+#include "common/options.h"
+
+/* `command` is the socket to the command, which gets its DONE when the output is written, or, if
+ * `is_detached`, when the recording has started. Requests to end must be blocked. */
+void keep_recording(struct process *jvm, const struct options *options, bool is_detached,
+                    int command);
+
+#endif
