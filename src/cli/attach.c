@@ -66,6 +66,9 @@ static int run_keeper(const struct options *options, const char *target, bool is
     if (!options_check(options) || !target_find(&jvm, target))
         return EXIT_WRONG_CALL;
     sigset_t requests = requests_to_end();
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_IGN)
+        sigdelset(&requests, SIGHUP); /* as under nohup */
     sigprocmask(SIG_BLOCK, &requests, NULL);
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
     int ends[2];

@@ -13,6 +13,7 @@
 #include "agent/rotation.h"
 #include "cli/child.h"
 #include "cli/envoy.h"
+#include "cli/hotspot_attach.h"
 #include "cli/output_guard.h"
 #include "cli/untrusted.h"
 #include "common/message.h"
@@ -157,28 +158,29 @@ static void hear_agent(void)
     }
 }
 
+static void hear_signal(void)
+{
+    struct signalfd_siginfo request;
+    if (read(keeper.signals, &request, sizeof request) > 0)
+        ask_to_stop();
+}
+
 static void hear_next(void)
 {
-    struct pollfd sources[] = {{keeper.agent, POLLIN, 0},
+    static void (*const hearers[])(void) = {hear_command, hear_signal, supply_file, hear_agent};
+    struct pollfd sources[] = {{keeper.command, POLLIN, 0},
+                               {keeper.signals, POLLIN, 0},
                                {keeper.supply, POLLIN, 0},
-                               {keeper.command, POLLIN, 0},
-                               {keeper.signals, POLLIN, 0}};
+                               {keeper.agent, POLLIN, 0}};
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     struct timespec timeout = from_ns(keeper.deadline_ns > now ? keeper.deadline_ns - now : 0);
     if (ppoll(sources, sizeof sources / sizeof *sources, &timeout, NULL) == 0) {
         erase_progress();
-        errno = ETIMEDOUT;
-        give_up(complain_of_lost_packet(keeper.jvm));
-    } else if (sources[0].revents) {
-        hear_agent();
-    } else if (sources[1].revents) {
-        supply_file();
-    } else if (sources[2].revents) {
-        hear_command();
-    } else if (read(keeper.signals, &(struct signalfd_siginfo){0},
-                    sizeof(struct signalfd_siginfo)) > 0) {
-        ask_to_stop();
+        give_up(complain_of_silence(keeper.jvm));
     }
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
+        if (sources[i].revents)
+            hearers[i]();
 }
 
 static bool send_start(int fd)

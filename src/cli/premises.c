@@ -50,7 +50,7 @@ int premises_connect(const struct premises *premises, const char *name, int type
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
     int connection = socket(AF_UNIX, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (connect(connection, (struct sockaddr *)&address, sizeof address) != 0 ||
-        !is_peer(connection, premises->jvm->pid))
+        !is_peer(connection, premises->jvm->pid) || !process_refresh(premises->jvm))
         close_if_open(&connection);
     close_if_open(&file);
     return connection;

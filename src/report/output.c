@@ -98,7 +98,7 @@ static bool can_write(const struct output *output)
             errno = EISDIR;
             return false;
         }
-        if (access(path, W_OK) != 0)
+        if (faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
             return false;
         if (!S_ISREG(existing.st_mode))
             return true;
