@@ -74,7 +74,7 @@ def test_every_command_in_turn(jdk, classes, output, tmp_path):
         assert 0 < early.matching(WORK) < whole.matching(WORK)
     wall = read_recording(tmp_path / "all.jfr", "-e", "wall")
     assert wall.matching(r"^Resident\.main;.*readLine") > 0
-    for own_thread in ("surefoot", "surefoot-listen"):
+    for own_thread in ("surefoot", "surefoot-listen", "surefoot-wall"):
         report = surefoot("report", tmp_path / "all.jfr", "--thread", own_thread, status=1)
         assert "no thread with samples" in report.stderr
     run([ANY_JDK.home / "bin" / "jfr", "summary", tmp_path / "early.jfr"])

@@ -283,7 +283,7 @@ static void *run_control(void *unused)
 {
     enum { LOOK_AT_SOCKET_MS = 1000 };
     pthread_setname_np(pthread_self(), "surefoot-listen");
-    threads_leave_out_current();
+    threads_leave_out_current(OWN_LISTENER);
     pthread_mutex_lock(&lock);
     has_thread = true;
     pthread_cond_broadcast(&thread_has_begun);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "agent/clocks.h"
+#include "jfr/format.h"
 #include "report/names.h"
 
 enum { MOST_PENDING_BYTES = 1 << 20 };
@@ -23,10 +24,11 @@ struct export_job {
     struct jfr_writer *writer;
 };
 
-bool exporter_create(struct exporter *exporter, size_t depth)
+bool exporter_create(struct exporter *exporter, const struct options *options)
 {
-    *exporter =
-        (struct exporter){.frames = calloc(depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames)};
+    *exporter = (struct exporter){
+        .recompiles = options->recompile,
+        .frames = calloc(options->depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames)};
     return exporter->frames != NULL;
 }
 
@@ -34,6 +36,7 @@ void exporter_destroy(struct exporter *exporter)
 {
     symbol_cache_clear(&exporter->symbols);
     kernel_symbols_clear(&exporter->kernel);
+    recompiler_clear(&exporter->recompiler);
     free(exporter->frames);
 }
 
@@ -50,7 +53,7 @@ static jfr_id add_marker(struct jfr_writer *writer, const char *name)
 static struct jfr_frame incomplete_marker(struct jfr_writer *writer, const char *reason)
 {
     char name[128];
-    snprintf(name, sizeof name, "[incomplete: %s]", reason);
+    snprintf(name, sizeof name, JFR_INCOMPLETE_PREFIX "%s]", reason);
     return (struct jfr_frame){add_marker(writer, name), -1, -1, JFR_CPP};
 }
 
@@ -83,7 +86,7 @@ static const char *name_of_other(const struct export_job *job, const struct meth
         return name ? name : "[kernel]";
     }
     return method->offset == SUREFOOT_FRAME_GAP       ? "[missing C frames]"
-           : method->offset == FRAME_UNKNOWN_INLINING ? "[inlined callees unknown]"
+           : method->offset == FRAME_UNKNOWN_INLINING ? JFR_UNKNOWN_CALLEES
                                                       : "[unknown]";
 }
 
@@ -126,6 +129,11 @@ static struct jfr_frame export_frame(const struct export_job *job, entry_id id)
                               .type = type_of(frame, method->value & 1)};
 }
 
+static size_t depth_of(const struct entry *stack)
+{
+    return (stack->key_size - sizeof(struct recorded_stack)) / sizeof(entry_id);
+}
+
 static jfr_id export_stack(const struct export_job *job, entry_id id)
 {
     struct entry *entry = table_entry(&job->generation->stacks, id);
@@ -133,7 +141,7 @@ static jfr_id export_stack(const struct export_job *job, entry_id id)
         return entry->value;
     const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
     struct jfr_frame *frames = job->exporter->frames;
-    size_t count = (entry->key_size - sizeof *stack) / sizeof(entry_id);
+    size_t count = depth_of(entry);
     for (size_t i = 0; i < count; i++)
         frames[i] = export_frame(job, stack->frames[i]);
     const char *reason = count == 0 ? "no frames" : NULL;
@@ -154,6 +162,28 @@ static jfr_id export_thread(const struct export_job *job, entry_id id)
         entry->value = jfr_add_thread(
             job->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
     return entry->value;
+}
+
+/* The method whose inlined callees are unknown follows its marker. */
+static void note_unknown_inlining(const struct export_job *job,
+                                  const struct recorded_sample *sample)
+{
+    const struct entry *entry = table_entry(&job->generation->stacks, sample->stack);
+    const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
+    bool follows_marker = false;
+    for (size_t i = 0; i < depth_of(entry); i++) {
+        const struct entry *frame = table_entry(&job->generation->frames, stack->frames[i]);
+        union frame_facts facts = {.value = frame->value};
+        const struct method *method =
+            (const struct method *)table_entry(&job->generation->methods, facts.method)->key;
+        if (method->kind == METHOD_JAVA) {
+            if (follows_marker)
+                recompiler_note(&job->exporter->recompiler, text_of(job, method->owner),
+                                sample->count);
+            return;
+        }
+        follows_marker = ((const surefoot_frame *)frame->key)->type == FRAME_UNKNOWN_INLINING;
+    }
 }
 
 static struct recorded_sample *take_oldest_first(struct generation *generation)
@@ -181,6 +211,8 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
                                                     .thread = export_thread(&job, sample->thread),
                                                     .stack = export_stack(&job, sample->stack),
                                                     .count = sample->count});
+        if (exporter->recompiles)
+            note_unknown_inlining(&job, sample);
         if (jfr_pending_bytes(writer) > MOST_PENDING_BYTES && !jfr_flush(writer))
             return false;
     }

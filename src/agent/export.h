@@ -4,17 +4,21 @@
 
 #include "agent/kernel_symbols.h"
 #include "agent/library.h"
+#include "agent/recompile.h"
 #include "agent/recording.h"
+#include "common/options.h"
 #include "jfr/writer.h"
 
 struct exporter {
     struct symbol_cache symbols;
     struct kernel_symbols kernel;
+    bool recompiles;
+    struct recompiler recompiler;
     struct jfr_frame *frames; /* a stack, and its marker */
 };
 
 /* False if memory ran out. Call exporter_destroy() in either case. */
-bool exporter_create(struct exporter *exporter, size_t depth);
+bool exporter_create(struct exporter *exporter, const struct options *options);
 void exporter_destroy(struct exporter *exporter);
 
 /* Exports the samples that have come since the last call. Every call for one generation must be

@@ -63,6 +63,14 @@ static void end_visit(struct visit visit)
         (*java_vm)->DetachCurrentThread(java_vm);
 }
 
+void host_visit(void (*work)(jvmtiEnv *jvmti, void *argument), void *argument)
+{
+    struct visit visit = begin_visit();
+    if (visit.jni)
+        work(jvmti, argument);
+    end_visit(visit);
+}
+
 static int start_on(JNIEnv *jni, const struct session_request *request)
 {
     if (surefoot_init_native(java_vm) != 0) {

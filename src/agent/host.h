@@ -15,6 +15,9 @@ bool host_subscribe(JavaVM *vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_d
  * or an exit status, which is that of a wrong call if the JVM is refused. */
 int host_start_session(struct session_request request);
 
+/* Runs `work` as a thread of the JVM, unless that refuses. This one may be called at any time. */
+void host_visit(void (*work)(jvmtiEnv *jvmti, void *argument), void *argument);
+
 /* Call it some time after session_stop(). Unlike that, it waits for a JVM that is paused. */
 void host_forget_session(void);
 

@@ -5,6 +5,7 @@
 #include "agent/clocks.h"
 #include "agent/threads.h"
 #include "agent/wall.h"
+#include "agent/wall_ticker.h"
 
 static void close_file(struct scribe *scribe)
 {
@@ -32,7 +33,7 @@ bool scribe_open(struct scribe *scribe, const struct options *options, struct re
                               .fd = fd,
                               .open_next = open_next,
                               .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID)};
-    return exporter_create(&scribe->exporter, options->depth) && begin_file(scribe);
+    return exporter_create(&scribe->exporter, options) && begin_file(scribe);
 }
 
 void scribe_close(struct scribe *scribe)
@@ -72,8 +73,10 @@ static bool is_file_full(const struct scribe *scribe)
 
 static bool end_generation(struct scribe *scribe)
 {
+    wall_ticker_hold();
     wall_settle(scribe->recording, threads_first(), true);
     struct generation *old = recording_turn(scribe->recording);
+    wall_ticker_release();
     bool is_written = write_generation(scribe, old);
     generation_empty(old);
     return is_written;
@@ -90,6 +93,8 @@ bool scribe_seal(struct scribe *scribe, uint64_t *length)
 bool scribe_flush(struct scribe *scribe, bool is_last)
 {
     struct recording *recording = scribe->recording;
+    if (!is_last)
+        recompiler_run(&scribe->exporter.recompiler);
     if (!is_last && is_file_full(scribe)) {
         if (!end_generation(scribe))
             return false;
@@ -98,6 +103,8 @@ bool scribe_flush(struct scribe *scribe, bool is_last)
     }
     if (!is_last && recording->is_crowded)
         return scribe_seal(scribe, &(uint64_t){0});
+    wall_ticker_hold();
     wall_settle(recording, threads_first(), false);
+    wall_ticker_release();
     return write_generation(scribe, &recording->generations[recording->current]);
 }

@@ -1,6 +1,6 @@
-/* Signal handlers take the samples of running threads. One thread of ours does all the rest, in
- * turn: it looks for threads, samples the waiting ones and writes the file. It also ends the
- * recording, whether it is asked to, the time is up or the disk is full. */
+/* Signal handlers take the samples of running threads, and the wall ticker those of waiting ones.
+ * The session's thread does all the rest, in turn: it looks for threads and writes the file. It
+ * also ends the recording, whether it is asked to, the time is up or the disk is full. */
 #include "agent/session.h"
 
 #include <errno.h>
@@ -15,14 +15,14 @@
 #include "agent/handler.h"
 #include "agent/perf_event.h"
 #include "agent/sampler.h"
-#include "agent/wall.h"
+#include "agent/threads.h"
+#include "agent/wall_ticker.h"
 #include "common/message.h"
 
 /* A kill loses what came after the last flush. */
 enum { FLUSH_NS = 800000000 };
-/* Looks are 10 ms apart, or so far that they use 1/400 of a CPU. Wall ticks get a quarter of one.
- */
-enum { LOOK_NS = 10000000, REST_PER_LOOK = 400, REST_PER_WALL_TICK = 3 };
+/* Looks are 10 ms apart, or so far that they use 1/400 of a CPU. */
+enum { LOOK_NS = 10000000, REST_PER_LOOK = 400 };
 
 /* The session's thread holds it except while it waits, so that a dump can use the scribe. */
 static pthread_mutex_t work_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -35,8 +35,8 @@ static struct session {
     atomic_bool must_stop, has_ended;
     int failure; /* the errno of the write that failed, or 0 */
     int end_alarm;
-    uint64_t start_ns, wall_ticks;
-    uint64_t next_look_ns, next_wall_ns, next_flush_ns, end_ns;
+    uint64_t start_ns;
+    uint64_t next_look_ns, next_flush_ns, end_ns;
 } session;
 
 static uint64_t earlier(uint64_t a, uint64_t b)
@@ -52,30 +52,16 @@ static uint64_t later(uint64_t a, uint64_t b)
 static void look_for_threads(uint64_t now)
 {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    wall_ticker_hold();
     threads_look();
+    wall_ticker_release();
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     session.next_look_ns = now + later(cpu_ns * REST_PER_LOOK, LOOK_NS);
 }
 
-/* Each interval has its tick at a random point, which keeps out of step with the program. A tick
- * that comes late stands for the intervals that had none. */
-static void sample_wall_time(uint64_t now)
-{
-    uint64_t interval = options_interval(&session.options, JFR_WALL);
-    uint64_t ticks = (now - session.start_ns) / interval + 1;
-    uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    wall_sample(&session.recorder, threads_first(),
-                &(struct wall_tick){interval, (uint32_t)(ticks - session.wall_ticks)});
-    cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-    session.wall_ticks = ticks;
-    uint64_t due = session.start_ns + ticks * interval + random_part_of(interval);
-    session.next_wall_ns = later(due, now + cpu_ns * (1 + REST_PER_WALL_TICK));
-}
-
 static void wait_for_work(void)
 {
-    uint64_t until = earlier(earlier(session.next_look_ns, session.next_wall_ns),
-                             earlier(session.next_flush_ns, session.end_ns));
+    uint64_t until = earlier(session.next_look_ns, earlier(session.next_flush_ns, session.end_ns));
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
     struct timespec timeout = from_ns(later(until, now) - now);
     struct pollfd alarm = {session.recorder.recording.alarm, POLLIN, 0};
@@ -93,8 +79,6 @@ static bool work_until_end(void)
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         if (session.must_stop || now >= session.end_ns)
             return true;
-        if (now >= session.next_wall_ns)
-            sample_wall_time(now);
         if (now >= session.next_look_ns)
             look_for_threads(now);
         if (now < session.next_flush_ns && !session.recorder.recording.is_crowded)
@@ -107,6 +91,7 @@ static bool work_until_end(void)
 
 static void stop_sampling(void)
 {
+    wall_ticker_stop();
     handler_stop();
     threads_stop();
 }
@@ -114,6 +99,7 @@ static void stop_sampling(void)
 static void *run_session(void *unused)
 {
     pthread_setname_np(pthread_self(), "surefoot");
+    threads_leave_out_current(OWN_SESSION);
     pthread_mutex_lock(&work_lock);
     if (!work_until_end())
         session.failure = errno;
@@ -159,12 +145,10 @@ void session_prepare(const struct options *options)
 static void plan(const struct options *options)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    uint64_t wall_interval = options_interval(options, JFR_WALL);
     session = (struct session){
         .options = *options,
         .start_ns = now,
         .next_look_ns = now + LOOK_NS,
-        .next_wall_ns = wall_interval ? now + random_part_of(wall_interval) : UINT64_MAX,
         .next_flush_ns = now + FLUSH_NS,
         .end_ns = options->duration_ns ? now + options->duration_ns : UINT64_MAX,
     };
@@ -176,7 +160,8 @@ static bool start_sampling(void)
         return false;
     if (!threads_start(&session.options, &session.recorder.recording))
         complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
-    else if (!start_agent_thread(&session.thread, run_session))
+    else if (!wall_ticker_start(&session.recorder, options_interval(&session.options, JFR_WALL)) ||
+             !start_agent_thread(&session.thread, run_session))
         complain("cannot start a thread: %s", strerror(errno));
     else
         return true;

@@ -3,8 +3,8 @@
  * same look finds the threads that have ended.
  *
  * While sampling goes on, a thread is dropped only after it has ended, so no handler can be using
- * it. `lock` guards everything here; no signal handler takes it. The session's thread may follow
- * the list without it, since others only add to its head. */
+ * it. `lock` guards everything here; no signal handler takes it. The list may be followed without
+ * it while no look is under way, since others only add to its head. */
 #include "agent/threads.h"
 
 #include <dirent.h>
@@ -33,7 +33,7 @@ static struct known_threads {
     double missed_ns, missed_squares; /* summed over the threads that have settled */
 } known;
 
-static pid_t left_out;
+static pid_t own_threads[OWN_THREAD_COUNT];
 
 static bool has_ended(pid_t tid)
 {
@@ -55,11 +55,19 @@ static struct thread *find_thread(pid_t tid)
     return known.by_tid ? htab_find_with_hash(known.by_tid, &tid, (hashval_t)tid) : NULL;
 }
 
+static bool is_own(pid_t tid)
+{
+    for (int role = 0; role < OWN_THREAD_COUNT; role++)
+        if (own_threads[role] == tid)
+            return true;
+    return false;
+}
+
 /* If memory runs out, the next look tries again. */
 static struct thread *find_or_add_thread(pid_t tid)
 {
     struct thread *thread = find_thread(tid);
-    if (thread || !known.by_tid || tid == left_out)
+    if (thread || !known.by_tid || is_own(tid))
         return thread;
     thread = malloc(sizeof *thread);
     void **slot =
@@ -92,7 +100,7 @@ static void set_name(struct thread *thread, const char *name, int64_t java_id)
     snprintf(label->name, sizeof label->name, "%s", name);
     thread->label = label;
     const char *pattern = known.options->thread;
-    thread->is_selected = !pattern || fnmatch(pattern, name, 0) == 0;
+    thread->is_selected = !is_own(thread->tid) && (!pattern || fnmatch(pattern, name, 0) == 0);
     if (thread->is_selected && !thread->was_given_sampler)
         give_sampler(thread);
 }
@@ -154,20 +162,15 @@ static void drop_ended_threads(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void look(pid_t except)
+void threads_look(void)
 {
     rewinddir(known.tasks);
     for (const struct dirent *task; (task = readdir(known.tasks));) {
         pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
-        if (tid > 0 && tid != except)
+        if (tid > 0)
             note_task(tid);
     }
     drop_ended_threads();
-}
-
-void threads_look(void)
-{
-    look(surefoot_current_thread().tid);
 }
 
 bool threads_start(const struct options *options, struct recording *recording)
@@ -179,14 +182,17 @@ bool threads_start(const struct options *options, struct recording *recording)
         known.by_tid = htab_create_alloc(0, hash_thread, thread_has_tid, NULL, calloc, free);
     pthread_mutex_unlock(&lock);
     if (known.by_tid)
-        look(0);
+        threads_look();
     return known.by_tid != NULL;
 }
 
-void threads_leave_out_current(void)
+void threads_leave_out_current(enum own_thread role)
 {
     pthread_mutex_lock(&lock);
-    left_out = surefoot_current_thread().tid;
+    own_threads[role] = surefoot_current_thread().tid;
+    struct thread *thread = find_thread(own_threads[role]);
+    if (thread) /* a look was quicker */
+        thread->is_selected = false;
     pthread_mutex_unlock(&lock);
 }
 
@@ -252,6 +258,7 @@ void threads_stop(void)
         htab_delete(known.by_tid);
     if (known.tasks)
         closedir(known.tasks);
+    own_threads[OWN_SESSION] = own_threads[OWN_TICKER] = 0; /* their ids will be used again */
     known.by_tid = NULL;
     known.tasks = NULL;
     pthread_mutex_unlock(&lock);

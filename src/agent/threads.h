@@ -8,6 +8,8 @@
 #include "common/options.h"
 #include "surefoot/surefoot.h"
 
+enum own_thread { OWN_LISTENER, OWN_SESSION, OWN_TICKER, OWN_THREAD_COUNT };
+
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {
     uint64_t cpu_ns; /* the thread's clock at the last tick, or 0 before the first */
@@ -39,8 +41,8 @@ bool threads_start(const struct options *options, struct recording *recording);
 /* Finds the threads that have begun or ended since the last look. */
 void threads_look(void);
 
-/* Keeps the calling thread, which takes commands, out of every later recording. */
-void threads_leave_out_current(void);
+/* Keeps the calling thread, which is one of ours, out of recordings. */
+void threads_leave_out_current(enum own_thread role);
 
 /* A list that stays whole until the next look. */
 struct thread *threads_first(void);

@@ -1,4 +1,4 @@
-/* Samples threads by wall time, and sends no signal for it. All of this is for the session alone.
+/* Samples threads by wall time, and sends no signal for it. Calls must not overlap.
  *
  * At each tick, every thread gets its samples in one of three ways:
  *

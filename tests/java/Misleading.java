@@ -4,7 +4,8 @@ import java.util.concurrent.CountDownLatch;
 
 /**
  * A thread spends its time in heavy(), which has no safepoint. The next one is in cheap(), so
- * coarse debug records put the blame there. The probe is loaded once the code is compiled.
+ * coarse debug records put the blame there. Once the code is compiled, it takes as many
+ * samples with the probe as its argument says, or with none waits for its input to end.
  */
 public final class Misleading implements Runnable {
     private static final int WARM_CALLS = 200_000;
@@ -46,12 +47,17 @@ public final class Misleading implements Runnable {
         }
     }
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws Exception {
         Misleading work = new Misleading();
         Thread thread = new Thread(work);
         thread.setDaemon(true);
         thread.start();
         work.warm.await();
+        if (args.length == 0) {
+            System.out.println("ready");
+            System.in.read();
+            return;
+        }
         for (int i = 0; i < Integer.parseInt(args[0]); i++) {
             Thread.sleep(1);
             Probe.other("sample " + i, work.tid, null);
