@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness import ASYNC_PROFILER, workload
-from jdks import BUILD, Argument, Jdk, jfr_parsers, run
+from jdks import Argument, Jdk, jfr_parsers, run
+from peers import AGENT, SUREFOOT
 from table import Table
 
-SUREFOOT = BUILD / "bin" / "surefoot"
-AGENT = BUILD / "lib" / "libsurefoot-agent.so"
 PROFILERS = ("surefoot", "async-profiler")
 
 

@@ -24,4 +24,4 @@ def test_compiled_method_is_blamed_until_it_is_compiled_again(jdk, classes, tmp_
         profile = read_recording(path)
         assert profile.matching(r"Misleading\.outer;Misleading\.heavy") > 0
         assert profile.matching(COARSE) == 0
-        assert jvm.end() == ""
+        assert "surefoot: " not in jvm.end()

@@ -6,15 +6,17 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
 /**
  * Defines as many classes as the first argument says, each with a name of its own, and runs each
  * under a deep stack that never comes again. With "keep" after that, it keeps them, prints "ready"
- * and goes on working until it is killed.
+ * and goes on working. It then answers each line of input with its longest pause since the last.
  */
 public final class Novelty extends ClassLoader {
     private static final int CLASSES_IN_LOADER = 500;
+    private static final AtomicLong LONGEST_PAUSE = new AtomicLong();
 
     /** The template. A copy has digits in place of the Xs. */
     public static final class OnceXXXXXXX implements LongConsumer {
@@ -30,7 +32,7 @@ public final class Novelty extends ClassLoader {
         } else if (depth > 0) {
             right(path, depth - 1);
         } else {
-            for (int i = 0; i < 5000; i++) {
+            for (int i = 0; i < 2000; i++) {
                 Loop.sink++;
             }
         }
@@ -53,6 +55,15 @@ public final class Novelty extends ClassLoader {
         return new String(bytes, ISO_8859_1);
     }
 
+    static void workAndWatch() {
+        for (long last = System.nanoTime(); ; ) {
+            left(0, 3);
+            long now = System.nanoTime();
+            LONGEST_PAUSE.accumulateAndGet(now - last, Math::max);
+            last = now;
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         String template = template();
         List<Object> kept = new ArrayList<>();
@@ -70,8 +81,14 @@ public final class Novelty extends ClassLoader {
         System.gc();
         long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
         System.out.println(kept.isEmpty() ? "unloaded classes: " + unloaded : "ready");
-        while (!kept.isEmpty()) {
-            left(0, 3);
+        if (!kept.isEmpty()) {
+            Thread worker = new Thread(Novelty::workAndWatch);
+            worker.setDaemon(true);
+            worker.start();
+            while (System.in.read() >= 0) {
+                System.out.println("longest pause, ms: " + LONGEST_PAUSE.getAndSet(0) / 1e6);
+            }
+            Loop.sink += kept.size();
         }
     }
 }
