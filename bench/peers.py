@@ -53,13 +53,13 @@ class AsyncProfiler:
     name = "async-profiler"
 
     def flags(self, options: str) -> list[str]:
-        return [f"-agentpath:{ASYNC_PROFILER}=start,{options}"]
+        return [f"-agentpath:{ASYNC_PROFILER}=start,quiet,{options}"]
 
     def start(self, pid: int, file: Path) -> None:
-        load_async_profiler(pid, f"start,event=cpu,file={file}")
+        load_async_profiler(pid, f"start,quiet,event=cpu,file={file}")
 
     def stop(self, pid: int) -> None:
-        load_async_profiler(pid, "stop")
+        load_async_profiler(pid, "stop,quiet")
 
 
 Peer = Surefoot | AsyncProfiler
