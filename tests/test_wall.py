@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import harness
-from jdks import run
+from jdks import VERSIONS, Jdk, run
 from probing import parse_settings
 from profiles import ANY_JDK, SUREFOOT, report, workload
 
@@ -22,8 +22,12 @@ def record(tmp_path):
     return launch
 
 
-def test_shares_of_computing_and_of_each_wait(record, jdk):
-    path, result = record(["-e", "cpu,wall", "-i", "1ms"], harness.workload("Waits", 3), jdk)
+@pytest.mark.parametrize(
+    ("jdk", "crowd"), [*((Jdk(version), 0) for version in VERSIONS), (ANY_JDK, 600)], ids=str
+)
+def test_shares_of_computing_and_of_each_wait(record, jdk, crowd):
+    waits = [*harness.workload("Waits", 3), str(crowd)]
+    path, result = record(["-e", "cpu,wall", "-i", "1ms"], waits, jdk)
     truth = {name: float(value) for name, value in parse_settings(result.stdout).items()}
     wall = report(path, "-e", "wall", "--thread", "main")
     total = wall.matching(r"Waits\.perform")
@@ -40,12 +44,12 @@ def test_shares_of_computing_and_of_each_wait(record, jdk):
 
 
 def test_each_parked_thread_gets_all_its_time(record, jdk):
-    path, _ = record(["-e", "wall"], [*harness.workload("Parked", 1), "100"], jdk)
+    path, _ = record(["-e", "wall"], [*harness.workload("Parked", 1), "600"], jdk)
     one = report(path, "--thread", "parked-7")
     every = report(path, "--thread", "parked-*")
     whole = r"^java\.lang\.Thread\.run;.*(Parked\.rest;){21}.*Unsafe\.park;"
-    assert one.matching(whole) >= 120
-    assert every.matching(whole) >= 100 * 120
+    assert one.matching(whole) >= 115
+    assert every.matching(whole) >= 600 * 119
     assert every.matching(whole) > 0.9 * every.total
 
 

@@ -20,8 +20,7 @@ public final class Parked {
                 ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
     }
 
-    public static void main(String[] args) throws InterruptedException {
-        int threads = args.length > 1 ? Integer.parseInt(args[1]) : 2000;
+    static void park(int threads) throws InterruptedException {
         CountDownLatch ready = new CountDownLatch(threads);
         for (int i = 0; i < threads; i++) {
             Thread thread = new Thread(() -> rest(20, ready), "parked-" + i);
@@ -29,6 +28,10 @@ public final class Parked {
             thread.start();
         }
         ready.await();
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        park(args.length > 1 ? Integer.parseInt(args[1]) : 2000);
         long millis = (long) (Double.parseDouble(args[0]) * 1000);
         cpuNanos();
         Thread.sleep(millis / 5);

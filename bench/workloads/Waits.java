@@ -6,7 +6,10 @@ import java.net.SocketTimeoutException;
 import java.util.Random;
 import java.util.concurrent.Semaphore;
 
-/** The main thread computes and waits in three ways, and prints the share of its time in each. */
+/**
+ * The main thread computes and waits in three ways, and prints the share of its time in each. A
+ * second argument adds as many parked threads.
+ */
 public final class Waits {
     private static final String[] NAMES = {"compute", "sleep", "lock", "socket"};
     private static final int[] USUAL_MILLIS = {12, 9, 6, 3};
@@ -69,6 +72,7 @@ public final class Waits {
         Thread holder = new Thread(Waits::holdOnRequest, "holder");
         holder.setDaemon(true);
         holder.start();
+        Parked.park(args.length > 1 ? Integer.parseInt(args[1]) : 0);
         Random random = new Random(1);
         long[] nanos = new long[NAMES.length];
         long total = 0;

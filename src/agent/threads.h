@@ -14,6 +14,10 @@ enum own_thread { OWN_LISTENER, OWN_SESSION, OWN_TICKER, OWN_THREAD_COUNT };
 struct rest {
     uint64_t cpu_ns; /* the thread's clock at the last tick, or 0 before the first */
     enum { REST_UNKNOWN, REST_IN_BATCH, REST_NONE } place; /* of the thread at that tick */
+    uint64_t since; /* the number of the tick that last saw the clock move */
+    /* Its next look is at tick `due`, and stands for `span` intervals that end with `last`. */
+    uint64_t due, last;
+    uint32_t span;
     struct recorded_sample batch;
 };
 
@@ -23,8 +27,8 @@ struct thread {
     const struct thread_label *_Atomic label;
     atomic_bool is_selected;
     _Atomic uint32_t owed; /* wall samples for which it must give its own stack */
-    struct rest rest;      /* the wall sampler's */
     struct thread *next;
+    struct rest rest; /* the wall sampler's */
 
     /* Private. */
     struct sampler *sampler;       /* NULL if it was never selected, or the kernel refused one */

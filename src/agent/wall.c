@@ -2,6 +2,8 @@
 
 #include "agent/clocks.h"
 
+enum { DORMANT_TICKS = 16, LOOKS_IN_TICK = 256, LONGEST_SPAN = 8 };
+
 static void add_batch(struct recording *recording, struct generation *generation, struct rest *rest)
 {
     if (rest->batch.count)
@@ -24,11 +26,9 @@ static surefoot_end observe(struct recorder *recorder, struct generation *genera
 /* A tick is often late because the thread had our CPU, and then comes just as that begins to wait.
  * So the intervals that had no tick count as running as far as the thread's clock shows, and else
  * for where it was before. Returns how many of them it has placed. */
-static uint32_t place_missed(struct thread *thread, uint64_t used_ns, const struct wall_tick *tick)
+static uint32_t place_missed(struct thread *thread, uint32_t missed, uint64_t used)
 {
     struct rest *rest = &thread->rest;
-    uint32_t missed = tick->count - 1;
-    uint64_t used = (used_ns + tick->interval_ns / 2) / tick->interval_ns;
     uint32_t running = used < missed && rest->place != REST_NONE ? (uint32_t)used : missed;
     thread->owed += running;
     if (rest->place != REST_IN_BATCH)
@@ -43,11 +43,14 @@ static uint32_t find_rest(struct recorder *recorder, struct generation *generati
 {
     struct rest *rest = &thread->rest;
     uint64_t cpu_ns = clock_ns(thread_cpu_clock(thread->tid, CPU_EXACT));
+    bool is_new = rest->span == 0;
+    uint32_t missed = !is_new && tick->number > rest->last ? tick->number - rest->last : 0;
+    uint32_t count = is_new ? 1 : rest->span + missed;
     if (cpu_ns == 0 || (cpu_ns == rest->cpu_ns && rest->place == REST_IN_BATCH))
-        return cpu_ns ? tick->count : 0;
-    uint32_t count = tick->count;
-    if (rest->cpu_ns)
-        count -= place_missed(thread, cpu_ns - rest->cpu_ns, tick);
+        return cpu_ns ? count : 0;
+    uint64_t used = (cpu_ns - rest->cpu_ns + tick->interval_ns / 2) / tick->interval_ns;
+    count -= place_missed(thread, missed, used);
+    rest->since = tick->number;
     add_batch(&recorder->recording, generation, rest);
     surefoot_end end = observe(recorder, generation, thread);
     rest->cpu_ns = cpu_ns;
@@ -57,12 +60,27 @@ static uint32_t find_rest(struct recorder *recorder, struct generation *generati
     return rest->place == REST_IN_BATCH ? count : 0;
 }
 
-void wall_sample(struct recorder *recorder, struct thread *threads, const struct wall_tick *tick)
+static void plan_next_look(struct rest *rest, const struct wall_tick *tick)
+{
+    size_t span =
+        tick->number - rest->since < DORMANT_TICKS ? 1 : 1 + tick->thread_count / LOOKS_IN_TICK;
+    uint64_t covered = rest->last > tick->number ? rest->last : tick->number;
+    rest->span = span < LONGEST_SPAN ? (uint32_t)span : LONGEST_SPAN;
+    rest->last = covered + rest->span;
+    rest->due = rest->last - (rest->span > 1 ? random_part_of(rest->span) : 0);
+}
+
+void wall_sample(struct recorder *recorder, struct thread *threads, struct wall_tick *tick)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    size_t selected = 0;
     struct generation *generation = recording_enter(&recorder->recording);
     for (struct thread *thread = threads; thread; thread = thread->next) {
-        uint32_t count = thread->is_selected ? find_rest(recorder, generation, thread, tick) : 0;
+        selected += thread->is_selected;
+        if (!thread->is_selected || tick->number < thread->rest.due)
+            continue;
+        uint32_t count = find_rest(recorder, generation, thread, tick);
+        plan_next_look(&thread->rest, tick);
         struct recorded_sample *batch = &thread->rest.batch;
         if (batch->count == 0)
             batch->time_ns = now;
@@ -70,6 +88,7 @@ void wall_sample(struct recorder *recorder, struct thread *threads, const struct
         batch->count += count;
     }
     recording_leave(&recorder->recording, generation);
+    tick->thread_count = selected;
 }
 
 void wall_settle(struct recording *recording, struct thread *threads, bool forget_stacks)

@@ -5,6 +5,9 @@
  *   its CPU clock has not moved   they go to the stack that it had; this is nearly free
  *   it is waiting                 it is walked where it rests
  *   it is running                 it owes them, and pays when its CPU timer next finds it running
+ *
+ * Among very many threads even their clocks cost too much to read. A thread that has long been at
+ * rest then gets one look for several intervals, at a random one of them, which keeps shares true.
  */
 #ifndef SUREFOOT_AGENT_WALL_H
 #define SUREFOOT_AGENT_WALL_H
@@ -14,10 +17,11 @@
 
 struct wall_tick {
     uint64_t interval_ns;
-    uint32_t count; /* of intervals since the last tick */
+    uint64_t number;     /* of its interval, from 1 */
+    size_t thread_count; /* the selected ones, as the tick before left it */
 };
 
-void wall_sample(struct recorder *recorder, struct thread *threads, const struct wall_tick *tick);
+void wall_sample(struct recorder *recorder, struct thread *threads, struct wall_tick *tick);
 
 /* Adds the samples that have gathered to the recording. Before a new generation begins, stacks must
  * also be forgotten. */

@@ -16,7 +16,8 @@ static struct ticker {
     pthread_t thread;
     pthread_cond_t stop_request;
     bool is_running, must_stop;
-    uint64_t interval_ns, start_ns, ticks;
+    uint64_t start_ns;
+    struct wall_tick tick;
 } ticker;
 
 /* Each interval has its tick at a random point, which keeps out of step with the program. A tick
@@ -24,14 +25,12 @@ static struct ticker {
 static uint64_t tick(void)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    uint64_t interval = ticker.interval_ns;
-    uint64_t ticks = (now - ticker.start_ns) / interval + 1;
+    uint64_t interval = ticker.tick.interval_ns;
+    ticker.tick.number = (now - ticker.start_ns) / interval + 1;
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    wall_sample(ticker.recorder, threads_first(),
-                &(struct wall_tick){interval, (uint32_t)(ticks - ticker.ticks)});
+    wall_sample(ticker.recorder, threads_first(), &ticker.tick);
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-    ticker.ticks = ticks;
-    uint64_t due = ticker.start_ns + ticks * interval + random_part_of(interval);
+    uint64_t due = ticker.start_ns + ticker.tick.number * interval + random_part_of(interval);
     uint64_t rested = now + cpu_ns * (1 + REST_PER_TICK);
     return due > rested ? due : rested;
 }
@@ -41,7 +40,7 @@ static void *run_ticker(void *unused)
     pthread_setname_np(pthread_self(), "surefoot-wall");
     threads_leave_out_current(OWN_TICKER);
     pthread_mutex_lock(&lock);
-    struct timespec due = from_ns(ticker.start_ns + random_part_of(ticker.interval_ns));
+    struct timespec due = from_ns(ticker.start_ns + random_part_of(ticker.tick.interval_ns));
     while (!ticker.must_stop)
         if (pthread_cond_timedwait(&ticker.stop_request, &lock, &due) == ETIMEDOUT)
             due = from_ns(tick());
@@ -53,8 +52,9 @@ bool wall_ticker_start(struct recorder *recorder, uint64_t interval_ns)
 {
     if (!interval_ns)
         return true;
-    ticker = (struct ticker){
-        .recorder = recorder, .interval_ns = interval_ns, .start_ns = clock_ns(CLOCK_MONOTONIC)};
+    ticker = (struct ticker){.recorder = recorder,
+                             .tick.interval_ns = interval_ns,
+                             .start_ns = clock_ns(CLOCK_MONOTONIC)};
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
