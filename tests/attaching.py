@@ -94,7 +94,7 @@ class Jvm:
 @contextlib.contextmanager
 def started(command, **options):
     """A process in a session of its own, all of which is killed at the end."""
-    options = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")} | options
+    options = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE) | options
     words = [str(word) for word in command]
     with subprocess.Popen(words, text=True, start_new_session=True, **options) as process:
         try:

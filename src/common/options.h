@@ -52,10 +52,10 @@ bool options_check(const struct options *options);
 struct option_spec {
     const char *name;
     char letter;            /* 0 if there is no short form */
+    bool for_report;        /* `surefoot report` takes it too */
     const char *value_name; /* NULL for a flag, whose parser gets NULL */
     const char *help;       /* NULL for an option that only the command may give to the agent */
     bool (*parse)(struct options *options, const char *value);
-    bool for_report; /* `surefoot report` takes it too */
 };
 
 enum { OPTION_COUNT = 15 };
