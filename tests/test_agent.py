@@ -285,7 +285,7 @@ def test_agent_given_twice_is_refused():
 
 def test_agent_is_self_contained():
     exported = run(["nm", "--dynamic", "--defined-only", "--just-symbols", AGENT]).stdout
-    assert exported.split() == ["Agent_OnLoad"]
+    assert exported.split() == ["Agent_OnAttach", "Agent_OnLoad"]
     dynamic = run(["readelf", "--dynamic", AGENT]).stdout
     assert "BIND_NOW" in dynamic
     needed = re.findall(r"\(NEEDED\).*\[(.+?)\.so", dynamic)
