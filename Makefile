@@ -1,10 +1,12 @@
 # A short front to CMake. Each target installs what it lacks; see docs/development.md.
 #   CMAKE_FLAGS  goes to CMake, which remembers it:    make CMAKE_FLAGS=-DSUREFOOT_WERROR=ON
 #   ARGS         goes to pytest, bench, soak or fuzz:  make test ARGS='-k jdk21'
+#   SUITE        chooses what bench runs:              make bench SUITE=production
 
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
+SUITE := bench $(if $(ARGS),,production recordings)
 MAKEFLAGS += --no-print-directory
 
 define build
@@ -41,8 +43,8 @@ lint: dev
 	scripts/lint
 
 bench: dev
-	@scripts/install jdk8 async-profiler programs
-	$(PYTHON) bench/bench.py $(ARGS)
+	@scripts/install jdk8 async-profiler programs jfr-parsers
+	for suite in $(SUITE); do $(PYTHON) bench/$$suite.py $(ARGS) || exit; done
 
 soak: dev $(if $(ARGS),,fuzz)
 	@scripts/install jdk8 async-profiler programs

@@ -20,7 +20,7 @@
 #include "agent/perf_event.h"
 #include "surefoot/surefoot.h"
 
-enum { MAX_SAMPLERS = 65536, CHANCE_TICKS = 4 };
+enum { CHANCE_TICKS = 4 };
 
 /* Once open, a sampler is changed only by its own thread. */
 struct sampler {
@@ -38,7 +38,7 @@ struct sampler {
     _Atomic int64_t accounted_through_ns; /* on the thread's clock */
 };
 
-static struct sampler samplers[MAX_SAMPLERS];
+static struct sampler samplers[MAX_THREADS];
 static struct sampler *_Atomic by_descriptor[PERF_MAX_DESCRIPTOR + 1];
 
 static int64_t larger(int64_t a, int64_t b)
@@ -108,7 +108,7 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
 {
     struct sampler *sampler = samplers;
     while (sampler->is_open)
-        if (++sampler == samplers + MAX_SAMPLERS)
+        if (++sampler == samplers + MAX_THREADS)
             return NULL;
 
     uint64_t interval = options->interval_ns;

@@ -9,6 +9,8 @@
 #include "agent/recorder.h"
 #include "common/options.h"
 
+enum { MAX_THREADS = 65536 };
+
 struct sampler;
 
 bool sampler_wants_perf(const struct options *options);

@@ -74,7 +74,7 @@ static bool is_file_full(const struct scribe *scribe)
 static bool end_generation(struct scribe *scribe)
 {
     wall_ticker_hold();
-    wall_settle(scribe->recording, threads_first(), true);
+    wall_settle(scribe->recording, threads_roster(), true);
     struct generation *old = recording_turn(scribe->recording);
     wall_ticker_release();
     bool is_written = write_generation(scribe, old);
@@ -104,7 +104,7 @@ bool scribe_flush(struct scribe *scribe, bool is_last)
     if (!is_last && recording->is_crowded)
         return scribe_seal(scribe, &(uint64_t){0});
     wall_ticker_hold();
-    wall_settle(recording, threads_first(), false);
+    wall_settle(recording, threads_roster(), false);
     wall_ticker_release();
     return write_generation(scribe, &recording->generations[recording->current]);
 }

@@ -3,8 +3,8 @@
  * same look finds the threads that have ended.
  *
  * While sampling goes on, a thread is dropped only after it has ended, so no handler can be using
- * it. `lock` guards everything here; no signal handler takes it. The list may be followed without
- * it while no look is under way, since others only add to its head. */
+ * it. `lock` guards everything here; no signal handler takes it. The roster may be read without
+ * it while no look is under way, since others only add to its end. */
 #include "agent/threads.h"
 
 #include <dirent.h>
@@ -25,7 +25,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct known_threads {
     htab_t by_tid; /* NULL unless sampling goes on */
-    struct thread *first;
+    size_t count, selected;
     DIR *tasks;
     const struct options *options;
     struct recording *recording;
@@ -33,6 +33,7 @@ static struct known_threads {
     double missed_ns, missed_squares; /* summed over the threads that have settled */
 } known;
 
+static struct roster_entry roster[MAX_THREADS];
 static pid_t own_threads[OWN_THREAD_COUNT];
 
 static bool has_ended(pid_t tid)
@@ -67,7 +68,7 @@ static bool is_own(pid_t tid)
 static struct thread *find_or_add_thread(pid_t tid)
 {
     struct thread *thread = find_thread(tid);
-    if (thread || !known.by_tid || is_own(tid))
+    if (thread || !known.by_tid || is_own(tid) || known.count == MAX_THREADS)
         return thread;
     thread = malloc(sizeof *thread);
     void **slot =
@@ -76,8 +77,15 @@ static struct thread *find_or_add_thread(pid_t tid)
         free(thread);
         return NULL;
     }
-    *thread = (struct thread){.tid = tid, .next = known.first, .label = thread->labels};
-    return *slot = known.first = thread;
+    *thread = (struct thread){.tid = tid, .label = thread->labels};
+    roster[known.count++] = (struct roster_entry){.thread = thread};
+    return *slot = thread;
+}
+
+static void set_selected(struct thread *thread, bool is_selected)
+{
+    known.selected += is_selected - (size_t)thread->is_selected;
+    thread->is_selected = is_selected;
 }
 
 static void give_sampler(struct thread *thread)
@@ -100,7 +108,7 @@ static void set_name(struct thread *thread, const char *name, int64_t java_id)
     snprintf(label->name, sizeof label->name, "%s", name);
     thread->label = label;
     const char *pattern = known.options->thread;
-    thread->is_selected = !is_own(thread->tid) && (!pattern || fnmatch(pattern, name, 0) == 0);
+    set_selected(thread, !is_own(thread->tid) && (!pattern || fnmatch(pattern, name, 0) == 0));
     if (thread->is_selected && !thread->was_given_sampler)
         give_sampler(thread);
 }
@@ -136,10 +144,12 @@ static void note_task(pid_t tid)
     pthread_mutex_unlock(&lock);
 }
 
-static void drop_thread(struct thread **link)
+/* The last entry takes its place. */
+static void drop_thread(struct roster_entry *entry)
 {
-    struct thread *thread = *link;
-    *link = thread->next;
+    struct thread *thread = entry->thread;
+    *entry = roster[--known.count];
+    set_selected(thread, false);
     htab_remove_elt_with_hash(known.by_tid, &thread->tid, (hashval_t)thread->tid);
     if (thread->sampler)
         sampler_close(thread->sampler);
@@ -151,13 +161,12 @@ static void drop_thread(struct thread **link)
 static void drop_ended_threads(void)
 {
     pthread_mutex_lock(&lock);
-    for (struct thread **link = &known.first; *link;) {
-        if (!(*link)->is_listed && has_ended((*link)->tid)) {
-            drop_thread(link);
-        } else {
-            (*link)->is_listed = false;
-            link = &(*link)->next;
-        }
+    for (size_t i = known.count; i-- > 0;) {
+        struct thread *thread = roster[i].thread;
+        if (!thread->is_listed && has_ended(thread->tid))
+            drop_thread(&roster[i]);
+        else
+            thread->is_listed = false;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -192,16 +201,16 @@ void threads_leave_out_current(enum own_thread role)
     own_threads[role] = surefoot_current_thread().tid;
     struct thread *thread = find_thread(own_threads[role]);
     if (thread) /* a look was quicker */
-        thread->is_selected = false;
+        set_selected(thread, false);
     pthread_mutex_unlock(&lock);
 }
 
-struct thread *threads_first(void)
+struct roster threads_roster(void)
 {
     pthread_mutex_lock(&lock);
-    struct thread *first = known.first;
+    struct roster all = {roster, known.count, known.selected};
     pthread_mutex_unlock(&lock);
-    return first;
+    return all;
 }
 
 void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id)
@@ -251,8 +260,8 @@ static void count_time_between_ticks(void)
 void threads_stop(void)
 {
     pthread_mutex_lock(&lock);
-    while (known.first)
-        drop_thread(&known.first);
+    while (known.count)
+        drop_thread(&roster[0]);
     count_time_between_ticks();
     if (known.by_tid)
         htab_delete(known.by_tid);

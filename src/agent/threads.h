@@ -15,8 +15,7 @@ struct rest {
     uint64_t cpu_ns; /* the thread's clock at the last tick, or 0 before the first */
     enum { REST_UNKNOWN, REST_IN_BATCH, REST_NONE } place; /* of the thread at that tick */
     uint64_t since; /* the number of the tick that last saw the clock move */
-    /* Its next look is at tick `due`, and stands for `span` intervals that end with `last`. */
-    uint64_t due, last;
+    uint64_t last;  /* its next look stands for `span` intervals that end with this one */
     uint32_t span;
     struct recorded_sample batch;
 };
@@ -27,8 +26,7 @@ struct thread {
     const struct thread_label *_Atomic label;
     atomic_bool is_selected;
     _Atomic uint32_t owed; /* wall samples for which it must give its own stack */
-    struct thread *next;
-    struct rest rest; /* the wall sampler's */
+    struct rest rest;      /* the wall sampler's */
 
     /* Private. */
     struct sampler *sampler;       /* NULL if it was never selected, or the kernel refused one */
@@ -48,8 +46,17 @@ void threads_look(void);
 /* Keeps the calling thread, which is one of ours, out of recordings. */
 void threads_leave_out_current(enum own_thread role);
 
-/* A list that stays whole until the next look. */
-struct thread *threads_first(void);
+/* All threads, packed so that a wall tick touches only those that are due. */
+struct roster {
+    struct roster_entry {
+        struct thread *thread;
+        uint64_t due; /* the wall sampler's */
+    } * entries;
+    size_t count, selected;
+};
+
+/* It stays whole until the next look. */
+struct roster threads_roster(void);
 
 /* Tells what the JVM knows of a thread, and adds it now rather than at the next look. `name` may be
  * NULL. Does nothing before the start or after the stop. */

@@ -60,44 +60,41 @@ static uint32_t find_rest(struct recorder *recorder, struct generation *generati
     return rest->place == REST_IN_BATCH ? count : 0;
 }
 
-static void plan_next_look(struct rest *rest, const struct wall_tick *tick)
+/* Returns the tick at which it is due. */
+static uint64_t plan_next_look(struct rest *rest, uint64_t tick, size_t thread_count)
 {
-    size_t span =
-        tick->number - rest->since < DORMANT_TICKS ? 1 : 1 + tick->thread_count / LOOKS_IN_TICK;
-    uint64_t covered = rest->last > tick->number ? rest->last : tick->number;
+    size_t span = tick - rest->since < DORMANT_TICKS ? 1 : 1 + thread_count / LOOKS_IN_TICK;
     rest->span = span < LONGEST_SPAN ? (uint32_t)span : LONGEST_SPAN;
-    rest->last = covered + rest->span;
-    rest->due = rest->last - (rest->span > 1 ? random_part_of(rest->span) : 0);
+    rest->last = (rest->last > tick ? rest->last : tick) + rest->span;
+    return rest->last - (rest->span > 1 ? random_part_of(rest->span) : 0);
 }
 
-void wall_sample(struct recorder *recorder, struct thread *threads, struct wall_tick *tick)
+void wall_sample(struct recorder *recorder, struct roster threads, struct wall_tick tick)
 {
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    size_t selected = 0;
     struct generation *generation = recording_enter(&recorder->recording);
-    for (struct thread *thread = threads; thread; thread = thread->next) {
-        selected += thread->is_selected;
-        if (!thread->is_selected || tick->number < thread->rest.due)
+    for (struct roster_entry *at = threads.entries; at < threads.entries + threads.count; at++) {
+        if (tick.number < at->due || !at->thread->is_selected)
             continue;
-        uint32_t count = find_rest(recorder, generation, thread, tick);
-        plan_next_look(&thread->rest, tick);
-        struct recorded_sample *batch = &thread->rest.batch;
-        if (batch->count == 0)
-            batch->time_ns = now;
-        batch->event = JFR_WALL;
-        batch->count += count;
+        struct rest *rest = &at->thread->rest;
+        uint32_t count = find_rest(recorder, generation, at->thread, &tick);
+        at->due = plan_next_look(rest, tick.number, threads.selected);
+        if (rest->batch.count == 0)
+            rest->batch.time_ns = now;
+        rest->batch.event = JFR_WALL;
+        rest->batch.count += count;
     }
     recording_leave(&recorder->recording, generation);
-    tick->thread_count = selected;
 }
 
-void wall_settle(struct recording *recording, struct thread *threads, bool forget_stacks)
+void wall_settle(struct recording *recording, struct roster threads, bool forget_stacks)
 {
     struct generation *generation = recording_enter(recording);
-    for (struct thread *thread = threads; thread; thread = thread->next) {
-        add_batch(recording, generation, &thread->rest);
-        if (forget_stacks && thread->rest.place == REST_IN_BATCH)
-            thread->rest.place = REST_UNKNOWN;
+    for (size_t i = 0; i < threads.count; i++) {
+        struct rest *rest = &threads.entries[i].thread->rest;
+        add_batch(recording, generation, rest);
+        if (forget_stacks && rest->place == REST_IN_BATCH)
+            rest->place = REST_UNKNOWN;
     }
     recording_leave(recording, generation);
 }

@@ -17,15 +17,14 @@
 
 struct wall_tick {
     uint64_t interval_ns;
-    uint64_t number;     /* of its interval, from 1 */
-    size_t thread_count; /* the selected ones, as the tick before left it */
+    uint64_t number; /* of its interval, from 1 */
 };
 
-void wall_sample(struct recorder *recorder, struct thread *threads, struct wall_tick *tick);
+void wall_sample(struct recorder *recorder, struct roster threads, struct wall_tick tick);
 
 /* Adds the samples that have gathered to the recording. Before a new generation begins, stacks must
  * also be forgotten. */
-void wall_settle(struct recording *recording, struct thread *threads, bool forget_stacks);
+void wall_settle(struct recording *recording, struct roster threads, bool forget_stacks);
 
 /* Call it before a thread is freed. */
 void wall_part_with(struct recording *recording, struct thread *thread);

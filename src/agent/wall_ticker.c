@@ -28,7 +28,7 @@ static uint64_t tick(void)
     uint64_t interval = ticker.tick.interval_ns;
     ticker.tick.number = (now - ticker.start_ns) / interval + 1;
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    wall_sample(ticker.recorder, threads_first(), &ticker.tick);
+    wall_sample(ticker.recorder, threads_roster(), ticker.tick);
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     uint64_t due = ticker.start_ns + ticker.tick.number * interval + random_part_of(interval);
     uint64_t rested = now + cpu_ns * (1 + REST_PER_TICK);
