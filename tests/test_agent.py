@@ -102,7 +102,9 @@ def test_perf_needs_no_privilege(profile_of):
 @both_events
 def test_kernel_time_is_charged_to_the_system_call(profile_of, event):
     profile, _ = profile_of("kernel", event=event)
-    in_read = profile.matching(r"Workload\.readRandomBytes;.*FileInputStream\.readBytes;.*read(;|$)")
+    in_read = profile.matching(
+        r"Workload\.readRandomBytes;.*FileInputStream\.readBytes;.*read(;|$)"
+    )
     assert in_read == approx(500, rel=0.35)
 
 
@@ -125,6 +127,11 @@ def test_program_keeps_its_file_descriptors(profile_of):
     profile, _ = profile_of("many-threads", prefix=["prlimit", "--nofile=256"])
     # 32 descriptors may go to perf, which is too few for this many samples.
     assert profile.matching(r"Workload\.crowd") > 32 * 3 * 2
+
+
+def test_ended_threads_do_not_pile_up(profile_of):
+    _, result = profile_of("thread-churn", interval="10ms")
+    assert int(result.stdout) < 1500  # of 8,000
 
 
 def test_child_process_inherits_no_descriptor(profile_of):

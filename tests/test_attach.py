@@ -24,7 +24,7 @@ from attaching import (
     until,
 )
 from jdks import run
-from profiles import AGENT, ANY_JDK, SUREFOOT, Profile
+from profiles import AGENT, ANY_JDK, SUREFOOT, WORKLOAD_LIBRARY, Profile
 
 
 @pytest.fixture
@@ -306,3 +306,61 @@ def test_cycles_under_load_leave_nothing_behind(jvm, tmp_path):
     assert (jvm.proc / "timers").read_text() == ""
     assert [path.name for path in tmp_path.iterdir()] == ["out.jfr"]
     assert jvm.end().count("has been loaded dynamically") == 1
+
+
+def test_file_that_was_deleted_meanwhile_is_written_again(jvm, tmp_path):
+    path = tmp_path / "out.jfr"
+    surefoot("start", "-i", "1ms", "-o", path, jvm)
+    jvm.wait_for_samples()
+    path.unlink()
+    surefoot("stop", jvm)
+    assert read_recording(path).matching(WORK) > 0
+
+
+def test_file_of_another_running_recording_is_not_replaced(jvm, classes, tmp_path):
+    path = tmp_path / "out.jfr"
+    surefoot("start", "-o", path, jvm)
+    inode = path.stat().st_ino
+    with running(resident(classes)) as other:
+        result = surefoot("record", "-i", "1ms", "-d", "200ms", "-o", path, other, status=1)
+    assert "another JVM is recording into" in result.stderr
+    assert path.stat().st_ino == inode
+    assert read_recording(next(tmp_path.glob("out.new-*.jfr"))).matching(WORK) > 0
+
+
+def test_recording_is_saved_if_its_report_cannot_be_written(jvm, tmp_path):
+    folder = tmp_path / "folder"
+    folder.mkdir()
+    surefoot("start", "-i", "1ms", "-o", folder / "out.txt", jvm, env={"TMPDIR": str(tmp_path)})
+    jvm.wait_for_samples()
+    folder.rmdir()
+    message = surefoot("stop", jvm, status=1).stderr
+    (saved,) = tmp_path.iterdir()
+    assert f"The recording is in {saved}" in message
+    assert read_recording(saved).matching(WORK) > 0
+
+
+def test_pattern_that_matches_no_thread_keeps_the_old_file(jvm, output):
+    result = surefoot("record", "-d", "100ms", "--thread", "none", "-o", output, jvm, status=1)
+    assert "no thread's name matched" in result.stderr
+    assert output.read_text() == OLD_CONTENT
+
+
+def test_cost_follows_what_is_sampled_and_not_what_is_loaded(jvm, tmp_path):
+    libraries = tmp_path / "libraries"
+    libraries.mkdir()
+    for number in range(2000):
+        shutil.copy(WORKLOAD_LIBRARY.with_name("old.so"), libraries / f"{number}.so")
+    jvm.tell(f"load {libraries}")
+    jvm.tell("classes 50000")
+
+    def bytes_read():
+        return int(re.search(r"rchar: (\d+)", (jvm.proc / "io").read_text())[1])
+
+    before = bytes_read()
+    path = tmp_path / "out.jfr"
+    surefoot("record", "-e", "ctimer", "-i", "1ms", "-d", "300ms", "-o", path, jvm)
+    assert read_recording(path).matching(WORK) > 0
+    assert b"Copy0" not in path.read_bytes()
+    libjvm = (ANY_JDK.home / "lib/server/libjvm.so").stat().st_size
+    assert bytes_read() - before < 2 * libjvm + 2000 * 1024

@@ -20,7 +20,7 @@ from attaching import (
     until,
 )
 from jdks import BUILD, Jdk
-from profiles import ANY_JDK
+from profiles import ANY_JDK, WORKLOAD_LIBRARY
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def refused(tmp_path):
         ("start", "start needs one PID or NAME"),
         ("stop 0 0", "stop needs one PID or NAME"),
         ("list 0", "list takes no arguments"),
-        ("dump -i 1ms 0", "option '-i' is for record, not for dump"),
+        ("dump -i 1ms 0", "option '-i' is not for dump"),
         ("start --recompile=yes 0", "option 'recompile' takes no value"),
         ("start -d 1s 0", "needs -o FILE"),
         ("start --keep 2 0", "keep needs loop or filesize"),
@@ -105,6 +105,17 @@ def test_attach_disabled_in_a_file_of_flags(jdk, classes, refused, tmp_path):
 
 def test_xrs_without_its_socket(classes, refused):
     with running(resident(classes, "-Xrs", jdk=Jdk(8))) as jvm:
+        socket = Path(f"/tmp/.java_pid{jvm}")
+        until(socket.exists)
+        socket.unlink()
+        assert "does not handle SIGQUIT" in refused(jvm)
+        jvm.end()
+
+
+def test_xrs_in_an_argfile_with_a_handler_of_the_programs(classes, refused, tmp_path):
+    (tmp_path / "flags").write_text("-Xrs")
+    handler = f"-agentpath:{WORKLOAD_LIBRARY}=own-sigquit"
+    with running(resident(classes, f"@{tmp_path}/flags", handler)) as jvm:
         socket = Path(f"/tmp/.java_pid{jvm}")
         until(socket.exists)
         socket.unlink()

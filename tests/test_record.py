@@ -114,7 +114,7 @@ def test_link_and_mode_of_the_output_survive(output, program, tmp_path):
 
 def test_full_disk_is_a_failure(program, tmp_path):
     (tmp_path / "full.txt").symlink_to("/dev/full")
-    result = record(tmp_path / "full.txt", program("halt"), status=1)
+    result = record(tmp_path / "full.txt", program("halt"), status=1, env={"TMPDIR": str(tmp_path)})
     assert "No space left on device" in result.stderr
 
 
@@ -190,6 +190,21 @@ def test_interrupted_recording_is_kept(output, program, wrap, request_to_end):
             process.terminate()
         assert process.wait(timeout=60) == 128 + request_to_end
     assert Profile.read(output).matching(r"Workload\.burn") > 0
+
+
+def test_daemon_outlives_a_request_to_end(output, program, tmp_path):
+    pid_file = tmp_path / "pid"
+    os.mkfifo(tmp_path / "silence")
+    daemon = f"setsid {shlex.join(program('idle'))} <>{tmp_path}/silence 2>/dev/null"
+    command = ["sh", "-c", f"{daemon} & echo $! > {pid_file}; wait"]
+    with on_terminal(record_command(output, command)) as (process, _):
+        pid = int(pid_file.read_text())
+        try:
+            process.terminate()
+            assert process.wait(timeout=60) == 128 + signal.SIGTERM
+            assert f"JVM {pid} is left out: it is still running" in process.stderr.read()
+        finally:
+            os.kill(pid, signal.SIGKILL)
 
 
 def test_killed_jvm_leaves_the_old_file(output, program, tmp_path):

@@ -157,10 +157,10 @@ static bool can_become(const char *file)
 {
     struct options wanted = *session_status().options;
     wanted.file = *file ? file : NULL;
-    wanted.loop_ns = wanted.file_size = wanted.kept_files = 0;
-    if (options_check(&wanted))
+    if (options_fit_file(&wanted))
         return true;
-    answer(caller, PACKET_DONE, EXIT_WRONG_CALL);
+    refuse("surefoot: a .collapsed file holds one event: give -o a .jfr file, and then use "
+           "'surefoot report -e EVENT'");
     return false;
 }
 

@@ -151,7 +151,8 @@ static jfr_id export_stack(const struct export_job *job, entry_id id)
         reason = surefoot_end_name(stack->end);
     if (reason)
         frames[count++] = incomplete_marker(job->writer, reason);
-    return entry->value = jfr_add_stack(job->writer, frames, count, reason != NULL);
+    entry->value = jfr_add_stack(job->writer, frames, count, reason != NULL);
+    return entry->value;
 }
 
 static jfr_id export_thread(const struct export_job *job, entry_id id)

@@ -84,6 +84,8 @@ static bool write_output(void)
         return true;
     struct profile *profile = profile_load(recording, "the recording", &(struct selection){0});
     bool is_written = profile && output_write(&output, profile);
+    if (!profile)
+        output_discard(&output);
     profile_free(profile);
     return is_written;
 }
@@ -93,6 +95,8 @@ bool own_recording_finish(bool is_whole, bool is_jvm_ending)
     if (options.parts) {
         part_finish(&part, is_whole);
         recording = -1;
+        if (!is_jvm_ending)
+            announce("The recording has ended. 'surefoot record' writes it when its command ends.");
         return true;
     }
     if (options_rotate(&options)) {

@@ -63,6 +63,7 @@ void perf_event_start(int fd)
 
 void perf_event_close(int fd)
 {
+    ioctl(fd, PERF_EVENT_IOC_DISABLE, 0); /* a forked child may keep it open */
     close(fd);
     open_events--;
 }

@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "report/output.h"
+
 #define EXTENSION ".jfr"
 #define DIGIT "[0-9]"
 #define DIGITS_6 DIGIT DIGIT DIGIT DIGIT DIGIT DIGIT
@@ -32,17 +34,12 @@ static bool is_of_series(const char *file, const char *series)
     return strncmp(file, series, length) == 0 && fnmatch(SUFFIX_PATTERN, file + length, 0) == 0;
 }
 
-/* Its writer holds a lock on it. */
 static void delete_if_finished(const char *folder, const char *file)
 {
     char path[PATH_MAX + NAME_MAX + 1];
     snprintf(path, sizeof path, "%s%s", folder, file);
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0)
-        return;
-    if (flock(fd, LOCK_SH | LOCK_NB) == 0)
+    if (!is_being_recorded_into(path))
         unlink(path);
-    close(fd);
 }
 
 static int by_name(const struct dirent **left, const struct dirent **right)

@@ -27,8 +27,8 @@ struct sampler {
     bool is_open;
     bool is_on_pace; /* perf has its regular period */
     bool has_asked_for_kernel_stacks;
-    struct kernel_stacks *kernel_stacks;
     pid_t tid;
+    struct kernel_stacks *kernel_stacks;
     void *owner;
     int timer, perf;
     int64_t interval_ns;
@@ -62,7 +62,7 @@ static int64_t time_in_ticks(const struct sampler *sampler)
 /* A little short of the interval, so that perf keeps step with neither the tick nor the program. */
 static int64_t perf_period(const struct sampler *sampler)
 {
-    return sampler->interval_ns - sampler->interval_ns / 97;
+    return larger(sampler->interval_ns - sampler->interval_ns / 97, 1);
 }
 
 /* The first period repeats until a signal gets through, so it has a floor. */

@@ -21,8 +21,8 @@
 
 /* A kill loses what came after the last flush. */
 enum { FLUSH_NS = 800000000 };
-/* Looks are 10 ms apart, or so far that they use 1/400 of a CPU. */
-enum { LOOK_NS = 10000000, REST_PER_LOOK = 400 };
+/* Looks are 10 ms to a second apart: so far that their listings use 1/400 of a CPU. */
+enum { LOOK_NS = 10000000, LONGEST_LOOK_NS = NS_PER_SECOND, REST_PER_LOOK = 400 };
 
 /* The session's thread holds it except while it waits, so that a dump can use the scribe. */
 static pthread_mutex_t work_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -52,11 +52,13 @@ static uint64_t later(uint64_t a, uint64_t b)
 static void look_for_threads(uint64_t now)
 {
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    wall_ticker_hold();
     threads_look();
-    wall_ticker_release();
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
-    session.next_look_ns = now + later(cpu_ns * REST_PER_LOOK, LOOK_NS);
+    session.next_look_ns = now + earlier(later(cpu_ns * REST_PER_LOOK, LOOK_NS), LONGEST_LOOK_NS);
+    /* This costs the same however seldom it is done, so it must not put the next look off. */
+    wall_ticker_hold();
+    threads_drop_ended();
+    wall_ticker_release();
 }
 
 static void wait_for_work(void)

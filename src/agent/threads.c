@@ -4,7 +4,7 @@
  *
  * While sampling goes on, a thread is dropped only after it has ended, so no handler can be using
  * it. `lock` guards everything here; no signal handler takes it. The roster may be read without
- * it while no look is under way, since others only add to its end. */
+ * it while none is being dropped, since others only add to its end. */
 #include "agent/threads.h"
 
 #include <dirent.h>
@@ -158,7 +158,7 @@ static void drop_thread(struct roster_entry *entry)
 }
 
 /* A listing can skip a live thread while others end, so absence alone proves nothing. */
-static void drop_ended_threads(void)
+void threads_drop_ended(void)
 {
     pthread_mutex_lock(&lock);
     for (size_t i = known.count; i-- > 0;) {
@@ -179,7 +179,6 @@ void threads_look(void)
         if (tid > 0)
             note_task(tid);
     }
-    drop_ended_threads();
 }
 
 bool threads_start(const struct options *options, struct recording *recording)

@@ -40,8 +40,9 @@ struct thread {
  * threads_stop() in either case. */
 bool threads_start(const struct options *options, struct recording *recording);
 
-/* Finds the threads that have begun or ended since the last look. */
+/* The first finds the threads that have begun since the last look. The second follows it. */
 void threads_look(void);
+void threads_drop_ended(void);
 
 /* Keeps the calling thread, which is one of ours, out of recordings. */
 void threads_leave_out_current(enum own_thread role);
@@ -55,12 +56,12 @@ struct roster {
     size_t count, selected;
 };
 
-/* It stays whole until the next look. */
+/* It stays whole until threads are dropped. */
 struct roster threads_roster(void);
 
 /* Tells what the JVM knows of a thread, and adds it now rather than at the next look. `name` may be
  * NULL. Does nothing before the start or after the stop. */
-void threads_introduce(surefoot_thread thread, const char *name, int64_t java_id);
+void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id);
 
 /* Notes how much of the calling thread's time got no samples. Call it as the thread ends. */
 void threads_settle_current(void);

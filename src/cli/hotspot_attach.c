@@ -79,6 +79,17 @@ static bool takes_requests(const struct premises *premises)
                     jvm->pid);
 }
 
+/* This shows -Xrs wherever that came from, in a JVM that names its threads. */
+static bool lacks_signal_dispatcher(const struct premises *premises)
+{
+    enum { NAMING_MS = 1000 }; /* a thread takes its name only when it first runs */
+    const struct process *jvm = premises->jvm;
+    while (process_has_thread(jvm, "VM Thread") && !process_has_thread(jvm, "Signal Dispatch"))
+        if (!premises_wait(premises, NAMING_MS))
+            return true;
+    return false;
+}
+
 static int wake_listener(const struct premises *premises, int *connection)
 {
     struct process *jvm = premises->jvm;
@@ -92,7 +103,8 @@ static int wake_listener(const struct premises *premises, int *connection)
         return EXIT_WRONG_CALL;
     }
     int status = EXIT_WRONG_CALL;
-    if (!process_refresh(jvm) || !jvm->catches_sigquit || leaves_signals_alone(jvm)) {
+    if (lacks_signal_dispatcher(premises) || !process_refresh(jvm) || !jvm->catches_sigquit ||
+        leaves_signals_alone(jvm)) {
         complain(
             "JVM %d does not handle SIGQUIT, as under -Xrs, and its socket /tmp/.java_pid%d is "
             "missing: start it again, without -Xrs",

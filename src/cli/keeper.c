@@ -165,6 +165,15 @@ static void hear_signal(void)
         ask_to_stop();
 }
 
+/* A forked child can hold the agent's end of the socket open. The agent's last words come first. */
+static bool has_jvm_died(void)
+{
+    bool is_gone = process_refresh(keeper.jvm)
+                       ? keeper.jvm->state == 'Z' && keeper.jvm->threads <= 1
+                       : errno == ESRCH || errno == ENOENT;
+    return is_gone && poll(&(struct pollfd){keeper.agent, POLLIN, 0}, 1, 0) == 0;
+}
+
 static void hear_next(void)
 {
     static void (*const hearers[])(void) = {hear_command, hear_signal, supply_file, hear_agent};
@@ -173,14 +182,17 @@ static void hear_next(void)
                                {keeper.supply, POLLIN, 0},
                                {keeper.agent, POLLIN, 0}};
     uint64_t now = clock_ns(CLOCK_MONOTONIC);
-    struct timespec timeout = from_ns(keeper.deadline_ns > now ? keeper.deadline_ns - now : 0);
-    if (ppoll(sources, sizeof sources / sizeof *sources, &timeout, NULL) == 0) {
+    uint64_t left_ns = keeper.deadline_ns > now ? keeper.deadline_ns - now : 0;
+    struct timespec timeout = from_ns(left_ns < NS_PER_SECOND ? left_ns : NS_PER_SECOND);
+    if (ppoll(sources, sizeof sources / sizeof *sources, &timeout, NULL) == 0 && left_ns == 0) {
         erase_progress();
         give_up(complain_of_silence(keeper.jvm));
     }
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
         if (sources[i].revents)
             hearers[i]();
+    if (keeper.stage == RECORDING && has_jvm_died())
+        keeper.stage = JVM_DIED;
 }
 
 static bool send_start(int fd)

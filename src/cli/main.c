@@ -156,7 +156,8 @@ static bool apply_option(struct call *call, int found, const char *word)
         if (meant != spec->letter && meant != FIRST_LONG_OPTION + i)
             continue;
         if (!takes_option(call->subcommand, spec))
-            return complain("option '%s' is for record, not for %s", word, call->subcommand->name);
+            return complain("option '%s' is not for %s: see surefoot --help", word,
+                            call->subcommand->name);
         if (found == ':')
             return complain("option '%s' needs a value", word);
         return spec->parse(&call->options, found == '?' ? word : optarg);
@@ -186,7 +187,8 @@ static int run_subcommand(const struct subcommand *subcommand, int argc, char **
         return EXIT_WRONG_CALL;
     if (call.wants_help)
         return print_help();
-    if (subcommand->operand == JVM_OR_COMMAND && optind < argc && !call.operand)
+    bool is_pid = optind + 1 == argc && !argv[optind][strspn(argv[optind], "0123456789")];
+    if (subcommand->operand == JVM_OR_COMMAND && optind < argc && !call.operand && !is_pid)
         return record(&call.options, argv + optind);
     for (; optind < argc; optind++)
         if (!take_operand(&call, argv[optind]))

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/fsuid.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/message.h"
@@ -14,10 +15,13 @@ struct trail {
     unsigned links;
 };
 
-static bool can_change(const struct process *jvm, const struct stat *step)
+/* Under an access list, the group's bits are the most that it grants to anyone. */
+static bool can_change(const struct process *jvm, const char *path, const struct stat *step)
 {
-    bool can_write = step->st_mode & S_IWOTH ||
-                     (step->st_mode & S_IWGRP && process_is_in_group(jvm, step->st_gid));
+    bool has_list = lgetxattr(path, "system.posix_acl_access", NULL, 0) > 0;
+    bool can_write =
+        step->st_mode & S_IWOTH ||
+        (step->st_mode & S_IWGRP && (has_list || process_is_in_group(jvm, step->st_gid)));
     return step->st_uid == jvm->uid ||
            (S_ISDIR(step->st_mode) && can_write && !(step->st_mode & S_ISVTX));
 }
@@ -77,7 +81,8 @@ static bool is_controlled(struct trail *trail, const char *name, const struct pr
             return true;
         if (lstat(trail->reached, &step) != 0)
             continue;
-        if (can_change(jvm, &step) || (S_ISLNK(step.st_mode) && !follow_link(trail)))
+        if (can_change(jvm, trail->reached, &step) ||
+            (S_ISLNK(step.st_mode) && !follow_link(trail)))
             return true;
     }
     return false;
@@ -104,6 +109,8 @@ bool prepare_guarded_output(struct output *output, const struct options *options
                          "rights: choose another"));
     /* In a folder such as /tmp, anyone can add the last step at any time. */
     return output_prepare_for_recording(output, options) &&
-           (strcmp(output->path, trail.reached) == 0 ||
-            complain("'%s' has just become a link: choose another name", options->file));
+           ((strcmp(output->path, trail.reached) == 0 &&
+             !is_controlled(&trail, options->file, jvm)) ||
+            complain("'%s' has just been made by someone else: choose another name",
+                     options->file));
 }

@@ -49,7 +49,7 @@ size_t parts_folder_signal_jvms(const struct parts_folder *folder, int signal)
     size_t running = 0;
     for (struct listing listing = {.folder = folder}; next_part(&listing);) {
         pid_t jvm = part_writer(listing.path);
-        running += jvm != 0 && kill(jvm, signal) == 0;
+        running += jvm != 0 && getsid(jvm) == getsid(0) && kill(jvm, signal) == 0;
     }
     return running;
 }

@@ -13,7 +13,8 @@ struct parts_folder {
 
 bool parts_folder_create(struct parts_folder *folder);
 
-/* Sends `signal`, unless it is 0, to each JVM that is still running. Returns how many there are. */
+/* Sends `signal`, unless it is 0, to each JVM that is still running and is no daemon, which has
+ * left our session. Returns how many there are. */
 size_t parts_folder_signal_jvms(const struct parts_folder *folder, int signal);
 
 struct harvest {

@@ -18,9 +18,9 @@
 /* A script that is interrupted can end before its JVM has written the profile. */
 static void wait_for_jvms(const struct parts_folder *folder, const struct child *child)
 {
-    enum { PATIENCE_MS = 10000, STEP_MS = 20 };
+    enum { GRACE_MS = 10000, STEP_MS = 20 };
     int signal = child->passed_on_signal;
-    for (int waited = 0; waited < PATIENCE_MS; waited += STEP_MS, signal = 0)
+    for (int waited = 0; waited < GRACE_MS; waited += STEP_MS, signal = 0)
         if (parts_folder_signal_jvms(folder, signal) == 0 || !child_pause(STEP_MS))
             return;
 }

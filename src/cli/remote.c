@@ -75,13 +75,6 @@ static int hear_out(struct process *jvm, int agent, struct packet *packet,
     return is_done ? (int)packet->number : status;
 }
 
-static bool is_file_of(const struct stat *recording, const struct output *output)
-{
-    struct stat file;
-    return output->name && stat(output->path, &file) == 0 && file.st_dev == recording->st_dev &&
-           file.st_ino == recording->st_ino;
-}
-
 /* Returns the descriptor to read the profile from, or -1. The JVM's file may still grow. */
 static int copy_recording(struct output *output, const struct handover *handover)
 {
@@ -112,11 +105,12 @@ static int write_output(struct output *output, const struct handover *handover, 
         complain("the agent has sent no recording");
         return EXIT_FAILURE;
     }
-    if (is_file_of(&recording, output) && !is_finished) {
+    bool is_same = output->name && is_file_at(handover->fd, output->path);
+    if (is_same && !is_finished) {
         complain("'%s' is the recording itself: give -o another name", output->name);
         return EXIT_WRONG_CALL;
     }
-    if (is_file_of(&recording, output))
+    if (is_same)
         output->name = NULL;
     bool needs_copy = !is_finished || output_is_recording(output);
     int fd = needs_copy ? copy_recording(output, handover) : handover->fd;

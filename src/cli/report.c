@@ -14,19 +14,6 @@
 #include "report/output.h"
 #include "report/text.h"
 
-static bool output_ends_with(const struct options *options, const char *extension)
-{
-    const char *dot = options->file ? strrchr(options->file, '.') : NULL;
-    return dot && strcmp(dot, extension) == 0;
-}
-
-static bool is_same_file(int fd, const char *path)
-{
-    struct stat a, b;
-    return fstat(fd, &a) == 0 && stat(path, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static bool check_input(int fd, const char *path)
 {
     struct stat file;
@@ -42,10 +29,10 @@ static bool check_output(const struct options *options, int input)
 {
     if (!options->file)
         return true;
-    if (is_same_file(input, options->file))
+    if (is_file_at(input, options->file))
         return complain("'%s' is the recording itself: give -o another name", options->file);
-    bool is_collapsed = output_ends_with(options, ".collapsed");
-    if (!is_collapsed && !output_ends_with(options, ".txt"))
+    bool is_collapsed = options_file_ends_with(options, ".collapsed");
+    if (!is_collapsed && !options_file_ends_with(options, ".txt"))
         return complain("report cannot write '%s': end the name with .collapsed or .txt",
                         options->file);
     if (is_collapsed && __builtin_popcount(options->events) > 1)
@@ -63,7 +50,7 @@ static bool print_summary(const struct profile *profile)
 static bool write_file(const struct options *options, struct output *output,
                        struct profile *profile)
 {
-    bool leaves_out_wall = profile->next && output_ends_with(options, ".collapsed");
+    bool leaves_out_wall = profile->next && options_file_ends_with(options, ".collapsed");
     if (leaves_out_wall) {
         profile_free(profile->next);
         profile->next = NULL;

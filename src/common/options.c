@@ -137,10 +137,15 @@ bool options_file_ends_with(const struct options *options, const char *extension
     return dot && strcmp(dot, extension) == 0;
 }
 
-bool options_check(const struct options *options)
+bool options_fit_file(const struct options *options)
 {
     bool has_both = options_interval(options, JFR_CPU) && options_interval(options, JFR_WALL);
-    if (has_both && options_file_ends_with(options, ".collapsed"))
+    return !has_both || !options_file_ends_with(options, ".collapsed");
+}
+
+bool options_check(const struct options *options)
+{
+    if (!options_fit_file(options))
         return complain("a .collapsed file holds one event: record to a .jfr file, and then use "
                         "'surefoot report -e EVENT'");
     if (options_rotate(options) && !options_file_ends_with(options, ".jfr"))

@@ -46,6 +46,9 @@ static inline bool options_rotate(const struct options *options)
 
 bool options_file_ends_with(const struct options *options, const char *extension);
 
+/* Whether the file's format can hold the events. It prints nothing. */
+bool options_fit_file(const struct options *options);
+
 /* Checks that the options of a recording fit together. */
 bool options_check(const struct options *options);
 

@@ -34,7 +34,8 @@ static enum jfr_progress beyond_us(uint64_t offset)
 
 static enum jfr_progress stop_for_errno(struct jfr_reader *reader)
 {
-    return stop(reader, JFR_REFUSED, "cannot be read: %s", strerror(errno));
+    const char *cause = errno == ENOMEM ? "out of memory" : strerror(errno);
+    return stop(reader, JFR_REFUSED, "cannot be read: %s", cause);
 }
 
 static enum jfr_progress stop_for_damage(struct jfr_reader *reader, const uint8_t *at)

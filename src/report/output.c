@@ -10,12 +10,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/packet.h"
 #include "report/collapsed.h"
+#include "report/part.h"
 #include "report/text.h"
 
 struct format {
@@ -83,17 +86,17 @@ static int create_draft(const struct output *output, char draft[PATH_MAX])
                             output->format->extension)))
         return -1;
     int fd = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    struct stat existing;
-    if (fd >= 0 && lstat(output->path, &existing) == 0 && S_ISREG(existing.st_mode))
-        fchmod(fd, existing.st_mode & ACCESSPERMS);
+    if (fd >= 0 && S_ISREG(output->old_mode))
+        fchmod(fd, output->old_mode & ACCESSPERMS);
     return fd;
 }
 
-static bool can_write(const struct output *output)
+static bool can_write(struct output *output)
 {
     const char *path = output->path;
     struct stat existing;
     if (stat(path, &existing) == 0) {
+        output->old_mode = existing.st_mode;
         if (S_ISDIR(existing.st_mode)) {
             errno = EISDIR;
             return false;
@@ -110,7 +113,7 @@ static bool can_write(const struct output *output)
 
 bool output_prepare(struct output *output, const char *name)
 {
-    *output = (struct output){.name = name};
+    *output = (struct output){.name = name, .recording = -1};
     if (!name)
         return true;
     output->format = format_of(name);
@@ -128,18 +131,17 @@ bool output_is_recording(const struct output *output)
     return output->name && !output->format->write;
 }
 
-/* The path was resolved, so a link there leads nowhere or has been put there since. */
-static bool is_special_file(const char *path)
+/* As it was at the check: what someone has put there since is replaced like any file. */
+static bool is_special_file(const struct output *output)
 {
-    struct stat existing;
-    return lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode) && !S_ISLNK(existing.st_mode);
+    return output->old_mode && !S_ISREG(output->old_mode);
 }
 
 /* Beside the output, which is known to be writable and to have room for results. */
 static int open_nameless_file(const struct output *output)
 {
     char path[PATH_MAX + sizeof "/surefoot-XXXXXX"];
-    if (output->name && !is_special_file(output->path))
+    if (output->name && !is_special_file(output))
         snprintf(path, sizeof path, "%.*ssurefoot-XXXXXX", folder_length(output->path),
                  output->path);
     else
@@ -158,23 +160,30 @@ bool output_prepare_for_recording(struct output *output, const struct options *o
     if (!output_prepare(output, options->file))
         return false;
     if (output_is_recording(output))
-        return !is_special_file(output->path) ||
+        return !is_special_file(output) ||
                complain("cannot record into '%s': a .jfr file must be a regular file",
                         output->name);
     int trial = open_nameless_file(output);
     return trial >= 0 && close(trial) == 0;
 }
 
-int output_open_recording(struct output *output)
+static int open_named_file(struct output *output)
 {
-    if (!output_is_recording(output))
-        return open_nameless_file(output);
     int fd = open(output->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     output->has_made_path = fd >= 0;
     if (fd < 0 && errno == EEXIST)
         fd = create_draft(output, output->draft);
     if (fd < 0)
         complain("cannot write '%s': %s", output->name, strerror(errno));
+    else
+        flock(fd, LOCK_EX | LOCK_NB); /* so that no other run replaces it */
+    return fd;
+}
+
+int output_open_recording(struct output *output)
+{
+    int fd = output_is_recording(output) ? open_named_file(output) : open_nameless_file(output);
+    output->recording = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     return fd;
 }
 
@@ -187,6 +196,8 @@ void output_discard(struct output *output)
 {
     if (output_is_recording(output))
         unlink(output_recording_path(output));
+    close_if_open(&output->recording);
+    output->is_discarded = true;
 }
 
 void output_announce_series(const struct output *output)
@@ -212,7 +223,7 @@ static bool promote_draft(struct output *output)
 static bool write_file(struct output *output, const struct profile *profile)
 {
     bool exists = access(output->path, F_OK) == 0;
-    if (is_special_file(output->path)) {
+    if (is_special_file(output)) {
         int special = open(output->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
         FILE *out = special >= 0 ? fdopen(special, "w") : NULL;
         return out && write_and_close(output, profile, out);
@@ -230,8 +241,33 @@ static bool write_file(struct output *output, const struct profile *profile)
     return false;
 }
 
+/* A recording with no name would be lost with its report. */
+static void save_recording_elsewhere(struct output *output)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/surefoot-XXXXXX.jfr", temporary_folder());
+    int fd = output->recording >= 0 ? mkostemps(path, strlen(".jfr"), O_CLOEXEC) : -1;
+    if (fd >= 0 && part_copy(output->recording, UINT64_MAX, fd))
+        announce("The recording is in %s, which 'surefoot report' reads", path);
+    else if (fd >= 0)
+        unlink(path);
+    close_if_open(&fd);
+    close_if_open(&output->recording);
+}
+
+static bool has_selected_no_thread(const struct profile_facts *facts)
+{
+    return facts->cpu_ns &&
+           !(facts->perf_threads + facts->timer_threads + facts->unsampled_threads);
+}
+
 bool output_write(struct output *output, const struct profile *profile)
 {
+    if (!profile->samples && has_selected_no_thread(&profile->facts)) {
+        output_discard(output);
+        return complain("no profile: no thread's name matched --thread. Without it, '-e wall' "
+                        "lists the names");
+    }
     /* The file goes first: it must not be lost if stderr is a pipe that nobody reads any more. */
     bool written = !output->name || output_is_recording(output) || write_file(output, profile);
     int cause = errno;
@@ -239,7 +275,44 @@ bool output_write(struct output *output, const struct profile *profile)
     fputc('\n', stderr);
     if (!text_write_summary(profile, stderr))
         complain("no summary: out of memory");
-    return written || complain("cannot write '%s': %s", output->name, strerror(cause));
+    if (written)
+        return true;
+    complain("cannot write '%s': %s", output->name, strerror(cause));
+    save_recording_elsewhere(output);
+    return false;
+}
+
+bool is_file_at(int fd, const char *path)
+{
+    struct stat a, b;
+    return fstat(fd, &a) == 0 && stat(path, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool is_being_recorded_into(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    bool is_locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close_if_open(&fd);
+    return is_locked;
+}
+
+/* The file may have been deleted, moved or replaced while it was recorded into. */
+static bool restore_recording(struct output *output)
+{
+    if (!output_is_recording(output) || output->recording < 0 ||
+        is_file_at(output->recording, output_recording_path(output)))
+        return true;
+    output->has_made_path = false;
+    int fd = create_draft(output, output->draft);
+    bool is_copied = fd >= 0 && part_copy(output->recording, UINT64_MAX, fd);
+    if (!is_copied) {
+        complain("'%s' is gone, and cannot be written again: %s", output->name, strerror(errno));
+        unlink(output->draft);
+        save_recording_elsewhere(output);
+    }
+    close_if_open(&fd);
+    return is_copied;
 }
 
 /* Being asked to end is how a server's run usually goes. */
@@ -251,6 +324,12 @@ static bool is_failure(int status)
 
 bool output_finish(struct output *output, int status)
 {
+    if (output->is_discarded || !restore_recording(output))
+        return false;
+    close_if_open(&output->recording);
+    if (output->draft[0] && is_being_recorded_into(output->path))
+        return complain("another JVM is recording into '%s', so this profile is in '%s'",
+                        output->name, output->draft);
     if (output->draft[0] && status == OUTPUT_CUT_SHORT)
         announce("Wrote %s\nKept the earlier %s, because the recording was cut short",
                  output->draft, output->name);

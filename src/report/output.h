@@ -4,6 +4,7 @@
 #define SUREFOOT_REPORT_OUTPUT_H
 
 #include <limits.h>
+#include <sys/types.h>
 
 #include "common/options.h"
 #include "report/profile.h"
@@ -14,9 +15,16 @@ struct output {
     const struct format *format; /* private */
     char draft[PATH_MAX]; /* holds the new profile while an old one is at `path`; else empty */
     bool has_made_path;   /* a recording is being made at `path` itself */
+    bool is_discarded;
+    mode_t old_mode; /* of what was at `path` when it was checked, or 0 */
+    int recording;   /* private: a copy of the descriptor that is recorded into, or -1 */
 };
 
 const char *temporary_folder(void);
+bool is_file_at(int fd, const char *path);
+
+/* The writer of a recording holds a lock on it. */
+bool is_being_recorded_into(const char *path);
 
 /* Checks that `name`, which may be NULL, can be written later. An existing file is not touched. */
 bool output_prepare(struct output *output, const char *name);
@@ -38,7 +46,8 @@ void output_discard(struct output *output);
 
 void output_announce_series(const struct output *output);
 
-/* Prints the summary and writes the profile, but leaves an existing file as it is. */
+/* Prints the summary and writes the profile, but leaves an existing file as it is. If that cannot
+ * be written, it saves the recording elsewhere. */
 bool output_write(struct output *output, const struct profile *profile);
 
 enum { OUTPUT_CUT_SHORT = -1 }; /* a status: the recording failed, whatever the program did */

@@ -19,7 +19,8 @@ static long compiled_sites_after_a_walk(void)
     long count = 0;
     const sf_source source = {0};
     for (const sf_cache *line = sf_frame_cache; line < sf_frame_cache + SF_CACHE_LINES; line++)
-        count += line->key >> SF_ADDRESS_BITS == sf_key(&source, SF_KEY_FULL_FRAME, 0) >> SF_ADDRESS_BITS &&
+        count += line->key >> SF_ADDRESS_BITS ==
+                     sf_key(&source, SF_KEY_FULL_FRAME, 0) >> SF_ADDRESS_BITS &&
                  ((const sf_site *)line->payload)->kind == SF_SITE_COMPILED;
     return count;
 }

@@ -34,8 +34,8 @@ public final class Misleading implements Runnable {
     @Override
     public void run() {
         try {
-            tid = Integer.parseInt(
-                    Files.readSymbolicLink(Paths.get("/proc/thread-self")).getFileName().toString());
+            String self = Files.readSymbolicLink(Paths.get("/proc/thread-self")).toString();
+            tid = Integer.parseInt(self.substring(self.lastIndexOf('/') + 1));
         } catch (java.io.IOException e) {
             throw new AssertionError(e);
         }

@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -20,6 +21,10 @@ public final class Resident {
                 daemon("churn", Resident::churn);
             } else if (line.equals("latecomer")) {
                 daemon("latecomer-with-a-long-name", Resident::work);
+            } else if (line.startsWith("load ")) {
+                for (File library : new File(line.substring("load ".length())).listFiles()) {
+                    System.load(library.getPath());
+                }
             } else if (line.startsWith("classes ")) {
                 defineClasses(Integer.parseInt(line.substring("classes ".length())));
             }

@@ -44,6 +44,9 @@ public final class Workload {
             case "many-threads":
                 manyThreads();
                 break;
+            case "thread-churn":
+                churnThreads();
+                break;
             case "kernel":
                 readRandomBytes();
                 break;
@@ -105,6 +108,22 @@ public final class Workload {
             thread.start();
             thread.join();
         }
+    }
+
+    /** Prints the most timers that the process had. */
+    private static void churnThreads() throws Exception {
+        long most = 0;
+        for (int i = 1; i <= 8000; i++) {
+            Thread thread = new Thread();
+            thread.start();
+            thread.join();
+            Thread.sleep(i % 2);
+            if (i % 200 == 0) {
+                List<String> timers = Files.readAllLines(Paths.get("/proc/self/timers"));
+                most = Math.max(most, timers.stream().filter(s -> s.startsWith("ID:")).count());
+            }
+        }
+        System.out.println(most);
     }
 
     private static void brief() {

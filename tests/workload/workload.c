@@ -1,5 +1,6 @@
 /* The C side of Workload.java. Loaded as an agent ahead of the profiler, it also sets the scene:
- * `=deny-perf` refuses perf events as a container does, and `=own-sigprof` handles SIGPROF. */
+ * `=deny-perf` refuses perf events as a container does, `=own-sigprof` handles SIGPROF, and
+ * `=own-sigquit` ends the process on SIGQUIT. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <jvmti.h>
@@ -44,6 +45,8 @@ static bool deny_perf(void)
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *scene, void *reserved)
 {
     (void)vm, (void)reserved;
+    if (strcmp(scene, "own-sigquit") == 0)
+        return signal(SIGQUIT, _exit) == SIG_ERR ? JNI_ERR : JNI_OK;
     bool ok =
         strcmp(scene, "deny-perf") == 0 ? deny_perf() : signal(SIGPROF, count_signal) != SIG_ERR;
     return ok ? JNI_OK : JNI_ERR;
