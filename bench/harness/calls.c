@@ -24,10 +24,12 @@ static bool is_throwable_constructor(const Method *method)
            (strstr(method->holder, "Exception;") || strstr(method->holder, "Error;"));
 }
 
-/* The JVM calls these on its own, at bytecodes that do not name them. */
+/* The JVM calls these on its own, at bytecodes that do not name them. It links a native method
+ * with findNative, and under -Xcomp does so before that method has a frame. */
 static bool is_upcall(const Method *method)
 {
-    static const char *const names[] = {"<clinit>", "loadClass", "checkPackageAccess", "addClass"};
+    static const char *const names[] = {"<clinit>", "loadClass", "checkPackageAccess", "addClass",
+                                        "findNative"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (!strcmp(method->name, names[i]))
             return true;
