@@ -51,6 +51,7 @@ def test_each_parked_thread_gets_all_its_time(record, jdk):
     assert one.matching(whole) >= 115
     assert every.matching(whole) >= 600 * 119
     assert every.matching(whole) > 0.9 * every.total
+    assert report(path).matching(r"^_start;") >= 115  # the launcher's thread is whole too
 
 
 def test_threads_are_selected_by_name(record):

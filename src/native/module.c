@@ -19,6 +19,7 @@ static struct {
     uintptr_t program; /* the first link_map */
     uintptr_t program_headers, program_header_count;
     uintptr_t loader, vdso, libjvm, self; /* where each is mapped */
+    uintptr_t entry;
     const char *program_path;
 } process;
 
@@ -33,12 +34,19 @@ void sf_modules_init(const void *libjvm)
     dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &process.program);
     process.program_headers = getauxval(AT_PHDR);
     process.program_header_count = getauxval(AT_PHNUM);
+    process.entry = getauxval(AT_ENTRY);
     process.loader = getauxval(AT_BASE);
     process.vdso = getauxval(AT_SYSINFO_EHDR);
     process.libjvm = base_of(libjvm);
     process.self = base_of(&process);
     const char *path = realpath("/proc/self/exe", NULL);
     process.program_path = path ? path : "[program]";
+}
+
+bool sf_is_program_entry(uintptr_t return_address)
+{
+    enum { LONGEST_ENTRY = 48 }; /* it only passes its arguments on to libc */
+    return return_address - process.entry <= LONGEST_ENTRY;
 }
 
 /* A library lies above its bias and libraries do not overlap, so only the one with the nearest bias

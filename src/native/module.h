@@ -23,6 +23,9 @@ void sf_modules_init(const void *libjvm);
 
 bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module);
 
+/* Whether it lies in _start, which has no unwind table in programs built with an old libc. */
+bool sf_is_program_entry(uintptr_t return_address);
+
 /* Changes when the library is unloaded: its identity is then unmapped or freed. */
 static inline uint32_t sf_module_stamp(sf_reader *reader, sf_range identity)
 {

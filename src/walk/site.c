@@ -47,6 +47,8 @@ SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival a
         return SUREFOOT_END_UNKNOWN_CODE;
     sf_row row = {0};
     site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
+    if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_RETURN && sf_is_program_entry(pc))
+        site->kind = SF_SITE_C_OUTERMOST;
     /* Hand-written assembly, such as the JVM's copy loops, often has no table. */
     sf_code code = {.range = module.code, .kind = SF_CODE_LIBRARY};
     if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_INTERRUPTED &&
