@@ -22,6 +22,14 @@ def test_every_parser_agrees_with_the_summary(jdk, classes, tmp_path):
     assert set(counts_by_judge(path, jdk).values()) == {counts}
 
 
+def test_every_parser_takes_frames_of_the_vdso(tmp_path):
+    path = tmp_path / "out.jfr"
+    agent = f"-agentpath:{AGENT}=interval=1ms,file={path}"
+    run([ANY_JDK.java, agent, *harness.workload("Clock", 0.3)])
+    assert report(path).matching("vdso|clock_gettime") > 0
+    assert len(set(counts_by_judge(path, ANY_JDK).values())) == 1
+
+
 def test_killed_jvm_leaves_all_but_its_last_second(jdk, classes, tmp_path):
     path = tmp_path / "out.jfr"
     agent = f"-agentpath:{AGENT}=event=cpu+wall,interval=1ms,file={path}"

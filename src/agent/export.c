@@ -2,6 +2,7 @@
  * the writer's id. */
 #include "agent/export.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,12 @@ static uint64_t export_c_function(const struct export_job *job, const struct met
         symbol_cache_get(&job->exporter->symbols, path, library->value);
     const char *symbol = symbols ? surefoot_symbols_find(symbols, method->offset) : NULL;
     char *name = name_of_c_function(path, symbol);
-    struct jfr_method function = {basename(path), name ? name : "[unknown]", NULL};
+    /* JMC takes a class such as "[vdso]" for an array, and throws. */
+    const char *file = basename(path);
+    char library_name[NAME_MAX + 1];
+    file += strspn(file, "[");
+    snprintf(library_name, sizeof library_name, "%.*s", (int)strcspn(file, "]"), file);
+    struct jfr_method function = {library_name, name ? name : "[unknown]", NULL};
     jfr_id id = jfr_add_method(job->writer, &function);
     free(name);
     return method_value(id, !symbol || strncmp(symbol, "_Z", 2) != 0);
