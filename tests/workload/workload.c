@@ -87,8 +87,9 @@ static int sleep_often(void)
 {
     prctl(PR_SET_TIMERSLACK, 1);
     int interrupted = 0;
-    for (int i = 0; i < 20000; i++)
-        interrupted += nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL) != 0;
+    for (long deadline = cpu_millis() + 400; cpu_millis() < deadline;)
+        for (int i = 0; i < 1000; i++)
+            interrupted += nanosleep(&(struct timespec){.tv_nsec = 10000}, NULL) != 0;
     return interrupted;
 }
 
