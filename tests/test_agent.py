@@ -193,7 +193,7 @@ def test_signals_neither_pile_up_nor_need_room_in_the_queue(profile_of, scene, o
 def test_sleep_is_never_interrupted(profile_of, event):
     profile, result = profile_of("sleep", event=event, interval="100us")
     assert result.stdout == "0\n"
-    assert profile.matching("nanosleep|ran between ticks") > 0
+    assert profile.matching("sleep_often|nanosleep|ran between ticks") > 2000  # of 4,000
 
 
 @pytest.mark.parametrize("option", ["event=cpu", "event=ctimer", "signal=40"])

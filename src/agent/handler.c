@@ -24,6 +24,8 @@ static bool take(void *owner, const struct interruption *place, uint32_t cpu_sam
     struct thread *thread = owner;
     uint32_t counts[JFR_EVENT_COUNT] = {
         [JFR_CPU] = counts_cpu ? cpu_samples : 0, [JFR_WALL] = atomic_exchange(&thread->owed, 0)};
+    if (place->unseen && counts_cpu && thread->is_selected)
+        current->recording.lost[LOST_BETWEEN_TICKS][JFR_CPU] += place->unseen;
     if (!thread->is_selected || !(counts[JFR_CPU] || counts[JFR_WALL]))
         return false;
     recorder_sample(current, thread->label, place, counts);

@@ -20,6 +20,7 @@ void recorder_destroy(struct recorder *recorder);
 struct interruption {
     const void *ucontext;
     const struct kernel_stacks *kernel_stacks; /* NULL unless the signal stands for system time */
+    uint32_t unseen; /* CPU samples of the time before it, which have no stack */
 };
 
 /* Walks the calling thread, and adds the given number of samples of each event to its stack. */

@@ -20,7 +20,7 @@
 #include "agent/perf_event.h"
 #include "surefoot/surefoot.h"
 
-enum { CHANCE_TICKS = 4 };
+enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
 
 /* Once open, a sampler is changed only by its own thread. */
 struct sampler {
@@ -173,7 +173,7 @@ static int64_t worth_of_perf_signal(struct sampler *sampler, int64_t now)
     return sampler->is_on_pace ? period : 0;
 }
 
-static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now)
+static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint32_t *unseen)
 {
     int64_t ticks = time_in_ticks(sampler) - sampler->ticks_ns;
     if (ticks <= 0)
@@ -182,7 +182,12 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now)
     /* A busy scheduler fits short bursts of work between the ticks. So a tick also stands for
      * whatever the thread's clock shows to be missing beyond chance. */
     int64_t chance = CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
-    return larger(ticks, now - sampler->accounted_through_ns - chance);
+    int64_t missing = now - sampler->accounted_through_ns - chance;
+    /* One stack says nothing of a long stretch that no tick saw. */
+    int64_t beyond = missing - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
+    *unseen = (uint32_t)(larger(beyond, 0) / sampler->interval_ns);
+    sampler->accounted_through_ns += *unseen * sampler->interval_ns;
+    return larger(ticks, missing - *unseen * sampler->interval_ns);
 }
 
 /* Our own time is not the program's. Leaving it out also lets the thread advance when a walk takes
@@ -214,14 +219,16 @@ void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucont
     if (!sampler->is_open || sampler->tid != surefoot_current_thread().tid)
         return;
     int64_t now = thread_time(sampler, CPU_EXACT);
-    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now)
+    uint32_t unseen = 0;
+    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now, &unseen)
                                               : worth_of_perf_signal(sampler, now);
     sampler->accounted_through_ns += worth;
     sampler->toward_sample_ns += worth;
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
     bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
-    struct interruption place = {ucontext, is_system_time ? kernel_stacks_of(sampler) : NULL};
+    struct interruption place = {ucontext, is_system_time ? kernel_stacks_of(sampler) : NULL,
+                                 unseen};
     if (take(sampler->owner, &place, (uint32_t)samples))
         leave_out_time_since(sampler, now);
 }
