@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from jdks import run
-from profiles import ANY_JDK, SUREFOOT, Profile
+from profiles import ANY_JDK, SUREFOOT
 
 OLD_CONTENT = "an earlier profile 1\n"
 WORK = r"Resident\.work"
@@ -37,14 +37,6 @@ def has_ended(pid):
         return "\nState:\tZ" in Path(f"/proc/{pid}/status").read_text()
     except (FileNotFoundError, ProcessLookupError):
         return True
-
-
-def read_recording(path, *options):
-    collapsed = path.with_name(f"report-of-{path.stem}.collapsed")
-    surefoot("report", path, *options, "-o", collapsed)
-    profile = Profile.read(collapsed)
-    collapsed.unlink()
-    return profile
 
 
 class Jvm:

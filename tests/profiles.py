@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jdks import BUILD, Jdk, run
 
@@ -48,6 +49,7 @@ class Profile:
 
 
 def report(recording: Path, *options: str) -> Profile:
-    output = recording.with_suffix(".collapsed")
-    run([SUREFOOT, "report", recording, *options, "-o", output])
-    return Profile.read(output)
+    with TemporaryDirectory() as folder:
+        output = Path(folder) / "out.collapsed"
+        run([SUREFOOT, "report", recording, *options, "-o", output])
+        return Profile.read(output)

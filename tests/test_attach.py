@@ -15,7 +15,6 @@ from attaching import (
     WORK,
     children_of,
     has_ended,
-    read_recording,
     recording,
     resident,
     running,
@@ -24,7 +23,7 @@ from attaching import (
     until,
 )
 from jdks import run
-from profiles import AGENT, ANY_JDK, SUREFOOT, WORKLOAD_LIBRARY, Profile
+from profiles import AGENT, ANY_JDK, SUREFOOT, WORKLOAD_LIBRARY, Profile, report
 
 
 @pytest.fixture
@@ -69,14 +68,14 @@ def test_every_command_in_turn(jdk, classes, output, tmp_path):
         assert "surefoot: " not in jvm.end()
 
     for thread in ("resident-worker-with-a-long-name", "latecomer-with-a-long-name"):
-        early = read_recording(tmp_path / "early.jfr", "-e", "cpu", "--thread", thread)
-        whole = read_recording(tmp_path / "all.jfr", "-e", "cpu", "--thread", thread)
+        early = report(tmp_path / "early.jfr", "-e", "cpu", "--thread", thread)
+        whole = report(tmp_path / "all.jfr", "-e", "cpu", "--thread", thread)
         assert 0 < early.matching(WORK) < whole.matching(WORK)
-    wall = read_recording(tmp_path / "all.jfr", "-e", "wall")
+    wall = report(tmp_path / "all.jfr", "-e", "wall")
     assert wall.matching(r"^Resident\.main;.*readLine") > 0
     for own_thread in ("surefoot", "surefoot-listen", "surefoot-wall"):
-        report = surefoot("report", tmp_path / "all.jfr", "--thread", own_thread, status=1)
-        assert "no thread with samples" in report.stderr
+        refusal = surefoot("report", tmp_path / "all.jfr", "--thread", own_thread, status=1)
+        assert "no thread with samples" in refusal.stderr
     run([ANY_JDK.home / "bin" / "jfr", "summary", tmp_path / "early.jfr"])
     assert len(list(tmp_path.iterdir())) == 3
 
@@ -150,7 +149,7 @@ def test_recording_ends_without_any_process_of_ours(jvm, tmp_path, duration):
         assert command.wait(timeout=60) == 1
     assert jvm.is_recorded or not duration
     until(lambda: not jvm.is_recorded)
-    assert read_recording(tmp_path / "out.jfr").matching(WORK) > 0
+    assert report(tmp_path / "out.jfr").matching(WORK) > 0
 
 
 def test_started_recording_outlives_its_keeper(jvm, output, tmp_path):
@@ -174,7 +173,7 @@ def test_stop_ends_a_record_command(jvm, output, tmp_path):
         result = surefoot("stop", "-o", tmp_path / "copy.jfr", jvm)
         assert command.wait(timeout=60) == 0
     assert f"Wrote {output}" in result.stderr
-    assert Profile.read(output) == read_recording(tmp_path / "copy.jfr")
+    assert Profile.read(output) == report(tmp_path / "copy.jfr")
 
 
 def test_jvm_that_ends_yields_the_profile(jvm, output):
@@ -314,7 +313,7 @@ def test_file_that_was_deleted_meanwhile_is_written_again(jvm, tmp_path):
     jvm.wait_for_samples()
     path.unlink()
     surefoot("stop", jvm)
-    assert read_recording(path).matching(WORK) > 0
+    assert report(path).matching(WORK) > 0
 
 
 def test_file_of_another_running_recording_is_not_replaced(jvm, classes, tmp_path):
@@ -325,7 +324,7 @@ def test_file_of_another_running_recording_is_not_replaced(jvm, classes, tmp_pat
         result = surefoot("record", "-i", "1ms", "-d", "200ms", "-o", path, other, status=1)
     assert "another JVM is recording into" in result.stderr
     assert path.stat().st_ino == inode
-    assert read_recording(next(tmp_path.glob("out.new-*.jfr"))).matching(WORK) > 0
+    assert report(next(tmp_path.glob("out.new-*.jfr"))).matching(WORK) > 0
 
 
 def test_recording_is_saved_if_its_report_cannot_be_written(jvm, tmp_path):
@@ -337,7 +336,7 @@ def test_recording_is_saved_if_its_report_cannot_be_written(jvm, tmp_path):
     message = surefoot("stop", jvm, status=1).stderr
     (saved,) = tmp_path.iterdir()
     assert f"The recording is in {saved}" in message
-    assert read_recording(saved).matching(WORK) > 0
+    assert report(saved).matching(WORK) > 0
 
 
 def test_pattern_that_matches_no_thread_keeps_the_old_file(jvm, output):
@@ -360,7 +359,7 @@ def test_cost_follows_what_is_sampled_and_not_what_is_loaded(jvm, tmp_path):
     before = bytes_read()
     path = tmp_path / "out.jfr"
     surefoot("record", "-e", "ctimer", "-i", "1ms", "-d", "300ms", "-o", path, jvm)
-    assert read_recording(path).matching(WORK) > 0
+    assert report(path).matching(WORK) > 0
     assert b"Copy0" not in path.read_bytes()
     libjvm = (ANY_JDK.home / "lib/server/libjvm.so").stat().st_size
     assert bytes_read() - before < 2 * libjvm + 2000 * 1024

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from attaching import OLD_CONTENT, WORK, read_recording, resident, running, surefoot, until
+from attaching import OLD_CONTENT, WORK, resident, running, surefoot, until
 from jdks import CACHE, run
-from profiles import AGENT, ANY_JDK, SUREFOOT, Profile
+from profiles import AGENT, ANY_JDK, SUREFOOT, Profile, report
 
 USER, STRANGER = 54321, 54322
 NAMESPACES = ["unshare", "--mount", "--pid", "--net", "--fork", "--mount-proc", "--kill-child"]
@@ -69,7 +69,7 @@ def test_root_records_another_users_jvm_in_a_container(jdk, classes, tmp_path):
         record(jvm, tmp_path / "out.jfr")
         left = {path.name: path.lstat().st_uid for path in (jvm.proc / "root/tmp").iterdir()}
         jvm.end()
-    assert read_recording(tmp_path / "out.jfr").matching(WORK) > 0
+    assert report(tmp_path / "out.jfr").matching(WORK) > 0
     assert (tmp_path / "out.jfr").stat().st_uid == 0
     assert set(left.values()) == {USER}
     assert not [name for name in left if "attach" in name or "agent" in name]
@@ -80,7 +80,7 @@ def test_series_is_written_outside_the_container(classes, tmp_path):
         surefoot("start", "-i", "1ms", "--loop", "1s", "-o", tmp_path / "a.jfr", jvm)
         until(lambda: list(tmp_path.glob("a-*-000002.jfr")))
         surefoot("stop", jvm)
-    assert read_recording(min(tmp_path.iterdir())).matching(WORK) > 0
+    assert report(min(tmp_path.iterdir())).matching(WORK) > 0
 
 
 def noexec(*folders):
@@ -157,7 +157,7 @@ def test_user_controls_own_jvm_and_a_stranger_does_not(classes, public):
             assert f"belongs to user {USER}, so run surefoot as that user" in result.stderr
         jvm.wait_for_samples(100)
         surefoot("stop", jvm)
-    assert read_recording(public / "out.jfr").matching(WORK) > 0
+    assert report(public / "out.jfr").matching(WORK) > 0
 
 
 CONNECT = f"""

@@ -11,7 +11,6 @@ import pytest
 from attaching import (
     OLD_CONTENT,
     WORK,
-    read_recording,
     recording,
     resident,
     running,
@@ -20,7 +19,7 @@ from attaching import (
     until,
 )
 from jdks import BUILD, Jdk
-from profiles import ANY_JDK, WORKLOAD_LIBRARY
+from profiles import ANY_JDK, WORKLOAD_LIBRARY, report
 
 
 @pytest.fixture
@@ -151,7 +150,7 @@ def test_mistakes_leave_the_recording_alone(classes, refused, tmp_path):
         jvm.wait_for_samples(300)
         surefoot("stop", "-o", live, jvm)
         assert "is not being recorded" in surefoot("stop", jvm, status=2).stderr
-    assert read_recording(live).matching(WORK) > 0
+    assert report(live).matching(WORK) > 0
 
 
 def test_agent_tells_the_command_of_a_file_that_cannot_grow(classes, tmp_path):
@@ -164,7 +163,7 @@ def test_agent_tells_the_command_of_a_file_that_cannot_grow(classes, tmp_path):
         assert "its file cannot be written: File too large" in stderr
         assert not jvm.is_recorded
         jvm.end()
-    assert read_recording(tmp_path / "a.jfr").matching(WORK) > 0
+    assert report(tmp_path / "a.jfr").matching(WORK) > 0
 
 
 def test_stopped_jvm_holds_nobody_up(classes, refused, tmp_path):
@@ -188,4 +187,4 @@ def test_stopped_jvm_holds_nobody_up(classes, refused, tmp_path):
         jvm.process.send_signal(signal.SIGCONT)
         until(lambda: not jvm.is_recorded)
         jvm.end()
-    assert read_recording(tmp_path / "out.jfr").matching(WORK) > 0
+    assert report(tmp_path / "out.jfr").matching(WORK) > 0

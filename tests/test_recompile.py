@@ -1,6 +1,7 @@
 """Code that was compiled before the attach: who gets the blame, and --recompile."""
 
-from attaching import read_recording, running, surefoot, until
+from attaching import running, surefoot, until
+from profiles import report
 from test_coarse_code import FLAGS
 
 COARSE = r"Misleading\.outer;\[inlined callees unknown\]"
@@ -10,7 +11,7 @@ def test_compiled_method_is_blamed_until_it_is_compiled_again(jdk, classes, tmp_
     path = tmp_path / "out.jfr"
     with running([jdk.java, *FLAGS, "-cp", classes, "Misleading"]) as jvm:
         summary = surefoot("record", "-i", "1ms", "-d", "500ms", "-o", path, jvm).stderr
-        profile = read_recording(path)
+        profile = report(path)
         assert profile.matching(COARSE) > profile.matching("Misleading") / 2
         assert profile.matching(r"Misleading\.(cheap$|heavy)") == 0
         assert "Misleading.outer [inlined callees unknown]" in summary
@@ -18,10 +19,10 @@ def test_compiled_method_is_blamed_until_it_is_compiled_again(jdk, classes, tmp_
 
         path.unlink()
         surefoot("start", "-i", "1ms", "--recompile", "-o", path, jvm)
-        until(lambda: jvm.samples > 300 and read_recording(path).matching(r"\.heavy") > 300)
+        until(lambda: jvm.samples > 300 and report(path).matching(r"\.heavy") > 300)
         surefoot("stop", jvm)
         surefoot("record", "-i", "1ms", "-d", "300ms", "-o", path, jvm)
-        profile = read_recording(path)
+        profile = report(path)
         assert profile.matching(r"Misleading\.outer;Misleading\.heavy") > 0
         assert profile.matching(COARSE) == 0
         assert "surefoot: " not in jvm.end()

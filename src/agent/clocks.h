@@ -6,7 +6,7 @@
 #include <sys/types.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000 };
+enum { NS_PER_MS = 1000000, NS_PER_SECOND = 1000000000 };
 
 static inline uint64_t to_ns(struct timespec time)
 {

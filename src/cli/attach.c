@@ -72,11 +72,9 @@ static int run_keeper(const struct options *options, const char *target, bool is
     sigprocmask(SIG_BLOCK, &requests, NULL);
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
     int ends[2];
-    pid_t keeper = packet_pair(ends) ? fork() : -1;
-    if (keeper < 0) {
-        complain("cannot start a process: %s", strerror(errno));
+    pid_t keeper = fork_with_sockets(ends);
+    if (keeper < 0)
         return EXIT_FAILURE;
-    }
     if (keeper == 0) {
         leave_caller(jvm.folder, ends[1]);
         keep_recording(&jvm, options, is_detached, ends[1]);

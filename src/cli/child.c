@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/packet.h"
 
 sigset_t requests_to_end(void)
 {
@@ -68,6 +69,14 @@ bool child_run(struct child *child, char **command)
     }
     child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return true;
+}
+
+pid_t fork_with_sockets(int ends[2])
+{
+    pid_t pid = packet_pair(ends) ? fork() : -1;
+    if (pid < 0)
+        complain("cannot start a process: %s", strerror(errno));
+    return pid;
 }
 
 bool child_pause(int milliseconds)

@@ -18,6 +18,9 @@ struct child {
  * that it can write the profile. False, with a message, if the command could not be started. */
 bool child_run(struct child *child, char **command);
 
+/* Forks, with two connected sockets for packets. -1 after telling the user why not. */
+pid_t fork_with_sockets(int ends[2]);
+
 /* Sleeps. False if the user asked for an end meanwhile. */
 bool child_pause(int milliseconds);
 

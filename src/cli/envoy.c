@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "agent/clocks.h"
+#include "cli/child.h"
 #include "cli/hotspot_attach.h"
 #include "common/message.h"
 #include "common/packet.h"
@@ -121,11 +122,9 @@ int reach_agent(struct process *jvm, bool may_load, int *connection)
 {
     int ends[2];
     *connection = -1;
-    pid_t envoy = packet_pair(ends) ? fork() : -1;
-    if (envoy < 0) {
-        complain("cannot start a process: %s", strerror(errno));
+    pid_t envoy = fork_with_sockets(ends);
+    if (envoy < 0)
         return EXIT_FAILURE;
-    }
     if (envoy == 0) {
         int status = run_errand(jvm, may_load, connection);
         packet_send(ends[1], PACKET_DONE, (uint64_t)status, NULL, status ? -1 : *connection);

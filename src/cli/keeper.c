@@ -20,7 +20,6 @@
 #include "common/packet.h"
 #include "report/load.h"
 
-enum { NS_PER_MS = 1000000 };
 #define PATIENCE_NS ((uint64_t)PATIENCE_MS * NS_PER_MS)
 
 enum stage { STARTING, RECORDING, NEVER_BEGUN, WHOLE, CUT_SHORT, JVM_DIED };

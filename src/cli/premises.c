@@ -14,7 +14,7 @@
 #include "agent/clocks.h"
 #include "common/packet.h"
 
-enum { NS_PER_MS = 1000000, FOLDER = O_PATH | O_DIRECTORY | O_CLOEXEC };
+enum { FOLDER = O_PATH | O_DIRECTORY | O_CLOEXEC };
 
 int premises_open_folder(const struct premises *premises, const char *path)
 {
