@@ -90,6 +90,7 @@ enum surefoot_option {
     SUREFOOT_OTHER_THREAD = 1 << 3,      /* the context is that of a Java thread that is halted */
     SUREFOOT_UNCACHED = 1 << 4,          /* work everything out afresh: slow, for cross-checks */
     SUREFOOT_BUSY_IN_NATIVE = 1 << 5,    /* see surefoot_walk_thread() */
+    SUREFOOT_ASLEEP_IN_JAVA = 1 << 6,    /* likewise */
 };
 
 typedef struct surefoot_stack {
@@ -128,9 +129,15 @@ surefoot_thread surefoot_current_thread(void);
  * While threads start or end, the list can miss some and hold some that have ended. Signal-safe. */
 size_t surefoot_list_threads(surefoot_thread *threads, size_t capacity);
 
+/* Copies the name that a Java thread has now, in modified UTF-8 and cut to fit, and returns its
+ * Thread.getId(). Gives "" and 0 for any other thread, and while a collector is moving the name.
+ * Signal-safe. */
+int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size);
+
 /* Walks a thread that is blocked or in native code, with no signal and without waking it. C frames
  * are known while it sleeps in a system call, and are otherwise a gap. A thread in Java code gives
- * SUREFOOT_END_NEEDS_CONTEXT.
+ * SUREFOOT_END_NEEDS_CONTEXT. With SUREFOOT_ASLEEP_IN_JAVA and SUREFOOT_C_FRAMES, one is walked all
+ * the same if it sleeps in a system call, as in a signal handler or a critical native call.
  *
  * If the thread used any CPU time meanwhile, the result is SUREFOOT_END_MOVED, with no frames.
  * SUREFOOT_BUSY_IN_NATIVE also accepts a thread that is computing in native code, if two walks in a

@@ -6,7 +6,7 @@ target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_jfr sure
 set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(surefoot-agent MODULE agent.c)
-target_link_libraries(surefoot-agent PRIVATE surefoot_sampling)
+target_link_libraries(surefoot-agent PRIVATE surefoot_crash)
 # now: lazy binding is not signal-safe. nodelete: the signal handler stays installed.
 target_link_options(surefoot-agent PRIVATE LINKER:-z,now,-z,nodelete,-z,defs
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

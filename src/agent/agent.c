@@ -5,22 +5,45 @@
  *   VMDeath   stops it, and makes any report. It comes at a normal end, System.exit() and SIGTERM.
  *   exit      gives the status, which decides whether the output may replace an older one
  *
- * From VMInit on, or from its load into a running JVM, the agent also takes commands. */
+ * From VMInit on, or from its load into a running JVM, it also takes commands and reports crashes.
+ */
 #include <errno.h>
+#include <pthread.h>
 
 #include "agent/control.h"
 #include "agent/host.h"
+#include "agent/java_threads.h"
+#include "agent/listener.h"
 #include "agent/own_recording.h"
 #include "common/message.h"
-#include "surefoot/surefoot.h"
+#include "crash/spare_stack.h"
+#include "crash/traps.h"
+#include "crash/watch.h"
 
 static bool is_loaded;
 static enum own_plan plan = OWN_NOTHING;
 
+/* Returns 0, or the errno of what it could not make. It tries a socket again every second. */
+static int serve(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool is_serving;
+    pthread_mutex_lock(&lock);
+    int error = is_serving || listener_keep_up() >= 0 ? 0 : errno;
+    if (!is_serving && control_begin() && watch_begin()) {
+        is_serving = true;
+        traps_arm();
+    }
+    error = is_serving ? error : errno;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)jni, (void)thread;
-    control_listen(); /* without a socket, the recording is still worth having */
+    spare_stack_give();
+    serve(); /* without a socket, the recording is still worth having */
     if (plan == OWN_RECORDING)
         control_start_prepared();
 }
@@ -28,7 +51,29 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
+    listener_withdraw();
     control_shut_down();
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    spare_stack_give();
+    introduce_current_thread(jvmti, jni, thread);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)jni, (void)thread;
+    settle_current_thread();
+    spare_stack_take_back();
+}
+
+static bool subscribe(JavaVM *vm)
+{
+    return host_subscribe(vm, &(jvmtiEventCallbacks){.VMInit = on_vm_init,
+                                                     .VMDeath = on_vm_death,
+                                                     .ThreadStart = on_thread_start,
+                                                     .ThreadEnd = on_thread_end});
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
@@ -40,8 +85,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
     }
     plan = own_recording_prepare(text);
     /* The walker subscribes first, so it is ready by the time our VMInit comes. */
-    is_loaded = (plan == OWN_NOTHING || (plan == OWN_RECORDING && surefoot_init_native(vm) == 0)) &&
-                host_subscribe(vm, on_vm_init, on_vm_death);
+    is_loaded =
+        plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) && subscribe(vm);
     return is_loaded ? JNI_OK : JNI_ERR;
 }
 
@@ -50,10 +95,13 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 {
     (void)reserved;
-    is_loaded = is_loaded || host_subscribe(vm, on_vm_init, on_vm_death);
+    if (!is_loaded && subscribe(vm)) {
+        is_loaded = true;
+        traps_set_with_walker(vm); /* a command that needs the walker hears of a refusal */
+    }
     if (!is_loaded)
         return JNI_ERR;
-    int error = control_listen();
+    int error = serve();
     if (!text || !*text)
         return error;
     if (error == EADDRINUSE)

@@ -12,16 +12,16 @@
 
 #include "agent/description.h"
 #include "agent/host.h"
-#include "agent/listener.h"
+#include "agent/java_threads.h"
 #include "agent/own_recording.h"
-#include "agent/threads.h"
+#include "agent/own_thread.h"
 #include "common/message.h"
 #include "common/packet.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t thread_has_begun = PTHREAD_COND_INITIALIZER;
-static bool has_thread, is_shut_down, is_following_threads;
+static bool is_shut_down;
 static int end_alarm = -1;
+static int queue[2]; /* of callers, from its second socket to its first */
 
 static enum { NOBODY, AGENT, COMMAND } owner;
 static int recording = -1; /* the file of the running recording; for a series, see `supply` */
@@ -69,7 +69,6 @@ static int start(struct session_request request)
 {
     request.end_alarm = end_alarm;
     int status = host_start_session(request);
-    is_following_threads |= status == EXIT_SUCCESS;
     recording = request.fd;
     return status;
 }
@@ -83,6 +82,7 @@ static void hand_over(int fd, uint64_t length)
 static bool finish(bool caller_wants_recording)
 {
     bool is_well = session_stop();
+    stop_following_java_threads();
     struct stat file;
     if (caller_wants_recording && fstat(recording, &file) == 0)
         hand_over(recording, (uint64_t)file.st_size);
@@ -227,13 +227,10 @@ static void serve(struct packet *request)
 
 static void serve_next_caller(void)
 {
-    enum { PAUSE_US = 10000 };
-    int connection = listener_accept();
-    if (connection < 0) {
-        usleep(PAUSE_US); /* if descriptors have run out, the caller is still there */
-        return;
-    }
     struct packet request;
+    int connection = packet_receive(queue[0], &request, 0) ? request.fd : -1;
+    if (connection < 0)
+        return;
     bool is_understood = packet_receive(connection, &request, PATIENCE_MS);
     if (!is_understood && errno == EPROTO)
         answer(connection, PACKET_DONE, EXIT_WRONG_CALL); /* which shows it our version */
@@ -262,72 +259,45 @@ static void serve_keeper(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Returns the socket to listen on, or -1. */
-static int tidy_up(void)
+static void tidy_up(void)
 {
     pthread_mutex_lock(&lock);
     eventfd_read(end_alarm, &(eventfd_t){0});
     finish_if_ended();
     if (owner != COMMAND)
         hang_up(&keeper);
-    if (owner == NOBODY && is_following_threads && !is_shut_down) {
-        host_forget_session();
-        is_following_threads = false;
-    }
-    int listener = is_shut_down ? -1 : listener_keep_up();
     pthread_mutex_unlock(&lock);
-    return listener;
 }
 
-static void *run_control(void *unused)
+static void run_control(void)
 {
-    enum { LOOK_AT_SOCKET_MS = 1000 };
-    pthread_setname_np(pthread_self(), "surefoot-listen");
-    threads_leave_out_current(OWN_LISTENER);
-    pthread_mutex_lock(&lock);
-    has_thread = true;
-    pthread_cond_broadcast(&thread_has_begun);
-    pthread_mutex_unlock(&lock);
     for (;;) {
-        int listener = tidy_up();
+        tidy_up();
         struct pollfd sources[] = {
-            {keeper, POLLIN, 0}, {listener, POLLIN, 0}, {end_alarm, POLLIN, 0}};
-        poll(sources, sizeof sources / sizeof *sources, LOOK_AT_SOCKET_MS);
+            {keeper, POLLIN, 0}, {queue[0], POLLIN, 0}, {end_alarm, POLLIN, 0}};
+        poll(sources, sizeof sources / sizeof *sources, -1);
         if (sources[0].revents)
             serve_keeper();
         else if (sources[1].revents)
             serve_next_caller();
     }
-    return unused;
 }
 
-/* A recording must not begin before the thread has left itself out. */
-static bool start_control_thread(void)
+bool control_begin(void)
 {
-    pthread_t thread;
     end_alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (end_alarm < 0 || !start_agent_thread(&thread, run_control)) {
-        close_if_open(&end_alarm);
-        return false;
-    }
-    while (!has_thread)
-        pthread_cond_wait(&thread_has_begun, &lock);
-    return true;
+    return end_alarm >= 0 && packet_pair(queue) &&
+           start_resident_thread(OWN_CONTROL, "surefoot-listen", run_control);
 }
 
-int control_listen(void)
+void control_take_caller(int connection)
 {
-    pthread_mutex_lock(&lock);
-    int error = has_thread || listener_keep_up() >= 0 ? 0 : errno;
-    if (!has_thread && !start_control_thread())
-        error = errno;
-    pthread_mutex_unlock(&lock);
-    return error;
+    packet_send(queue[1], PACKET_CALLER, 0, NULL, connection);
 }
 
 static bool start_prepared(void)
 {
-    struct session_request request;
+    struct session_request request = {0};
     if (!own_recording_open(&request))
         return false;
     if (start(request) == EXIT_SUCCESS)
@@ -354,17 +324,16 @@ bool control_start_prepared(void)
 bool control_start_own(const char *option_text)
 {
     pthread_mutex_lock(&lock);
-    bool has_started =
-        is_free() && own_recording_prepare(option_text) == OWN_RECORDING && start_prepared();
+    enum own_plan plan = is_free() ? own_recording_prepare(option_text) : OWN_MISTAKE;
+    bool is_done = plan == OWN_CRASH_REPORTS || (plan == OWN_RECORDING && start_prepared());
     pthread_mutex_unlock(&lock);
-    return has_started;
+    return is_done;
 }
 
 void control_shut_down(void)
 {
     pthread_mutex_lock(&lock);
     is_shut_down = true;
-    listener_withdraw();
     if (owner != NOBODY)
         finish(false);
     pthread_mutex_unlock(&lock);

@@ -5,9 +5,11 @@
 
 #include <stdbool.h>
 
-/* Begins to take commands, unless it does so already. Returns 0, or the errno of a socket that it
- * cannot make. It then tries again every second. */
-int control_listen(void);
+/* Call it once, before the others. False with errno set. */
+bool control_begin(void);
+
+/* Queues a copy of a command's connection, and does not wait. */
+void control_take_caller(int connection);
 
 /* Starts what own_recording_prepare() has prepared. If it returns false, it has told the user why.
  */

@@ -7,17 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/clocks.h"
+#include "agent/contents.h"
+#include "common/clocks.h"
 #include "jfr/format.h"
 #include "report/names.h"
 
 enum { MOST_PENDING_BYTES = 1 << 20 };
-
-static const char *const loss_reasons[LOSS_COUNT] = {
-    [LOST_MEMORY_LIMIT] = "memory limit",
-    [LOST_NO_WORKSPACE] = "too many walks at once",
-    [LOST_BETWEEN_TICKS] = "ran between ticks",
-};
 
 struct export_job {
     struct exporter *exporter;
@@ -41,11 +36,6 @@ void exporter_destroy(struct exporter *exporter)
     free(exporter->frames);
 }
 
-static const char *text_of(const struct export_job *job, entry_id text)
-{
-    return (const char *)table_entry(&job->generation->texts, text)->key;
-}
-
 static jfr_id add_marker(struct jfr_writer *writer, const char *name)
 {
     return jfr_add_method(writer, &(struct jfr_method){"", name, NULL});
@@ -66,34 +56,25 @@ static uint64_t method_value(jfr_id id, bool is_plain_c)
 
 static uint64_t export_c_function(const struct export_job *job, const struct method *method)
 {
-    const struct entry *library = table_entry(&job->generation->libraries, method->owner);
-    const char *path = text_of(job, ((const struct library *)library->key)->path);
-    const surefoot_symbols *symbols =
-        symbol_cache_get(&job->exporter->symbols, path, library->value);
-    const char *symbol = symbols ? surefoot_symbols_find(symbols, method->offset) : NULL;
-    char *name = name_of_c_function(path, symbol);
+    struct c_function found = c_function_in(job->generation, method, &job->exporter->symbols);
+    char *name = name_of_c_function(found.library, found.symbol);
     /* JMC takes a class such as "[vdso]" for an array, and throws. */
-    const char *file = basename(path);
+    const char *file = basename(found.library);
     char library_name[NAME_MAX + 1];
     file += strspn(file, "[");
     snprintf(library_name, sizeof library_name, "%.*s", (int)strcspn(file, "]"), file);
     struct jfr_method function = {library_name, name ? name : "[unknown]", NULL};
     jfr_id id = jfr_add_method(job->writer, &function);
     free(name);
-    return method_value(id, !symbol || strncmp(symbol, "_Z", 2) != 0);
+    return method_value(id, !found.symbol || strncmp(found.symbol, "_Z", 2) != 0);
 }
 
 static const char *name_of_other(const struct export_job *job, const struct method *method)
 {
-    if (method->kind == METHOD_STUB)
-        return text_of(job, method->name);
-    if (method->kind == METHOD_KERNEL) {
-        const char *name = kernel_symbols_find(&job->exporter->kernel, method->offset);
-        return name ? name : "[kernel]";
-    }
-    return method->offset == SUREFOOT_FRAME_GAP       ? "[missing C frames]"
-           : method->offset == FRAME_UNKNOWN_INLINING ? JFR_UNKNOWN_CALLEES
-                                                      : "[unknown]";
+    if (method->kind != METHOD_KERNEL)
+        return plain_name_in(job->generation, method);
+    const char *name = kernel_symbols_find(&job->exporter->kernel, method->offset);
+    return name ? name : "[kernel]";
 }
 
 static uint64_t export_method(const struct export_job *job, const struct method *method)
@@ -101,8 +82,9 @@ static uint64_t export_method(const struct export_job *job, const struct method 
     if (method->kind == METHOD_C)
         return export_c_function(job, method);
     if (method->kind == METHOD_JAVA) {
-        struct jfr_method names = {text_of(job, method->owner), text_of(job, method->name),
-                                   text_of(job, method->signature)};
+        struct jfr_method names = {text_in(job->generation, method->owner),
+                                   text_in(job->generation, method->name),
+                                   text_in(job->generation, method->signature)};
         return method_value(jfr_add_method(job->writer, &names), false);
     }
     return method_value(add_marker(job->writer, name_of_other(job, method)), false);
@@ -122,12 +104,11 @@ static enum jfr_frame_type type_of(const surefoot_frame *frame, bool is_plain_c)
 
 static struct jfr_frame export_frame(const struct export_job *job, entry_id id)
 {
-    const struct entry *entry = table_entry(&job->generation->frames, id);
-    const surefoot_frame *frame = (const surefoot_frame *)entry->key;
-    union frame_facts facts = {.value = entry->value};
-    struct entry *method = table_entry(&job->generation->methods, facts.method);
+    struct frame_contents facts = frame_in(job->generation, id);
+    const surefoot_frame *frame = facts.frame;
+    struct entry *method = table_entry(&job->generation->methods, facts.method_id);
     if (!method->value)
-        method->value = export_method(job, (const struct method *)method->key);
+        method->value = export_method(job, facts.method);
     bool is_bytecode = frame->type == SUREFOOT_FRAME_JAVA || frame->type == SUREFOOT_FRAME_INLINED;
     return (struct jfr_frame){.method = method->value >> 1,
                               .line = facts.line,
@@ -135,36 +116,25 @@ static struct jfr_frame export_frame(const struct export_job *job, entry_id id)
                               .type = type_of(frame, method->value & 1)};
 }
 
-static size_t depth_of(const struct entry *stack)
-{
-    return (stack->key_size - sizeof(struct recorded_stack)) / sizeof(entry_id);
-}
-
 static jfr_id export_stack(const struct export_job *job, entry_id id)
 {
     struct entry *entry = table_entry(&job->generation->stacks, id);
     if (entry->value)
         return entry->value;
-    const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
+    struct stack_contents stack = stack_in(job->generation, id);
     struct jfr_frame *frames = job->exporter->frames;
-    size_t count = depth_of(entry);
-    for (size_t i = 0; i < count; i++)
-        frames[i] = export_frame(job, stack->frames[i]);
-    const char *reason = count == 0 ? "no frames" : NULL;
-    if (stack->end == END_BETWEEN_TICKS)
-        reason = loss_reasons[LOST_BETWEEN_TICKS];
-    else if (stack->end != SUREFOOT_END_ROOT)
-        reason = surefoot_end_name(stack->end);
-    if (reason)
-        frames[count++] = incomplete_marker(job->writer, reason);
-    entry->value = jfr_add_stack(job->writer, frames, count, reason != NULL);
+    for (size_t i = 0; i < stack.count; i++)
+        frames[i] = export_frame(job, stack.frames[i]);
+    if (stack.why_incomplete)
+        frames[stack.count++] = incomplete_marker(job->writer, stack.why_incomplete);
+    entry->value = jfr_add_stack(job->writer, frames, stack.count, stack.why_incomplete != NULL);
     return entry->value;
 }
 
 static jfr_id export_thread(const struct export_job *job, entry_id id)
 {
     struct entry *entry = table_entry(&job->generation->threads, id);
-    const struct thread_label *label = (const struct thread_label *)entry->key;
+    const struct thread_label *label = thread_in(job->generation, id);
     if (!entry->value)
         entry->value = jfr_add_thread(
             job->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
@@ -175,35 +145,18 @@ static jfr_id export_thread(const struct export_job *job, entry_id id)
 static void note_unknown_inlining(const struct export_job *job,
                                   const struct recorded_sample *sample)
 {
-    const struct entry *entry = table_entry(&job->generation->stacks, sample->stack);
-    const struct recorded_stack *stack = (const struct recorded_stack *)entry->key;
+    struct stack_contents stack = stack_in(job->generation, sample->stack);
     bool follows_marker = false;
-    for (size_t i = 0; i < depth_of(entry); i++) {
-        const struct entry *frame = table_entry(&job->generation->frames, stack->frames[i]);
-        union frame_facts facts = {.value = frame->value};
-        const struct method *method =
-            (const struct method *)table_entry(&job->generation->methods, facts.method)->key;
-        if (method->kind == METHOD_JAVA) {
+    for (size_t i = 0; i < stack.count; i++) {
+        struct frame_contents facts = frame_in(job->generation, stack.frames[i]);
+        if (facts.method->kind == METHOD_JAVA) {
             if (follows_marker)
-                recompiler_note(&job->exporter->recompiler, text_of(job, method->owner),
-                                sample->count);
+                recompiler_note(&job->exporter->recompiler,
+                                text_in(job->generation, facts.method->owner), sample->count);
             return;
         }
-        follows_marker = ((const surefoot_frame *)frame->key)->type == FRAME_UNKNOWN_INLINING;
+        follows_marker = facts.frame->type == FRAME_UNKNOWN_INLINING;
     }
-}
-
-static struct recorded_sample *take_oldest_first(struct generation *generation)
-{
-    struct recorded_sample *oldest = NULL;
-    struct recorded_sample *rest = atomic_exchange(&generation->samples, NULL);
-    while (rest) {
-        struct recorded_sample *sample = rest;
-        rest = sample->next;
-        sample->next = oldest;
-        oldest = sample;
-    }
-    return oldest;
 }
 
 bool export_samples(struct exporter *exporter, struct generation *generation,
@@ -224,6 +177,14 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
             return false;
     }
     return true;
+}
+
+void export_crash(struct exporter *exporter, struct generation *generation,
+                  struct jfr_writer *writer, const struct recorded_sample *place)
+{
+    struct export_job job = {exporter, generation, writer};
+    jfr_add_crash(writer, place->thread ? export_thread(&job, place->thread) : 0,
+                  place->stack ? export_stack(&job, place->stack) : 0);
 }
 
 static void export_loss(struct jfr_writer *writer, enum loss loss, enum jfr_event event,

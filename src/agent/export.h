@@ -29,4 +29,8 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
 /* Likewise for the samples that have no stack. Returns how many of them the memory limit cost. */
 uint64_t export_losses(struct recording *recording, struct jfr_writer *writer);
 
+/* Likewise for the thread and the stack of a crash. */
+void export_crash(struct exporter *exporter, struct generation *generation,
+                  struct jfr_writer *writer, const struct recorded_sample *place);
+
 #endif

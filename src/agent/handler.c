@@ -4,6 +4,7 @@
 #include "agent/handler.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
 
 #include "agent/sampler.h"
@@ -15,9 +16,11 @@ static struct recorder *current;
 static bool counts_cpu;
 static atomic_bool is_recording;
 static atomic_uint running;
+static pthread_mutex_t signal_lock = PTHREAD_MUTEX_INITIALIZER; /* for the next three */
 static struct sigaction displaced[NSIG];
 static sigset_t blocked_in_jvm, ever_taken;
 static int chosen_signal;
+static _Atomic signal_guest guest;
 
 static bool take(void *owner, const struct interruption *place, uint32_t cpu_samples)
 {
@@ -49,18 +52,27 @@ static void pass_on(int signal, siginfo_t *info, void *ucontext)
         previous->sa_handler(signal);
 }
 
-static void on_signal(int signal, siginfo_t *info, void *ucontext)
+static void deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext)
 {
-    struct sampler *sampler = sampler_of(info);
-    if (!sampler) {
-        pass_on(signal, info, ucontext);
-        return;
-    }
-    int saved_errno = errno;
     running++;
     if (is_recording)
         sampler_deliver(sampler, info, ucontext, take);
     running--;
+}
+
+static void on_signal(int signal, siginfo_t *info, void *ucontext)
+{
+    struct sampler *sampler = sampler_of(info);
+    bool is_for_guest = info->si_code == SI_TIMER && info->si_value.sival_ptr == &guest;
+    if (!sampler && !is_for_guest) {
+        pass_on(signal, info, ucontext);
+        return;
+    }
+    int saved_errno = errno;
+    if (is_for_guest)
+        guest(ucontext);
+    else
+        deliver(sampler, info, ucontext);
     errno = saved_errno;
 }
 
@@ -104,16 +116,31 @@ static bool take_signal(int signal)
     return true;
 }
 
+/* Takes `signal`, or for 0 the one it chose before or a free one. Returns it, or 0 if none is free,
+ * or -1 after telling the user why that one will not do. */
+static int claim_signal(int signal)
+{
+    pthread_mutex_lock(&signal_lock);
+    if (!signal && !(chosen_signal && is_ours(chosen_signal)))
+        chosen_signal = choose_free_signal(&blocked_in_jvm);
+    signal = signal ? signal : chosen_signal;
+    bool is_taken = !signal || is_ours(signal) || take_signal(signal);
+    pthread_mutex_unlock(&signal_lock);
+    return is_taken ? signal : -1;
+}
+
+struct sigevent handler_lend_signal(signal_guest to)
+{
+    guest = to;
+    return (struct sigevent){.sigev_signo = claim_signal(0), .sigev_value.sival_ptr = &guest};
+}
+
 bool handler_start(struct recorder *recorder, struct options *options)
 {
-    if (!options->signal) {
-        if (!chosen_signal || !is_ours(chosen_signal))
-            chosen_signal = choose_free_signal(&blocked_in_jvm);
-        options->signal = chosen_signal;
-    }
+    options->signal = claim_signal(options->signal);
     if (!options->signal)
-        return complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
-    if (!is_ours(options->signal) && !take_signal(options->signal))
+        complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
+    if (options->signal <= 0)
         return false;
     current = recorder;
     counts_cpu = options_interval(options, JFR_CPU) != 0;

@@ -15,4 +15,9 @@ bool handler_start(struct recorder *recorder, struct options *options);
 /* On return, no handler uses the recording or a sampler, and none will. */
 void handler_stop(void);
 
+/* From now on, the timers that are made with the result call `to`, which must be signal-safe. Its
+ * signal is 0 if none is free. */
+typedef void (*signal_guest)(const void *ucontext);
+struct sigevent handler_lend_signal(signal_guest to);
+
 #endif

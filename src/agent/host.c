@@ -24,15 +24,12 @@ static bool enable(jvmtiEvent event)
     return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE;
 }
 
-bool host_subscribe(JavaVM *vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death)
+bool host_subscribe(JavaVM *vm, const jvmtiEventCallbacks *callbacks)
 {
-    jvmtiEventCallbacks callbacks = {.VMInit = on_init,
-                                     .ThreadStart = introduce_current_thread,
-                                     .ThreadEnd = settle_current_thread,
-                                     .VMDeath = on_death};
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK ||
-        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE ||
-        !enable(JVMTI_EVENT_VM_INIT) || !enable(JVMTI_EVENT_VM_DEATH))
+        (*jvmti)->SetEventCallbacks(jvmti, callbacks, sizeof *callbacks) != JVMTI_ERROR_NONE ||
+        !enable(JVMTI_EVENT_VM_INIT) || !enable(JVMTI_EVENT_VM_DEATH) ||
+        !enable(JVMTI_EVENT_THREAD_START) || !enable(JVMTI_EVENT_THREAD_END))
         return complain("this JVM does not offer JVMTI's events");
     java_vm = vm;
     jvm = (struct jfr_settings){.jvm_name = property("java.vm.name"),
@@ -40,6 +37,11 @@ bool host_subscribe(JavaVM *vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_d
                                 .java_arguments = property("sun.java.command")};
     handler_note_blocked_signals();
     return true;
+}
+
+const struct jfr_settings *host_description(void)
+{
+    return &jvm;
 }
 
 struct visit {
@@ -94,11 +96,4 @@ int host_start_session(struct session_request request)
     int status = start_on(visit.jni, &request);
     end_visit(visit);
     return status;
-}
-
-void host_forget_session(void)
-{
-    struct visit visit = begin_visit();
-    stop_following_java_threads(jvmti);
-    end_visit(visit);
 }

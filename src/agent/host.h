@@ -8,8 +8,12 @@
 
 #include "agent/session.h"
 
-/* Call it once, from Agent_OnLoad or Agent_OnAttach. */
-bool host_subscribe(JavaVM *vm, jvmtiEventVMInit on_init, jvmtiEventVMDeath on_death);
+/* Call it once, from Agent_OnLoad or Agent_OnAttach, with callbacks for the start and the end of
+ * the JVM and of its threads. */
+bool host_subscribe(JavaVM *vm, const jvmtiEventCallbacks *callbacks);
+
+/* Only its strings count. It may be asked for at any time after that. */
+const struct jfr_settings *host_description(void);
 
 /* Prepares the walker if need be, and starts a session. It fills in the request's `jvm`. Returns 0
  * or an exit status, which is that of a wrong call if the JVM is refused. */
@@ -17,8 +21,5 @@ int host_start_session(struct session_request request);
 
 /* Runs `work` as a thread of the JVM, unless that refuses. This one may be called at any time. */
 void host_visit(void (*work)(jvmtiEnv *jvmti, void *argument), void *argument);
-
-/* Call it some time after session_stop(). Unlike that, it waits for a JVM that is paused. */
-void host_forget_session(void);
 
 #endif

@@ -6,6 +6,7 @@
 
 /* Fields of java.lang.Thread in every supported JDK: its id, and the address of its JavaThread. */
 static _Atomic jfieldID id_field, address_field;
+static atomic_bool is_following;
 
 static void introduce(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, surefoot_thread handle)
 {
@@ -16,15 +17,16 @@ static void introduce(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, surefoot_thr
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
 }
 
-void JNICALL introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+void introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
-    introduce(jvmti, jni, thread, surefoot_current_thread());
+    if (is_following)
+        introduce(jvmti, jni, thread, surefoot_current_thread());
 }
 
-void JNICALL settle_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+void settle_current_thread(void)
 {
-    (void)jvmti, (void)jni, (void)thread;
-    threads_settle_current();
+    if (is_following)
+        threads_settle_current();
 }
 
 static int by_address(const void *left, const void *right)
@@ -66,22 +68,16 @@ static void introduce_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
     free(handles);
 }
 
-static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
-{
-    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_START, NULL);
-    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_THREAD_END, NULL);
-}
-
 void follow_java_threads(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
     address_field = (*jni)->GetFieldID(jni, thread_class, "eetop", "J");
     id_field = (*jni)->GetFieldID(jni, thread_class, "tid", "J");
-    set_events(jvmti, JVMTI_ENABLE);
+    is_following = true;
     introduce_all_threads(jvmti, jni);
 }
 
-void stop_following_java_threads(jvmtiEnv *jvmti)
+void stop_following_java_threads(void)
 {
-    set_events(jvmti, JVMTI_DISABLE);
+    is_following = false;
 }

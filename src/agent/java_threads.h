@@ -4,13 +4,13 @@
 
 #include <jvmti.h>
 
-/* Call the first just after a session has started and the second after it has stopped, on a thread
- * of the JVM in its live phase. The two events below are on only in between. */
+/* Call the first just after a session has started, on a thread of the JVM in its live phase, and
+ * the second after it has stopped. The two functions below act only in between. */
 void follow_java_threads(jvmtiEnv *jvmti, JNIEnv *jni);
-void stop_following_java_threads(jvmtiEnv *jvmti);
+void stop_following_java_threads(void);
 
 /* For JVMTI's ThreadStart and ThreadEnd. */
-void JNICALL introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
-void JNICALL settle_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void introduce_current_thread(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+void settle_current_thread(void);
 
 #endif

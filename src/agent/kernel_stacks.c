@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/perf_event.h"
+#include "common/clocks.h"
 #include "machine.h"
 
 enum { WORD = sizeof(uint64_t), WORDS_BESIDE_PCS = 5, RING_PAGES = 2 };

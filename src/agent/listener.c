@@ -1,6 +1,7 @@
 #include "agent/listener.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -9,6 +10,8 @@
 
 #include "common/packet.h"
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_withdrawn;
 static int listener = -1;
 static struct sockaddr_un address = {.sun_family = AF_UNIX};
 static struct stat made;
@@ -34,7 +37,7 @@ static void remove_dead_socket(void)
     close_if_open(&probe);
 }
 
-int listener_keep_up(void)
+static int keep_up(void)
 {
     if (is_in_place())
         return listener;
@@ -54,6 +57,14 @@ int listener_keep_up(void)
     return listener;
 }
 
+int listener_keep_up(void)
+{
+    pthread_mutex_lock(&lock);
+    int result = is_withdrawn ? -1 : keep_up();
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
 int listener_accept(void)
 {
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
@@ -67,6 +78,9 @@ int listener_accept(void)
 
 void listener_withdraw(void)
 {
+    pthread_mutex_lock(&lock);
+    is_withdrawn = true;
     if (is_in_place())
         unlink(address.sun_path);
+    pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,4 @@
-/* The Unix socket in /tmp on which the agent takes commands. Calls must not overlap. */
+/* The Unix socket in /tmp on which the agent takes commands. One thread takes them. */
 #ifndef SUREFOOT_AGENT_LISTENER_H
 #define SUREFOOT_AGENT_LISTENER_H
 
@@ -9,7 +9,7 @@ int listener_keep_up(void);
 /* A connection from the JVM's user or root, or -1. */
 int listener_accept(void);
 
-/* Removes the socket's file. */
+/* Removes the socket's file for good. Any thread may call it. */
 void listener_withdraw(void);
 
 #endif

@@ -32,6 +32,8 @@ enum own_plan own_recording_prepare(const char *option_text)
 {
     if (!read_options(option_text))
         return OWN_MISTAKE;
+    if (options_are_crash_alone(&options))
+        return OWN_CRASH_REPORTS;
     if (options.parts && !part_begin(&part, options.parts)) {
         /* This JVM inherited the option, perhaps from a daemon that outlived `surefoot record`.
          * Nobody can collect its profile, but that is no reason to keep it from running. */
@@ -60,6 +62,7 @@ bool own_recording_open(struct session_request *request)
     request->options = &options;
     request->fd = recording;
     request->open_next = open_next;
+    request->ends_with_jvm = !options.parts && !output_is_recording(&output);
     return options_rotate(&options) || recording >= 0;
 }
 

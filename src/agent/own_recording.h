@@ -5,7 +5,7 @@
 
 #include "agent/session.h"
 
-enum own_plan { OWN_RECORDING, OWN_NOTHING, OWN_MISTAKE };
+enum own_plan { OWN_RECORDING, OWN_CRASH_REPORTS, OWN_NOTHING, OWN_MISTAKE };
 
 /* Checks all that can be checked before the JVM runs. */
 enum own_plan own_recording_prepare(const char *option_text);

@@ -3,6 +3,7 @@
 #include "agent/recompile.h"
 
 #include <libiberty/hashtab.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 

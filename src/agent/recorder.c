@@ -8,12 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "agent/clocks.h"
 #include "agent/library.h"
+#include "common/clocks.h"
 
 /* One more workspace belongs to recorder_observe(). */
 enum { SHARED_WORKSPACES = 64, NAME_SPACE = 16384 };
-enum { WALK_OPTIONS = SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT };
 
 /* The frames are followed by a struct recorded_stack of the same depth. */
 struct workspace {
@@ -68,6 +67,11 @@ static struct workspace *borrow_workspace(const struct recorder *recorder)
     return NULL;
 }
 
+static void return_workspace(struct workspace *workspace)
+{
+    atomic_store_explicit(&workspace->taken, false, memory_order_release);
+}
+
 /* One stack on its way into a generation. Every intern function gives 0 if the arena is full. */
 struct entering {
     struct generation *generation;
@@ -110,8 +114,9 @@ static entry_id intern_named_method(const struct entering *to, const surefoot_fr
         .owner = is_c ? intern_library(to, frame, names) : intern_text(to, names->class_name),
         .name = intern_text(to, names->name),
         .signature = intern_text(to, names->signature),
+        .source_file = intern_text(to, names->source_file),
     };
-    return method.owner && method.name && method.signature ? intern_method(to, &method) : 0;
+    return arena_is_full(&to->generation->arena) ? 0 : intern_method(to, &method);
 }
 
 static entry_id add_frame(const struct entering *to, const surefoot_frame *frame, entry_id method,
@@ -132,7 +137,7 @@ static entry_id intern_frame(const struct entering *to, const surefoot_frame *fr
     entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (known)
         return known;
-    if (frame->type == SUREFOOT_FRAME_GAP)
+    if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
         return intern_marker(to, frame->type);
     surefoot_names names;
     if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
@@ -192,7 +197,7 @@ static void walk_and_count(struct recorder *recorder, const struct entering *to,
     }
 }
 
-void recorder_sample(struct recorder *recorder, const struct thread_label *label,
+bool recorder_sample(struct recorder *recorder, const struct thread_label *label,
                      const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT])
 {
     struct recording *recording = &recorder->recording;
@@ -200,7 +205,7 @@ void recorder_sample(struct recorder *recorder, const struct thread_label *label
     if (!workspace) {
         for (int event = 0; event < JFR_EVENT_COUNT; event++)
             recording->lost[LOST_NO_WORKSPACE][event] += counts[event];
-        return;
+        return false;
     }
     struct entering to = {recording_enter(recording), workspace, true, 0};
     if (place->kernel_stacks)
@@ -208,7 +213,39 @@ void recorder_sample(struct recorder *recorder, const struct thread_label *label
             kernel_stacks_draw(place->kernel_stacks, place->ucontext, workspace->kernel_pcs);
     walk_and_count(recorder, &to, label, place->ucontext, counts);
     recording_leave(recording, to.generation);
-    atomic_store_explicit(&workspace->taken, false, memory_order_release);
+    return_workspace(workspace);
+    return true;
+}
+
+/* The middle of a deep stack is its least telling part. */
+static surefoot_end copy_walk(surefoot_stack *to, const struct held_thread *from)
+{
+    const surefoot_stack *walk = &from->stack;
+    to->is_inlining_unknown = walk->is_inlining_unknown;
+    to->count = walk->count < to->capacity ? walk->count : to->capacity;
+    memcpy(to->frames, walk->frames, to->count * sizeof *to->frames);
+    if (to->count == walk->count)
+        return from->end;
+    uint32_t outer = (to->count - 1) / 2;
+    surefoot_frame *rest = to->frames + to->count - outer;
+    rest[-1] = (surefoot_frame){.type = FRAME_LEFT_OUT};
+    memcpy(rest, walk->frames + walk->count - outer, outer * sizeof *rest);
+    return SUREFOOT_END_DEPTH;
+}
+
+struct recorded_sample recorder_adopt(struct recorder *recorder, struct generation *generation,
+                                      const struct held_thread *thread)
+{
+    struct recorded_sample sample = {.thread =
+                                         generation_intern_thread(generation, &thread->label)};
+    struct entering to = {generation, borrow_workspace(recorder), false, 0};
+    if (!to.workspace)
+        return sample;
+    surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
+    surefoot_end end = copy_walk(&walk, thread);
+    sample.stack = intern_stack(&to, &walk, end);
+    return_workspace(to.workspace);
+    return sample;
 }
 
 static enum jfr_thread_state state_of(const surefoot_stack *walk)
@@ -233,7 +270,10 @@ surefoot_end recorder_observe(struct recorder *recorder, struct generation *gene
 {
     struct entering to = {generation, workspace_at(recorder, SHARED_WORKSPACES), false, 0};
     surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
-    surefoot_end end = surefoot_walk_thread(&walk, thread, WALK_OPTIONS | SUREFOOT_THREAD_STATE);
+    unsigned options = WALK_OPTIONS | SUREFOOT_THREAD_STATE | recorder->observing_options;
+    surefoot_end end = surefoot_walk_thread(&walk, thread, options);
+    if (end == SUREFOOT_END_NO_THREAD && thread.address) /* it has left the JVM, and may live on */
+        end = surefoot_walk_thread(&walk, (surefoot_thread){0, thread.tid}, options);
     if (found_no_stack(end))
         return end;
     sample->thread = generation_intern_thread(generation, label);

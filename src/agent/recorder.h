@@ -7,9 +7,12 @@
 #include "agent/recording.h"
 #include "surefoot/surefoot.h"
 
+enum { WALK_OPTIONS = SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT };
+
 struct recorder {
     struct recording recording;
     uint32_t depth;
+    unsigned observing_options;   /* further ones for recorder_observe() */
     struct workspace *workspaces; /* private */
 };
 
@@ -23,9 +26,21 @@ struct interruption {
     uint32_t unseen; /* CPU samples of the time before it, which have no stack */
 };
 
-/* Walks the calling thread, and adds the given number of samples of each event to its stack. */
-void recorder_sample(struct recorder *recorder, const struct thread_label *label,
+/* Walks the calling thread, and adds the given number of samples of each event to its stack.
+ * False if too many others do so at this moment. */
+bool recorder_sample(struct recorder *recorder, const struct thread_label *label,
                      const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT]);
+
+/* A thread that has walked itself, and stays where it is. */
+struct held_thread {
+    struct thread_label label;
+    surefoot_stack stack;
+    surefoot_end end;
+};
+
+/* Fills in the thread and the stack of a sample, as far as there is room for them. */
+struct recorded_sample recorder_adopt(struct recorder *recorder, struct generation *generation,
+                                      const struct held_thread *thread);
 
 /* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
  * Returns how the walk ended. Only one thread may call it. */

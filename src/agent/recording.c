@@ -5,7 +5,6 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <time.h>
-#include <unistd.h>
 
 /* The two arenas get half of the limit. The rest is for symbols, workspaces and the writer. */
 enum { ARENAS_IN_LIMIT = 4 };
@@ -31,21 +30,19 @@ entry_id generation_intern_thread(struct generation *generation, const struct th
 
 bool recording_create(struct recording *recording, size_t memory_limit)
 {
-    *recording = (struct recording){.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+    *recording = (struct recording){.alarm = -1};
     for (int i = 0; i < 2; i++) {
         if (!arena_create(&recording->generations[i].arena, memory_limit / ARENAS_IN_LIMIT))
             return false;
         generation_empty(&recording->generations[i]);
     }
-    return recording->alarm >= 0;
+    return true;
 }
 
 void recording_destroy(struct recording *recording)
 {
     for (int i = 0; i < 2; i++)
         arena_destroy(&recording->generations[i].arena);
-    if (recording->alarm >= 0)
-        close(recording->alarm);
 }
 
 struct generation *recording_enter(struct recording *recording)

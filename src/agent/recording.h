@@ -24,7 +24,7 @@
 enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_KERNEL, METHOD_MARKER };
 
 /* Types of frame that the walker does not have. */
-enum { FRAME_UNKNOWN = 0, FRAME_KERNEL = 128, FRAME_UNKNOWN_INLINING };
+enum { FRAME_UNKNOWN = 0, FRAME_KERNEL = 128, FRAME_UNKNOWN_INLINING, FRAME_LEFT_OUT };
 
 /* A key is compared as bytes, so it has no padding. */
 struct library {
@@ -34,9 +34,9 @@ struct library {
 
 struct method {
     uint64_t offset; /* in the library; or a kernel pc, or the type of a marker's frame */
-    uint32_t kind;   /* enum method_kind */
+    uint64_t kind;   /* enum method_kind */
     entry_id owner;  /* the text of the class, or the library */
-    entry_id name, signature;
+    entry_id name, signature, source_file;
 };
 
 union frame_facts {
@@ -85,7 +85,7 @@ struct recording {
     struct generation generations[2];
     atomic_uint current;
     atomic_bool is_crowded; /* the current generation is half full */
-    int alarm;              /* an eventfd, which is written to when that happens */
+    int alarm;              /* the owner's eventfd, which is then written to; or -1 */
     _Atomic uint64_t walks, walk_ns;
     _Atomic uint64_t samples; /* with a stack, since the start */
     _Atomic uint64_t lost[LOSS_COUNT][JFR_EVENT_COUNT];

@@ -7,17 +7,14 @@
  *
  * Each is a fair draw from its share of the time. The time that they stand for is added up, and
  * every whole interval of it is a sample. Both that sum and perf's first period begin at a random
- * point, so a thread that lives for a tenth of an interval is sampled one time in ten.
- *
- * The timer's system calls are made directly, because libc's timer functions may allocate. */
+ * point, so a thread that lives for a tenth of an interval is sampled one time in ten. */
 #include "agent/sampler.h"
 
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/perf_event.h"
+#include "agent/tick_timer.h"
+#include "common/clocks.h"
 #include "surefoot/surefoot.h"
 
 enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
@@ -73,18 +70,6 @@ static uint64_t plan_first_period(struct sampler *sampler, int64_t now, int64_t 
     return (uint64_t)sampler->first_ns;
 }
 
-static bool create_timer(struct sampler *sampler, int signal)
-{
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = signal,
-        .sigev_value.sival_ptr = sampler,
-        ._sigev_un._tid = sampler->tid,
-    };
-    clockid_t clock = thread_cpu_clock(sampler->tid, CPU_EXACT);
-    return syscall(SYS_timer_create, clock, &event, &sampler->timer) == 0;
-}
-
 static void start(struct sampler *sampler)
 {
     sampler->ticks_ns = time_in_ticks(sampler);
@@ -94,9 +79,7 @@ static void start(struct sampler *sampler)
         by_descriptor[sampler->perf] = sampler;
         perf_event_start(sampler->perf);
     }
-    /* The kernel looks at a CPU timer only at a tick, and this one is due at each. */
-    struct itimerspec always = {.it_value = from_ns(1), .it_interval = from_ns(1000)};
-    syscall(SYS_timer_settime, sampler->timer, 0, &always, NULL);
+    tick_timer_start(sampler->timer);
 }
 
 bool sampler_wants_perf(const struct options *options)
@@ -113,7 +96,8 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
 
     uint64_t interval = options->interval_ns;
     *sampler = (struct sampler){.tid = tid, .owner = owner, .interval_ns = (int64_t)interval};
-    sampler->is_open = create_timer(sampler, options->signal);
+    struct sigevent event = {.sigev_signo = options->signal, .sigev_value.sival_ptr = sampler};
+    sampler->is_open = tick_timer_create(&sampler->timer, tid, event);
     if (!sampler->is_open)
         return NULL;
     sampler->toward_sample_ns = (int64_t)random_part_of(interval);
@@ -139,7 +123,7 @@ int64_t sampler_settle(struct sampler *sampler)
 
 void sampler_close(struct sampler *sampler)
 {
-    syscall(SYS_timer_delete, sampler->timer);
+    tick_timer_delete(sampler->timer);
     if (sampler_uses_perf(sampler)) {
         by_descriptor[sampler->perf] = NULL;
         perf_event_close(sampler->perf);

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/threads.h"
 #include "agent/wall.h"
 #include "agent/wall_ticker.h"
+#include "common/clocks.h"
 
 static void close_file(struct scribe *scribe)
 {
@@ -88,6 +88,16 @@ bool scribe_seal(struct scribe *scribe, uint64_t *length)
         return false;
     *length = jfr_file_bytes(scribe->writer);
     return jfr_next_chunk(scribe->writer);
+}
+
+bool scribe_add_crash(struct scribe *scribe, struct generation *generation,
+                      const struct recorded_sample *place)
+{
+    scribe->exporter.kernel.was_read = true; /* libc would allocate for it */
+    export_crash(&scribe->exporter, generation, scribe->writer, place);
+    /* This much is safe before the last flush, which needs locks that others may hold for good. */
+    return export_samples(&scribe->exporter, generation, scribe->writer) &&
+           jfr_flush(scribe->writer) && scribe_flush(scribe, true);
 }
 
 bool scribe_flush(struct scribe *scribe, bool is_last)

@@ -36,4 +36,8 @@ bool scribe_flush(struct scribe *scribe, bool is_last);
  * of the file are a recording that no longer changes. */
 bool scribe_seal(struct scribe *scribe, uint64_t *length);
 
+/* Writes what has been sampled so far, and a crash whose `place` is in the current generation. */
+bool scribe_add_crash(struct scribe *scribe, struct generation *generation,
+                      const struct recorded_sample *place);
+
 #endif

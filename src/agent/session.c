@@ -11,13 +11,15 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/handler.h"
+#include "agent/own_thread.h"
 #include "agent/perf_event.h"
 #include "agent/sampler.h"
 #include "agent/threads.h"
 #include "agent/wall_ticker.h"
+#include "common/clocks.h"
 #include "common/message.h"
+#include "common/packet.h"
 
 /* A kill loses what came after the last flush. */
 enum { FLUSH_NS = 800000000 };
@@ -26,6 +28,7 @@ enum { LOOK_NS = 10000000, LONGEST_LOOK_NS = NS_PER_SECOND, REST_PER_LOOK = 400 
 
 /* The session's thread holds it except while it waits, so that a dump can use the scribe. */
 static pthread_mutex_t work_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool is_writing; /* guarded by that */
 
 static struct session {
     struct options options;
@@ -35,6 +38,7 @@ static struct session {
     atomic_bool must_stop, has_ended;
     int failure; /* the errno of the write that failed, or 0 */
     int end_alarm;
+    bool ends_with_jvm;
     uint64_t start_ns;
     uint64_t next_look_ns, next_flush_ns, end_ns;
 } session;
@@ -103,8 +107,10 @@ static void *run_session(void *unused)
     pthread_setname_np(pthread_self(), "surefoot");
     threads_leave_out_current(OWN_SESSION);
     pthread_mutex_lock(&work_lock);
+    is_writing = true;
     if (!work_until_end())
         session.failure = errno;
+    is_writing = false;
     stop_sampling();
     if (!session.failure && !scribe_flush(&session.scribe, true))
         session.failure = errno;
@@ -117,18 +123,6 @@ static void *run_session(void *unused)
     pthread_mutex_unlock(&work_lock);
     eventfd_write(session.end_alarm, 1);
     return unused;
-}
-
-bool start_agent_thread(pthread_t *thread, void *(*run)(void *))
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    errno = error;
-    return !error;
 }
 
 static void *warm_up(void *unused)
@@ -188,16 +182,31 @@ static bool open_file_and_start(const struct session_request *request)
     return false;
 }
 
+static bool create_recorder(const struct options *options)
+{
+    if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))
+        return false;
+    session.recorder.recording.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    return session.recorder.recording.alarm >= 0;
+}
+
+static void destroy_recorder(void)
+{
+    recorder_destroy(&session.recorder);
+    close_if_open(&session.recorder.recording.alarm);
+}
+
 bool session_start(const struct session_request *request)
 {
     const struct options *options = request->options;
     plan(options);
     session.end_alarm = request->end_alarm;
-    if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))
+    session.ends_with_jvm = request->ends_with_jvm;
+    if (!create_recorder(options))
         complain("cannot reserve memory for the recording: %s", strerror(errno));
     else if (open_file_and_start(request))
         return true;
-    recorder_destroy(&session.recorder);
+    destroy_recorder();
     return false;
 }
 
@@ -211,7 +220,7 @@ bool session_stop(void)
 {
     ask_to_stop();
     pthread_join(session.thread, NULL);
-    recorder_destroy(&session.recorder);
+    destroy_recorder();
     return !session.failure;
 }
 
@@ -234,4 +243,24 @@ bool session_dump(void (*take)(int fd, uint64_t length))
     }
     pthread_mutex_unlock(&work_lock);
     return is_sealed;
+}
+
+static bool write_crash(const struct held_thread *thread)
+{
+    struct recording *recording = &session.recorder.recording;
+    struct generation *generation = &recording->generations[recording->current];
+    struct recorded_sample place = recorder_adopt(&session.recorder, generation, thread);
+    return scribe_add_crash(&session.scribe, generation, &place);
+}
+
+bool session_add_crash(const struct held_thread *thread, void (*rescue)(int fd))
+{
+    struct timespec limit = from_ns(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (pthread_mutex_timedlock(&work_lock, &limit) != 0)
+        return false;
+    bool is_written = !is_writing || write_crash(thread);
+    if (is_writing && session.ends_with_jvm)
+        rescue(session.scribe.fd);
+    pthread_mutex_unlock(&work_lock);
+    return is_written;
 }

@@ -3,14 +3,9 @@
 #ifndef SUREFOOT_AGENT_SESSION_H
 #define SUREFOOT_AGENT_SESSION_H
 
-#include <pthread.h>
-
+#include "agent/recorder.h"
 #include "agent/scribe.h"
 #include "common/options.h"
-
-/* Our threads block every signal, so that they never take one meant for the program. False with
- * errno set. */
-bool start_agent_thread(pthread_t *thread, void *(*run)(void *));
 
 /* Does the slow part of the start in the background. Call it as early as possible. */
 void session_prepare(const struct options *options);
@@ -21,7 +16,8 @@ struct session_request {
     const struct jfr_settings *jvm; /* only its strings count */
     int fd;                         /* an empty file, or -1 if the options ask for a series */
     series_opener open_next;
-    int end_alarm; /* an eventfd, which is written to when the recording has ended */
+    int end_alarm;      /* an eventfd, which is written to when the recording has ended */
+    bool ends_with_jvm; /* the file has no name, and no other process has it */
 };
 
 /* If it returns false, it has told the user why. */
@@ -30,6 +26,10 @@ bool session_start(const struct session_request *request);
 /* Call it once after each start that succeeded, even if the recording has ended by itself. False if
  * a failure, of which the user has been told, cut the recording short. */
 bool session_stop(void);
+
+/* Any thread may call this one at any time. Gives a running recording its last samples and a crash,
+ * and lends `rescue` a file that would be lost. False if the recording could not be written. */
+bool session_add_crash(const struct held_thread *thread, void (*rescue)(int fd));
 
 /* The rest are for the time between those two. */
 struct session_status {

@@ -7,9 +7,6 @@
  * it while none is being dropped, since others only add to its end. */
 #include "agent/threads.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <libiberty/hashtab.h>
 #include <pthread.h>
@@ -17,16 +14,18 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/sampler.h"
+#include "agent/tasks.h"
 #include "agent/wall.h"
+#include "common/clocks.h"
+#include "common/packet.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct known_threads {
     htab_t by_tid; /* NULL unless sampling goes on */
     size_t count, selected;
-    DIR *tasks;
+    int tasks;
     const struct options *options;
     struct recording *recording;
     struct jfr_statistics counts;
@@ -115,18 +114,9 @@ static void set_name(struct thread *thread, const char *name, int64_t java_id)
 
 static void take_name_from_kernel(struct thread *thread)
 {
-    char path[32];
-    char name[32] = "";
-    snprintf(path, sizeof path, "%d/comm", thread->tid);
-    int fd = openat(dirfd(known.tasks), path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    ssize_t length = read(fd, name, sizeof name);
-    close(fd);
-    if (length > 0) {
-        name[length - 1] = '\0';
+    char name[TASK_NAME_SIZE];
+    if (task_name(known.tasks, thread->tid, name))
         set_name(thread, name, 0);
-    }
 }
 
 static void note_task(pid_t tid)
@@ -173,20 +163,15 @@ void threads_drop_ended(void)
 
 void threads_look(void)
 {
-    rewinddir(known.tasks);
-    for (const struct dirent *task; (task = readdir(known.tasks));) {
-        pid_t tid = (pid_t)strtol(task->d_name, NULL, 10);
-        if (tid > 0)
-            note_task(tid);
-    }
+    tasks_visit(known.tasks, note_task);
 }
 
 bool threads_start(const struct options *options, struct recording *recording)
 {
     pthread_mutex_lock(&lock);
-    known = (struct known_threads){
-        .options = options, .recording = recording, .tasks = opendir("/proc/self/task")};
-    if (known.tasks)
+    known =
+        (struct known_threads){.options = options, .recording = recording, .tasks = tasks_open()};
+    if (known.tasks >= 0)
         known.by_tid = htab_create_alloc(0, hash_thread, thread_has_tid, NULL, calloc, free);
     pthread_mutex_unlock(&lock);
     if (known.by_tid)
@@ -264,10 +249,8 @@ void threads_stop(void)
     count_time_between_ticks();
     if (known.by_tid)
         htab_delete(known.by_tid);
-    if (known.tasks)
-        closedir(known.tasks);
+    close_if_open(&known.tasks);
     own_threads[OWN_SESSION] = own_threads[OWN_TICKER] = 0; /* their ids will be used again */
     known.by_tid = NULL;
-    known.tasks = NULL;
     pthread_mutex_unlock(&lock);
 }

@@ -8,7 +8,7 @@
 #include "common/options.h"
 #include "surefoot/surefoot.h"
 
-enum own_thread { OWN_LISTENER, OWN_SESSION, OWN_TICKER, OWN_THREAD_COUNT };
+enum own_thread { OWN_WATCH, OWN_CONTROL, OWN_SESSION, OWN_TICKER, OWN_THREAD_COUNT };
 
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {

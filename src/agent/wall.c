@@ -1,6 +1,6 @@
 #include "agent/wall.h"
 
-#include "agent/clocks.h"
+#include "common/clocks.h"
 
 enum { DORMANT_TICKS = 16, LOOKS_IN_TICK = 256, LONGEST_SPAN = 8 };
 
@@ -16,10 +16,6 @@ static surefoot_end observe(struct recorder *recorder, struct generation *genera
 {
     struct recorded_sample *batch = &thread->rest.batch;
     surefoot_thread handle = {thread->address, thread->tid};
-    surefoot_end end = recorder_observe(recorder, generation, thread->label, handle, batch);
-    if (end != SUREFOOT_END_NO_THREAD || !handle.address)
-        return end;
-    handle.address = 0; /* it has left the JVM, and may live on */
     return recorder_observe(recorder, generation, thread->label, handle, batch);
 }
 

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
-#include "agent/clocks.h"
-#include "agent/session.h"
+#include "agent/own_thread.h"
 #include "agent/wall.h"
+#include "common/clocks.h"
 
 enum { REST_PER_TICK = 3 }; /* so ticks take at most a quarter of a CPU */
 

@@ -2,6 +2,7 @@
 #include "api/setup.h"
 #include "hotspot/thread.h"
 #include "hotspot/thread_list.h"
+#include "hotspot/thread_state.h"
 #include "walk/describe.h"
 #include "walk/walk.h"
 
@@ -69,6 +70,22 @@ surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread,
         return thread.tid == sf_own_tid() ? surefoot_walk(stack, NULL, options)
                                           : SUREFOOT_END_NO_THREAD;
     return sf_walk_unhalted(stack, thread, options & SF_PUBLIC_OPTIONS);
+}
+
+SF_RARE int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size)
+{
+    if (size == 0)
+        return 0;
+    int64_t id = 0;
+    if (sf_is_ready(SF_READY) && thread.address) {
+        sf_reader reader = {.own_stack = sf_current_stack()};
+        if (sf_thread_tid(&reader, thread.address) == thread.tid)
+            id = sf_thread_name(&reader, &(sf_thread){.address = thread.address}, name, size);
+        sf_reader_close(&reader);
+    }
+    if (!id)
+        *name = '\0';
+    return id;
 }
 
 bool surefoot_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,

@@ -5,6 +5,7 @@
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
 #include "hotspot/flags.h"
+#include "hotspot/heap.h"
 #include "hotspot/libjvm.h"
 #include "hotspot/thread_state.h"
 #include "hotspot/unexported.h"
@@ -21,6 +22,7 @@
 #include <stdio.h>
 
 _Atomic sf_readiness sf_setup_state;
+void (*sf_setup_before_handler)(JavaVM *vm);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jvmtiEnv *jvmti; /* set once the first stage has passed */
@@ -83,8 +85,11 @@ static void install_fault_handler(JNIEnv *jni)
     JavaVM *vm;
     (*jni)->GetJavaVM(jni, &vm);
     /* Under -Xcheck:jni the JVM complains of any handler but its own. */
-    if (!sf_flag_is_on("CheckJNICalls", false))
-        sf_fault_install((sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal"));
+    if (sf_flag_is_on("CheckJNICalls", false))
+        return;
+    if (sf_setup_before_handler)
+        sf_setup_before_handler(vm);
+    sf_fault_install((sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal"));
 }
 
 static bool locate_and_check(JNIEnv *jni)
@@ -94,6 +99,7 @@ static bool locate_and_check(JNIEnv *jni)
         return refuse("its code cache has an unknown layout");
     if (!sf_threads_locate(jni))
         return refuse("it keeps its current thread in an unknown place");
+    sf_heap_locate(jni, jdk);
     if (!sf_thread_state_locate(jni, jdk))
         return refuse("its java.lang.Thread has unknown fields");
     const char *problem = sf_self_check(jni);

@@ -16,6 +16,10 @@ static inline bool sf_is_ready(sf_readiness needed)
     return atomic_load_explicit(&sf_setup_state, memory_order_acquire) >= needed;
 }
 
+/* If it is set, it is called just before the walker's fault handler is installed, and only if that
+ * is. A handler that it installs does not displace the walker's. */
+extern void (*sf_setup_before_handler)(JavaVM *vm);
+
 /* While it is, a call of sf_setup could wait for its own thread. */
 bool sf_setup_is_under_way(void);
 

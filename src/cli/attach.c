@@ -13,6 +13,7 @@
 #include "agent/sampler.h"
 #include "cli/child.h"
 #include "cli/keeper.h"
+#include "cli/stacks.h"
 #include "cli/target.h"
 #include "common/message.h"
 #include "common/packet.h"
@@ -93,6 +94,8 @@ int record_running_jvm(const struct options *options, const char *target)
 
 int start_recording(const struct options *options, const char *target)
 {
+    if (options_are_crash_alone(options))
+        return start_crash_reports(target);
     if (!options->duration_ns || options->file)
         return run_keeper(options, target, true);
     complain("start with a duration needs -o FILE, or nobody would get the profile");

@@ -16,9 +16,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "cli/child.h"
 #include "cli/hotspot_attach.h"
+#include "common/clocks.h"
 #include "common/message.h"
 #include "common/packet.h"
 

@@ -9,13 +9,13 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
 #include "agent/rotation.h"
 #include "cli/child.h"
 #include "cli/envoy.h"
 #include "cli/hotspot_attach.h"
 #include "cli/output_guard.h"
 #include "cli/untrusted.h"
+#include "common/clocks.h"
 #include "common/message.h"
 #include "common/packet.h"
 #include "report/load.h"

@@ -8,6 +8,7 @@
 #include "cli/record.h"
 #include "cli/remote.h"
 #include "cli/report.h"
+#include "cli/stacks.h"
 #include "cli/target.h"
 #include "common/message.h"
 #include "common/options.h"
@@ -32,6 +33,7 @@ static const struct subcommand {
     {"dump", dump_recording, JVM, FILE_OPTION},
     {"stop", stop_recording, JVM, FILE_OPTION},
     {"status", show_status, JVM, NO_OPTIONS},
+    {"stacks", show_stacks, JVM, NO_OPTIONS},
     {"list", list, NOTHING, NO_OPTIONS},
     {"report", report_recording, RECORDING, REPORT_OPTIONS},
 };
@@ -61,7 +63,7 @@ static int print_help(void)
     puts("Usage: surefoot record [OPTION...] (PID | NAME | -- COMMAND [ARGUMENT...])\n"
          "       surefoot start [OPTION...] (PID | NAME)\n"
          "       surefoot dump | stop [-o FILE] (PID | NAME)\n"
-         "       surefoot status (PID | NAME)\n"
+         "       surefoot status | stacks (PID | NAME)\n"
          "       surefoot list\n"
          "       surefoot report FILE.jfr [OPTION...]\n"
          "       surefoot --help | --version\n\n"
@@ -70,6 +72,7 @@ static int print_help(void)
          "starts. Ctrl-C ends the recording and keeps it.\n"
          "start begins a recording and returns. status describes it, dump copies it as it is so\n"
          "far, and stop ends it. list shows the running JVMs.\n"
+         "stacks prints the Java and C stack of every thread, and needs no safepoint.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
          "or writes a .collapsed or .txt file.\n\n"
          "Options of record, start and report:");
@@ -160,7 +163,7 @@ static bool apply_option(struct call *call, int found, const char *word)
                             call->subcommand->name);
         if (found == ':')
             return complain("option '%s' needs a value", word);
-        return spec->parse(&call->options, found == '?' ? word : optarg);
+        return options_apply(&call->options, spec, found == '?' ? word : optarg);
     }
     return complain("unknown option '%s': see surefoot --help", word);
 }

@@ -11,7 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
+#include "common/clocks.h"
 #include "common/packet.h"
 
 enum { FOLDER = O_PATH | O_DIRECTORY | O_CLOEXEC };

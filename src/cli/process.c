@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/clocks.h"
+#include "common/clocks.h"
 #include "common/packet.h"
 
 char *read_file_in(int folder, const char *name, size_t *size)

@@ -93,6 +93,12 @@ static bool parse_recompile(struct options *options, const char *value)
     return !value || complain("option 'recompile' takes no value");
 }
 
+static bool parse_crash(struct options *options, const char *value)
+{
+    options->names_crash = true;
+    return !value || complain("option 'crash' takes no value");
+}
+
 static bool parse_parts(struct options *options, const char *value)
 {
     options->parts = value;
@@ -120,8 +126,16 @@ const struct option_spec option_table[OPTION_COUNT] = {
      parse_signal},
     {"recompile", 0, false, NULL, "after an attach, compile hot methods again to see inlining",
      parse_recompile},
+    {"crash", 0, false, NULL, "as start's only option: report crashes, and record nothing",
+     parse_crash},
     {"parts", 0, false, "FOLDER", NULL, parse_parts},
 };
+
+bool options_apply(struct options *options, const struct option_spec *spec, const char *value)
+{
+    options->names_others |= spec->parse != parse_crash;
+    return spec->parse(options, value);
+}
 
 uint64_t options_interval(const struct options *options, enum jfr_event event)
 {
@@ -171,7 +185,7 @@ static bool parse_assignment(struct options *options, char *value)
     for (const struct option_spec *spec = option_table; spec < option_table + OPTION_COUNT; spec++)
         if (strcmp(name, spec->name) == 0)
             return value || !spec->value_name
-                       ? spec->parse(options, value)
+                       ? options_apply(options, spec, value)
                        : complain("option '%s' needs a value: %s=%s", name, name, spec->value_name);
     return complain_of_unknown(name);
 }

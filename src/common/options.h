@@ -29,15 +29,21 @@ struct options {
     uint64_t loop_ns, file_size; /* a new file begins after either; 0 for never */
     uint64_t kept_files;         /* 0 for all */
     bool recompile;              /* hot methods with coarse debug records are compiled again */
-    int signal;                  /* 0 lets the agent choose a free one */
-    const char *thread;          /* a pattern of names, or NULL for all threads */
-    const char *file;            /* NULL if only the summary is wanted */
+    bool names_crash, names_others;
+    int signal;         /* 0 lets the agent choose a free one */
+    const char *thread; /* a pattern of names, or NULL for all threads */
+    const char *file;   /* NULL if only the summary is wanted */
     const char
         *parts; /* the folder where `surefoot record` collects each JVM's recording, or NULL */
 };
 
 /* The interval at which a recording samples `event`, or 0 if it does not. */
 uint64_t options_interval(const struct options *options, enum jfr_event event);
+
+static inline bool options_are_crash_alone(const struct options *options)
+{
+    return options->names_crash && !options->names_others;
+}
 
 static inline bool options_rotate(const struct options *options)
 {
@@ -61,9 +67,11 @@ struct option_spec {
     bool (*parse)(struct options *options, const char *value);
 };
 
-enum { OPTION_COUNT = 15 };
+enum { OPTION_COUNT = 16 };
 extern const struct option_spec option_table[OPTION_COUNT];
 extern const struct options default_options;
+
+bool options_apply(struct options *options, const struct option_spec *spec, const char *value);
 
 /* Parses the agent's "name=value,name=value", in which ",," is a comma inside a value. Cuts up
  * `text`, which must outlive `options`. */

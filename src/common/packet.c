@@ -84,6 +84,13 @@ bool packet_receive(int socket, struct packet *packet, int timeout_ms)
     return true;
 }
 
+bool packet_next_is(int socket, enum packet_kind kind)
+{
+    struct head head;
+    return recv(socket, &head, sizeof head, MSG_PEEK | MSG_DONTWAIT) == sizeof head &&
+           head.version == VERSION && head.kind == kind;
+}
+
 bool packet_pair(int sockets[2])
 {
     return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) == 0;

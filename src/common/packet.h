@@ -3,6 +3,7 @@
  * A connection carries one request. NOTEs may come before any answer.
  *
  *   STATUS   is answered by RUNNING or IDLE
+ *   STACKS   by STACKS, or by a NOTE that says why the JVM is refused
  *   DUMP     by IDLE, or by RECORDING and then DONE
  *   STOP     the same; a series of files has no RECORDING
  *   START    by RUNNING or DONE. After DONE with 0, the connection belongs to the recording's
@@ -31,6 +32,8 @@ enum packet_kind {
     PACKET_DONE,      /* number: the exit status */
     PACKET_ENDED,     /* number: 1 unless a failure cut the recording short */
     PACKET_NEXT_FILE, /* number: that of the file; in an answer with no file, errno */
+    PACKET_STACKS,    /* the answer brings a file of text, or else errno as its number */
+    PACKET_CALLER,    /* within the agent: brings a connection to serve */
     PACKET_KINDS,
 };
 
@@ -50,6 +53,9 @@ bool packet_send(int socket, enum packet_kind kind, uint64_t number, const char 
 /* A negative timeout is none. False with errno set: to ETIMEDOUT, to EPIPE if the other side has
  * gone, or to EPROTO if it belongs to another version. */
 bool packet_receive(int socket, struct packet *packet, int timeout_ms);
+
+/* Whether the packet that waits to be received is of this kind. */
+bool packet_next_is(int socket, enum packet_kind kind);
 
 /* Makes two connected sockets for packets. */
 bool packet_pair(int sockets[2]);

@@ -13,15 +13,21 @@ static uintptr_t find_flag(const char *name)
     return 0;
 }
 
-static bool *value_of(uintptr_t flag)
+static void *value_of(uintptr_t flag)
 {
-    return (bool *)sf_word_at(flag + sf_vm.flag.address);
+    return (void *)sf_word_at(flag + sf_vm.flag.address);
 }
 
 bool sf_flag_is_on(const char *name, bool if_absent)
 {
     uintptr_t flag = find_flag(name);
-    return flag ? *value_of(flag) : if_absent;
+    return flag ? *(bool *)value_of(flag) : if_absent;
+}
+
+const char *sf_flag_text(const char *name)
+{
+    uintptr_t flag = find_flag(name);
+    return flag ? *(const char **)value_of(flag) : NULL;
 }
 
 void sf_flag_turn_on_by_default(const char *name)
@@ -29,5 +35,5 @@ void sf_flag_turn_on_by_default(const char *name)
     enum { ORIGIN_BITS = 0xf }; /* all clear for a default value */
     uintptr_t flag = find_flag(name);
     if (flag && (sf_int_at(flag + sf_vm.flag.origin) & ORIGIN_BITS) == 0)
-        *value_of(flag) = true;
+        *(bool *)value_of(flag) = true;
 }

@@ -134,6 +134,12 @@ static const row rows[] = {
          "CompressedOops::_base CompressedOops::_narrow_oop._base Universe::_narrow_oop._base"),
     NEED(STATIC, narrow_oop.shift,
          "CompressedOops::_shift CompressedOops::_narrow_oop._shift Universe::_narrow_oop._shift"),
+    NEED(STATIC, narrow_class.base,
+         "CompressedKlassPointers::_base CompressedKlassPointers::_narrow_klass._base "
+         "Universe::_narrow_klass._base"),
+    NEED(STATIC, narrow_class.shift,
+         "CompressedKlassPointers::_shift CompressedKlassPointers::_narrow_klass._shift "
+         "Universe::_narrow_klass._shift"),
     NEED(STATIC, flag.table, "JVMFlag::flags Flag::flags"),
     NEED(STATIC, flag.count, "JVMFlag::numFlags Flag::numFlags"),
     NEED(OFFSET, flag.name, "JVMFlag::_name Flag::_name"),

@@ -70,6 +70,7 @@ typedef struct {
 
     struct {
         uintptr_t redefinition_count, has_redefined, stub_list, code_lock;
+        uintptr_t abort_hook, failing_thread, error, error_message, error_detail;
     } unexported;
 
     struct {
@@ -90,7 +91,7 @@ typedef struct {
     } deoptimization;
     struct {
         uintptr_t base, shift;
-    } narrow_oop;
+    } narrow_oop, narrow_class;
     struct {
         uintptr_t table, count;
         int16_t size, name, address, origin;

@@ -1,25 +1,13 @@
 #include "hotspot/thread_state.h"
 
 #include "frames.h"
-#include "hotspot/flags.h"
+#include "hotspot/heap.h"
 
 #include <jvmti.h>
 
 static struct {
-    int32_t holder, status, interrupted; /* offsets of Java fields, or SF_ABSENT */
-    bool narrow, coloured;               /* how references are stored */
-    bool moves_concurrently;
-} heap;
-
-/* The jfieldID of an instance field is its offset above two tag bits. A debug build sets the lower
- * of them, and mixes in a hash. */
-static int32_t field_offset(JNIEnv *env, const char *class_name, const char *name, const char *type)
-{
-    jclass class = (*env)->FindClass(env, class_name);
-    jfieldID id = class ? (*env)->GetFieldID(env, class, name, type) : NULL;
-    (*env)->ExceptionClear(env);
-    return id && (uintptr_t)id % 2 == 0 ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
-}
+    int32_t holder, status, interrupted, name, id, address; /* offsets, or SF_ABSENT */
+} fields;
 
 bool sf_thread_state_locate(JNIEnv *env, int jdk)
 {
@@ -27,15 +15,15 @@ bool sf_thread_state_locate(JNIEnv *env, int jdk)
 #define HOLDER THREAD "$FieldHolder"
     bool has_holder = jdk >= 19;
     bool has_interrupted = sf_vm.os_thread_interrupted == SF_ABSENT;
-    heap.holder = has_holder ? field_offset(env, THREAD, "holder", "L" HOLDER ";") : SF_ABSENT;
-    heap.status = field_offset(env, has_holder ? HOLDER : THREAD, "threadStatus", "I");
-    heap.interrupted = has_interrupted ? field_offset(env, THREAD, "interrupted", "Z") : SF_ABSENT;
-    heap.narrow = sf_flag_is_on("UseCompressedOops", false);
-    bool zgc = sf_flag_is_on("UseZGC", false);
-    heap.coloured = zgc && sf_flag_is_on("ZGenerational", jdk >= 24);
-    heap.moves_concurrently = zgc || sf_flag_is_on("UseShenandoahGC", false);
-    return heap.status != SF_ABSENT && has_holder == (heap.holder != SF_ABSENT) &&
-           has_interrupted == (heap.interrupted != SF_ABSENT);
+    fields.holder = has_holder ? sf_java_field(env, THREAD, "holder", "L" HOLDER ";") : SF_ABSENT;
+    fields.status = sf_java_field(env, has_holder ? HOLDER : THREAD, "threadStatus", "I");
+    fields.interrupted =
+        has_interrupted ? sf_java_field(env, THREAD, "interrupted", "Z") : SF_ABSENT;
+    fields.name = sf_java_field(env, THREAD, "name", "Ljava/lang/String;");
+    fields.id = sf_java_field(env, THREAD, "tid", "J");
+    fields.address = sf_java_field(env, THREAD, "eetop", "J");
+    return fields.status != SF_ABSENT && has_holder == (fields.holder != SF_ABSENT) &&
+           has_interrupted == (fields.interrupted != SF_ABSENT);
 }
 
 /* Objects stay put while a thread runs Java code, unless the collector is concurrent. Saying so
@@ -52,15 +40,7 @@ static uintptr_t thread_object(sf_reader *reader, const sf_thread *thread, bool 
     uintptr_t object = sf_read_word(reader, thread->address + sf_vm.thread.object);
     if (object && sf_vm.thread.object_is_handle)
         object = read_heap(reader, object, SF_WORD, stays_put);
-    return heap.coloured ? sf_zgc_address(object) : object;
-}
-
-static uintptr_t read_reference(sf_reader *reader, uintptr_t field)
-{
-    uintptr_t value = sf_read(reader, field, heap.narrow ? sizeof(uint32_t) : SF_WORD);
-    if (heap.narrow && value)
-        return sf_word_at(sf_vm.narrow_oop.base) + (value << sf_int_at(sf_vm.narrow_oop.shift));
-    return heap.coloured ? sf_zgc_address(value) : value;
+    return sf_heap.coloured ? sf_zgc_address(object) : object;
 }
 
 /* A collector may have moved the object, so only a status that a waiting thread can have counts. */
@@ -71,9 +51,9 @@ static int32_t waiting_status(sf_reader *reader, uintptr_t object)
         FOR_EVER = WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY,
         FOR_A_TIME = WAITING | JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT,
     };
-    if (heap.holder != SF_ABSENT)
-        object = read_reference(reader, object + (uintptr_t)heap.holder);
-    int32_t status = sf_read_int(reader, object + (uintptr_t)heap.status);
+    if (fields.holder != SF_ABSENT)
+        object = sf_heap_reference(reader, object + (uintptr_t)fields.holder);
+    int32_t status = sf_read_int(reader, object + (uintptr_t)fields.status);
     switch (status) {
     case JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER:
     case FOR_A_TIME | JVMTI_THREAD_STATE_SLEEPING:
@@ -89,9 +69,10 @@ static int32_t waiting_status(sf_reader *reader, uintptr_t object)
 
 static bool is_interrupted(sf_reader *reader, const sf_thread *thread, bool stays_put)
 {
-    if (heap.interrupted != SF_ABSENT) {
+    if (fields.interrupted != SF_ABSENT) {
         uintptr_t object = thread_object(reader, thread, stays_put);
-        return object && read_heap(reader, object + (uintptr_t)heap.interrupted, 1, stays_put) == 1;
+        return object &&
+               read_heap(reader, object + (uintptr_t)fields.interrupted, 1, stays_put) == 1;
     }
     uintptr_t os_thread = sf_read_word(reader, thread->address + sf_vm.thread.os_thread);
     return os_thread && read_heap(reader, os_thread + sf_vm.os_thread_interrupted, 1, stays_put);
@@ -107,7 +88,26 @@ int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool i
         state |= JVMTI_THREAD_STATE_IN_NATIVE;
     else if (!in_java)
         state = waiting_status(reader, thread_object(reader, thread, false));
-    bool stays_put = is_current && in_java && !heap.moves_concurrently;
+    bool stays_put = is_current && in_java && !sf_heap.moves_concurrently;
     return is_interrupted(reader, thread, stays_put) ? state | JVMTI_THREAD_STATE_INTERRUPTED
                                                      : state;
+}
+
+static bool is_object_of(sf_reader *reader, uintptr_t object, const sf_thread *thread)
+{
+    return sf_read_word(reader, object + (uintptr_t)fields.address) == thread->address;
+}
+
+int64_t sf_thread_name(sf_reader *reader, const sf_thread *thread, char *name, size_t size)
+{
+    uintptr_t object = thread_object(reader, thread, false);
+    uintptr_t field = object + (uintptr_t)fields.name;
+    uintptr_t string = sf_heap_reference(reader, field);
+    int64_t id = (int64_t)sf_read_word(reader, object + (uintptr_t)fields.id);
+    if (!is_object_of(reader, object, thread) || !sf_heap_copy_string(reader, string, name, size))
+        return 0;
+    sf_reader_forget(reader);
+    bool has_stayed = thread_object(reader, thread, false) == object &&
+                      sf_heap_reference(reader, field) == string;
+    return has_stayed && !reader->faults ? id : 0;
 }

@@ -11,4 +11,7 @@ bool sf_thread_state_locate(JNIEnv *env, int jdk);
 /* A set of JVMTI_THREAD_STATE_*. `is_current` says that the thread is the caller. */
 int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool is_current);
 
+/* Returns the Java thread's id, or 0 if that and its name cannot be read now. `size` is not 0. */
+int64_t sf_thread_name(sf_reader *reader, const sf_thread *thread, char *name, size_t size);
+
 #endif

@@ -18,10 +18,16 @@ static void find_variables(const sf_elf_symbols *symbols, uintptr_t bias, uintpt
         {"_ZN11JvmtiExport22_has_redefined_a_classE", &sf_vm.unexported.has_redefined},
         {"_ZN12StubCodeDesc5_listE", &sf_vm.unexported.stub_list},
         {"CodeCache_lock", &sf_vm.unexported.code_lock},
+        {"_ZN9Arguments11_abort_hookE", &sf_vm.unexported.abort_hook},
+        {"_ZN7VMError15first_error_tidE", &sf_vm.unexported.failing_thread},
+        {"_ZN7VMError16_first_error_tidE", &sf_vm.unexported.failing_thread},
+        {"_ZN7VMError11first_errorE", &sf_vm.unexported.error},
+        {"_ZN7VMError8_messageE", &sf_vm.unexported.error_message},
+        {"_ZN7VMError11_detail_msgE", &sf_vm.unexported.error_detail},
     };
     for (size_t i = 0; i < symbols->count; i++) {
         const Elf64_Sym *entry = &symbols->entries[i];
-        bool is_variable = ELF64_ST_TYPE(entry->st_info) == STT_OBJECT && entry->st_size <= SF_WORD;
+        bool is_variable = ELF64_ST_TYPE(entry->st_info) == STT_OBJECT;
         const char *name = is_variable ? sf_elf_symbol_name(symbols, i) : NULL;
         for (size_t j = 0; name && j < sizeof wanted / sizeof *wanted; j++)
             if (strcmp(name, wanted[j].name) == 0)

@@ -1,5 +1,6 @@
 /* Variables that only libjvm's .symtab names. Most builds keep that table. Without it, walks of
- * interpreted frames are slower and stubs have coarser names. */
+ * interpreted frames are slower and stubs have coarser names, and the JVM's abort hook is unknown.
+ */
 #ifndef SF_HOTSPOT_UNEXPORTED_H
 #define SF_HOTSPOT_UNEXPORTED_H
 

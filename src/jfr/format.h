@@ -36,6 +36,7 @@ enum jfr_encoding {
 #define JFR_WALL_CLOCK_SAMPLE "profiler.WallClockSample"
 #define JFR_JVM_INFORMATION "jdk.JVMInformation"
 #define JFR_ACTIVE_SETTING "jdk.ActiveSetting"
+#define JFR_SHUTDOWN "jdk.Shutdown"
 #define JFR_SETTINGS "surefoot.Settings"
 #define JFR_STATISTICS "surefoot.Statistics"
 

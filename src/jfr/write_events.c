@@ -103,3 +103,12 @@ void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
                          statistics->samples_over_memory_limit};
     put_numbers_event(out, TYPE_STATISTICS, time_ns, fields, sizeof fields / sizeof *fields);
 }
+
+void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_id stack)
+{
+    size_t start = begin_event_at(out, TYPE_SHUTDOWN, time_ns);
+    jfr_put_number(out, thread);
+    jfr_put_number(out, stack);
+    jfr_put_string(out, "VM Error"); /* the JDK's reason for any crash */
+    jfr_end_event(out, start);
+}

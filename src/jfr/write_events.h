@@ -21,5 +21,6 @@ void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_s
                     uint64_t interval_ns);
 void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
                         const struct jfr_statistics *statistics);
+void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_id stack);
 
 #endif

@@ -102,6 +102,12 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("timerThreads", TYPE_LONG, "Threads on Timers"),
         FIELD("unsampledThreads", TYPE_LONG, "Unsampled Threads"),
         FIELD("samplesOverMemoryLimit", TYPE_LONG, "Samples over the Memory Limit")}},
+    [TYPE_SHUTDOWN] = {JFR_SHUTDOWN, "JVM Shutdown", {"Java Virtual Machine", "Runtime"},
+        .fields = {
+        START_TIME,
+        FIELD("eventThread", TYPE_THREAD, "Event Thread"),
+        FIELD("stackTrace", TYPE_STACK_TRACE, "Stack Trace"),
+        FIELD("reason", TYPE_STRING, "Reason")}},
 
     [TYPE_THREAD] = {"java.lang.Thread", "Thread", .fields = {
         FIELD("osName", TYPE_STRING, "OS Thread Name"),

@@ -27,6 +27,7 @@ enum jfr_type_number {
     TYPE_ACTIVE_SETTING,
     TYPE_SETTINGS,
     TYPE_STATISTICS,
+    TYPE_SHUTDOWN,
 
     TYPE_THREAD,
     TYPE_STACK_TRACE,

@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 
+#include "common/clocks.h"
 #include "jfr/write_constants.h"
 #include "jfr/write_events.h"
 #include "jfr/write_order.h"
@@ -23,16 +23,9 @@ struct jfr_writer {
     int error;
 };
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static uint64_t real_now(const struct jfr_writer *writer)
 {
-    return read_clock(CLOCK_MONOTONIC) + writer->monotonic_to_real_ns;
+    return clock_ns(CLOCK_MONOTONIC) + writer->monotonic_to_real_ns;
 }
 
 static bool has_failed(struct jfr_writer *writer)
@@ -44,8 +37,8 @@ static bool has_failed(struct jfr_writer *writer)
 
 static bool begin_chunk(struct jfr_writer *writer)
 {
-    uint64_t start_ns = read_clock(CLOCK_REALTIME);
-    writer->monotonic_to_real_ns = start_ns - read_clock(CLOCK_MONOTONIC);
+    uint64_t start_ns = clock_ns(CLOCK_REALTIME);
+    writer->monotonic_to_real_ns = start_ns - clock_ns(CLOCK_MONOTONIC);
     /* The start is the chunk's stamp, so it must change even if the clock is coarse. */
     uint64_t previous_ns = writer->output.summary.start_ns;
     if (start_ns <= previous_ns && previous_ns - start_ns < COARSEST_CLOCK_NS)
@@ -118,6 +111,12 @@ void jfr_add_statistics(struct jfr_writer *writer, const struct jfr_statistics *
 {
     if (!has_failed(writer))
         jfr_put_statistics(&writer->events, real_now(writer), statistics);
+}
+
+void jfr_add_crash(struct jfr_writer *writer, jfr_id thread, jfr_id stack)
+{
+    if (!has_failed(writer))
+        jfr_put_crash(&writer->events, real_now(writer), thread, stack);
 }
 
 size_t jfr_pending_bytes(const struct jfr_writer *writer)

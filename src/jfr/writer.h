@@ -23,6 +23,8 @@ jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, 
 
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample);
 void jfr_add_statistics(struct jfr_writer *writer, const struct jfr_statistics *statistics);
+/* Either id may be 0, for none. */
+void jfr_add_crash(struct jfr_writer *writer, jfr_id thread, jfr_id stack);
 
 /* How many bytes wait for a flush, and how many the file has. */
 size_t jfr_pending_bytes(const struct jfr_writer *writer);

@@ -1,29 +1,16 @@
 #include "safe/fault.h"
 
 #include "machine.h"
+#include "safe/action.h"
 #include "safe/room.h"
 
 #include <signal.h>
 #include <sys/syscall.h>
 
-/* Handlers are read and set by system calls. Under libjsig, sigaction() only sees the handlers that
- * the JVM chains to, and the JVM would take a fault of ours for one of its own. */
-typedef struct {
-    void (*handler)(int signo, siginfo_t *info, void *context);
-    unsigned long flags;
-    uintptr_t restorer;
-    uint64_t mask;
-} kernel_action;
-
 enum { FAULT_SIGNALS = 2 };
 static const int fault_signals[FAULT_SIGNALS] = {SIGSEGV, SIGBUS};
-static kernel_action earlier[FAULT_SIGNALS];
+static sf_action earlier[FAULT_SIGNALS];
 static sf_last_handler last_handler;
-
-static void change_action(int signo, const kernel_action *action, kernel_action *before)
-{
-    sf_syscall(SYS_rt_sigaction, signo, (long)action, (long)before, sizeof action->mask, 0, 0);
-}
 
 /* A library that was there before us, and installs its handler again, passes faults back to us. So
  * the visits are counted in uc_link, which the kernel clears and then ignores. */
@@ -53,19 +40,19 @@ void sf_fault_install(sf_last_handler last)
     last_handler = last;
     sf_room_init();
     for (int i = 0; i < FAULT_SIGNALS; i++) {
-        change_action(fault_signals[i], NULL, &earlier[i]);
-        kernel_action ours = earlier[i]; /* the JVM's handler keeps its mask and flags */
+        sf_change_action(fault_signals[i], NULL, &earlier[i]);
+        sf_action ours = earlier[i]; /* the JVM's handler keeps its mask and flags */
         ours.handler = on_fault;
         ours.flags |= SA_SIGINFO;
         if ((uintptr_t)earlier[i].handler > (uintptr_t)SIG_IGN)
-            change_action(fault_signals[i], &ours, NULL);
+            sf_change_action(fault_signals[i], &ours, NULL);
     }
 }
 
 static bool handler_is_ours(int signo)
 {
-    kernel_action action = {0};
-    change_action(signo, NULL, &action);
+    sf_action action = {0};
+    sf_change_action(signo, NULL, &action);
     return action.handler == on_fault;
 }
 

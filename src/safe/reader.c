@@ -39,8 +39,7 @@ static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
 
 uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width)
 {
-    enum { NULL_PAGE = 4096 }; /* a null pointer plus an offset is not worth a signal */
-    if (address < NULL_PAGE) {
+    if (address < SF_NULL_PAGE) { /* a null pointer plus an offset is not worth a signal */
         reader->faults++;
         return 0;
     }

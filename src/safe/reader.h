@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { SF_BLOCK_WORDS = 16 };
+enum { SF_BLOCK_WORDS = 16, SF_NULL_PAGE = 4096 };
 
 typedef struct {
     sf_range window;

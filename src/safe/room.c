@@ -28,12 +28,17 @@ static bool is_readable(uintptr_t address)
     return sf_syscall(SYS_rt_sigprocmask, -1, (long)address, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
 }
 
-SF_RARE static bool is_clear_of_guard_pages(uintptr_t sp)
+SF_RARE bool sf_has_stack_below(uintptr_t sp, size_t size)
 {
-    for (uintptr_t at = sp - needed; at < sp; at += SMALLEST_PAGE)
+    for (uintptr_t at = (sp - size) / SMALLEST_PAGE * SMALLEST_PAGE; at < sp; at += SMALLEST_PAGE)
         if (!is_readable(at))
             return false;
     return true;
+}
+
+bool sf_is_above_guard(sf_range stack, uintptr_t sp)
+{
+    return sf_range_has(stack, sp) && sp - stack.begin > above_guard;
 }
 
 /* An alternate stack may be a variable on the thread's own, so only the kernel can rule it out. */
@@ -44,9 +49,9 @@ bool sf_has_room_for_signal(sf_range own_stack)
     sf_syscall(SYS_sigaltstack, 0, (long)&alternate, 0, 0, 0, 0);
     if (alternate.ss_flags & SS_ONSTACK)
         return sp - (uintptr_t)alternate.ss_sp > needed;
-    if (sf_range_has(own_stack, sp) && sp - own_stack.begin > above_guard)
+    if (sf_is_above_guard(own_stack, sp))
         return true;
     /* A coroutine's stack, or an alternate one that the kernel has disarmed, may end anywhere. */
     bool is_borrowed = own_stack.size && !sf_range_has(own_stack, sp);
-    return !is_borrowed && is_clear_of_guard_pages(sp);
+    return !is_borrowed && sf_has_stack_below(sp, needed);
 }

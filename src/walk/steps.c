@@ -1,4 +1,5 @@
 /* The step loop: finds each pc's site and applies it. */
+#include "arch/lookahead.h"
 #include "frames.h"
 #include "safe/hints.h"
 #include "walk/prefetch.h"
@@ -183,6 +184,8 @@ SF_RARE static int step_signal(sf_walker *w)
     if (++w->signal_frames > MAX_SIGNAL_FRAMES)
         return SUREFOOT_END_BAD_FRAME;
     w->context = sf_signal_context(w->sp);
+    if (!w->next_context)
+        w->next_context = w->context;
     sf_anchor interrupted = {.pc = sf_stack_word(w, w->context + SF_CONTEXT_PC),
                              .sp = sf_stack_word(w, w->context + SF_CONTEXT_SP),
                              .fp = sf_stack_word(w, w->context + SF_CONTEXT_FP)};
@@ -288,6 +291,17 @@ static int step_unusual(sf_walker *w, sf_site *site)
     }
 }
 
+/* A call through a null pointer has left its return address. A jump or a return there has not. */
+SF_RARE static int step_in_unknown_code(sf_walker *w, surefoot_end reason)
+{
+    sf_site site = {.rule = sf_entry_rule(), .kept_slot = SF_KEPT_UNCHANGED};
+    if (w->arrival != SF_INTERRUPTED || w->pc >= SF_NULL_PAGE ||
+        !sf_follows_call(&w->source.reader, evaluate(w, site.rule.pc)))
+        return sf_cross_gap(w, reason);
+    int result = report_code(w, SUREFOOT_FRAME_C, 0);
+    return result == SF_GO_ON ? step_c(w, &site) : result;
+}
+
 static int step(sf_walker *w)
 {
     if (w->arrival == SF_FULL_FRAME && sf_is_interpreter(w->pc))
@@ -297,7 +311,7 @@ static int step(sf_walker *w)
     sf_site site;
     int result = sf_site_find(&w->source, w->pc, w->arrival, &site);
     if (result != SF_GO_ON)
-        return w->arrival == SF_FULL_FRAME ? result : sf_cross_gap(w, (surefoot_end)result);
+        return w->arrival == SF_FULL_FRAME ? result : step_in_unknown_code(w, (surefoot_end)result);
     return site.kind == SF_SITE_COMPILED ? step_compiled(w, &site) : step_unusual(w, &site);
 }
 

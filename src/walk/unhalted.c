@@ -20,6 +20,8 @@ static int move_to_first_frame(sf_walker *w, int32_t tid)
     if (!(w->options & SUREFOOT_C_FRAMES))
         return w->anchor.sp ? sf_step_to_anchor(w) : SUREFOOT_END_ROOT;
     sf_system_call call = sf_task_system_call(tid);
+    if (!call.pc && sf_is_in_java(&w->thread)) /* whose anchor may be half set up */
+        return SUREFOOT_END_NEEDS_CONTEXT;
     if (!call.pc)
         return sf_cross_gap(w, SUREFOOT_END_NEEDS_CONTEXT);
     return sf_move_to(w, (sf_anchor){.pc = call.pc, .sp = call.sp}, SF_RETURN);
@@ -32,7 +34,8 @@ static surefoot_end walk_from_rest(sf_walker *w, surefoot_stack *stack, surefoot
     if (!sf_passes_filters(w, false, stack))
         return SUREFOOT_END_FILTERED;
     bool is_java_only = !(w->options & SUREFOOT_C_FRAMES);
-    if (sf_is_in_java(&w->thread) ||
+    bool may_sleep = !is_java_only && w->options & SUREFOOT_ASLEEP_IN_JAVA;
+    if ((sf_is_in_java(&w->thread) && !may_sleep) ||
         (!w->thread.anchor.sp && is_java_only && sf_may_have_java_frames(&w->thread)))
         return SUREFOOT_END_NEEDS_CONTEXT;
     int result = move_to_first_frame(w, handle.tid);

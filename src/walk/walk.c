@@ -1,6 +1,7 @@
 /* Starts a walk: finds the thread, applies the filters and chooses the first frame. */
 #include "walk/walk.h"
 
+#include "safe/room.h"
 #include "walk/methods.h"
 #include "walk/prefetch.h"
 #include "walk/start.h"
@@ -32,6 +33,19 @@ SF_RARE static bool find_other_thread(sf_walker *w, uintptr_t sp, bool *is_curre
     return w->options & SF_EITHER_THREAD && is_foreign && sp - (uintptr_t)w < NEARBY;
 }
 
+/* A handler on an alternate stack may read the interrupted one, if all of that is mapped. It is if
+ * it holds the thread's own block: the first thread's, which grows on demand, does not. */
+static uintptr_t lowest_plain_load(const sf_walker *w, const void *ucontext)
+{
+    sf_range own = w->thread.stack;
+    if (sf_range_has(own, (uintptr_t)w) || !ucontext)
+        return (uintptr_t)w;
+    uintptr_t sp = context_word(ucontext, SF_CONTEXT_SP);
+    bool is_mapped =
+        sf_is_above_guard(own, sp) && sf_range_has(own, (uintptr_t)__builtin_thread_pointer());
+    return is_mapped ? sp - SF_RED_ZONE : 0;
+}
+
 static int find_thread(sf_walker *w, const void *ucontext, bool *is_current)
 {
     *is_current = true;
@@ -43,8 +57,9 @@ static int find_thread(sf_walker *w, const void *ucontext, bool *is_current)
         if (!sf_range_has(own, sp))
             return find_other_thread(w, sp, is_current) ? SF_GO_ON : SUREFOOT_END_NO_THREAD;
     }
-    if (sf_range_has(own, (uintptr_t)w))
-        w->mapped = (sf_range){(uintptr_t)w, own.begin + own.size - (uintptr_t)w};
+    uintptr_t lowest = lowest_plain_load(w, ucontext);
+    if (sf_range_has(own, lowest))
+        w->mapped = (sf_range){lowest, own.begin + own.size - lowest};
     return SF_GO_ON;
 }
 
@@ -59,7 +74,7 @@ static bool is_stack_address(sf_walker *w, uintptr_t sp)
 static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
 {
     w->anchor = w->thread.anchor;
-    w->context = (uintptr_t)ucontext;
+    w->context = w->given_context = (uintptr_t)ucontext;
     sf_anchor interrupted = {0};
     if (ucontext)
         interrupted = (sf_anchor){.pc = context_word(ucontext, SF_CONTEXT_PC),
@@ -105,6 +120,7 @@ surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned optio
         sf_prefetch_code();
     sf_method_epoch_read(&w.source);
     surefoot_end end = walk(&w, stack, ucontext, facts);
+    facts->next_context = w.next_context;
     sf_reader_close(&w.source.reader);
     if (w.source.has_learnt != likely_to_learn)
         atomic_store_explicit(&last_walk_learnt, w.source.has_learnt, memory_order_relaxed);

@@ -11,9 +11,10 @@ enum {
     SF_EITHER_THREAD = 1 << 17, /* the caller if the context is its own, else another thread */
 };
 
-/* What the older interfaces need to choose an error code. */
 typedef struct {
-    bool in_java, has_java_frames, has_exited;
+    bool in_java, has_java_frames,
+        has_exited;         /* the older interfaces choose their error by these */
+    uintptr_t next_context; /* that of the innermost signal which the thread is handling, or 0 */
 } sf_walk_facts;
 
 /* Call it once, before the first walk. Not signal-safe. */

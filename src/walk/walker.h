@@ -12,6 +12,7 @@ typedef struct {
     uintptr_t pc, sp, fp;
     sf_arrival arrival;
     uintptr_t context; /* while the arrival is SF_INTERRUPTED: a ucontext_t with every register */
+    uintptr_t given_context, next_context; /* the caller's, and the first one found on the stack */
 
     uintptr_t kept; /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
 
@@ -68,6 +69,8 @@ static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned re
 static inline uintptr_t sf_saved_register(sf_walker *walker, unsigned reg)
 {
     uintptr_t address = sf_register_address(walker, reg);
+    if (walker->given_context && address - walker->given_context < SF_CONTEXT_REGISTERS_END)
+        return *(const uintptr_t *)address;
     return address ? sf_stack_word(walker, address) : 0;
 }
 

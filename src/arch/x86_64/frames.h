@@ -16,6 +16,13 @@ static inline sf_rule sf_full_frame_rule(uint32_t frame_size)
                      .fp = sf_place_load(sf_place_plus(sp, SF_SAVED_FP_SLOT))};
 }
 
+/* At the first instruction of any function. */
+static inline sf_rule sf_entry_rule(void)
+{
+    sf_place sp = sf_place_of(SF_SP);
+    return (sf_rule){sf_place_load(sp), sf_place_plus(sp, SF_WORD), sf_place_of(SF_FP)};
+}
+
 /* Bytes from fp, in an interpreter frame. Slots are pushed in the order of falling address. */
 enum {
     SF_INTERPRETER_RETURN_PC = 1 * SF_WORD,

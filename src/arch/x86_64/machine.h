@@ -53,6 +53,7 @@ static inline unsigned sf_register_from_dwarf(uint64_t number)
 #define SF_CONTEXT_PC SF_CONTEXT_SLOT(REG_RIP)
 #define SF_CONTEXT_SP SF_CONTEXT_SLOT(REG_RSP)
 #define SF_CONTEXT_FP SF_CONTEXT_SLOT(REG_RBP)
+#define SF_CONTEXT_REGISTERS_END SF_CONTEXT_SLOT(NGREG)
 
 static inline size_t sf_context_offset(unsigned reg)
 {
@@ -67,6 +68,15 @@ static inline uintptr_t sf_signal_context(uintptr_t sp)
 {
     return sp;
 }
+
+/* The siginfo_t that the kernel saved with it. The kernel's signal mask is one word. */
+static inline uintptr_t sf_signal_info(uintptr_t context)
+{
+    return context + offsetof(ucontext_t, uc_sigmask) + SF_WORD;
+}
+
+/* Below sp, where a function may keep data and a signal frame may not go. */
+enum { SF_RED_ZONE = 128 };
 
 /* Returns -errno on failure. Unlike libc's wrapper it leaves errno alone. */
 static inline long sf_syscall(long number, long a, long b, long c, long d, long e, long f)

@@ -1,6 +1,6 @@
 /* Times as nanoseconds, and the CPU clocks of other threads. All of it is signal-safe. */
-#ifndef SUREFOOT_AGENT_CLOCKS_H
-#define SUREFOOT_AGENT_CLOCKS_H
+#ifndef SUREFOOT_COMMON_CLOCKS_H
+#define SUREFOOT_COMMON_CLOCKS_H
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -1,0 +1,74 @@
+#include "agent/contents.h"
+
+#include "jfr/format.h"
+
+const char *const loss_reasons[LOSS_COUNT] = {
+    [LOST_MEMORY_LIMIT] = "memory limit",
+    [LOST_NO_WORKSPACE] = "too many walks at once",
+    [LOST_BETWEEN_TICKS] = "ran between ticks",
+};
+
+const char *text_in(const struct generation *generation, entry_id text)
+{
+    return (const char *)table_entry(&generation->texts, text)->key;
+}
+
+const struct thread_label *thread_in(const struct generation *generation, entry_id thread)
+{
+    return (const struct thread_label *)table_entry(&generation->threads, thread)->key;
+}
+
+struct stack_contents stack_in(const struct generation *generation, entry_id stack)
+{
+    const struct entry *entry = table_entry(&generation->stacks, stack);
+    const struct recorded_stack *recorded = (const struct recorded_stack *)entry->key;
+    size_t count = (entry->key_size - sizeof *recorded) / sizeof(entry_id);
+    const char *reason = count == 0 ? "no frames" : NULL;
+    if (recorded->end == END_BETWEEN_TICKS)
+        reason = loss_reasons[LOST_BETWEEN_TICKS];
+    else if (recorded->end != SUREFOOT_END_ROOT)
+        reason = surefoot_end_name(recorded->end);
+    return (struct stack_contents){recorded->frames, count, reason};
+}
+
+struct frame_contents frame_in(const struct generation *generation, entry_id frame)
+{
+    const struct entry *entry = table_entry(&generation->frames, frame);
+    union frame_facts facts = {.value = entry->value};
+    return (struct frame_contents){
+        (const surefoot_frame *)entry->key, facts.line, facts.method,
+        (const struct method *)table_entry(&generation->methods, facts.method)->key};
+}
+
+struct c_function c_function_in(const struct generation *generation, const struct method *method,
+                                struct symbol_cache *cache)
+{
+    const struct entry *library = table_entry(&generation->libraries, method->owner);
+    const char *path = text_in(generation, ((const struct library *)library->key)->path);
+    const surefoot_symbols *symbols = symbol_cache_get(cache, path, library->value);
+    return (struct c_function){path,
+                               symbols ? surefoot_symbols_find(symbols, method->offset) : NULL};
+}
+
+const char *plain_name_in(const struct generation *generation, const struct method *method)
+{
+    if (method->kind == METHOD_STUB)
+        return text_in(generation, method->name);
+    return method->offset == SUREFOOT_FRAME_GAP       ? "[missing C frames]"
+           : method->offset == FRAME_UNKNOWN_INLINING ? JFR_UNKNOWN_CALLEES
+           : method->offset == FRAME_LEFT_OUT         ? "[frames left out]"
+                                                      : "[unknown]";
+}
+
+struct recorded_sample *take_oldest_first(struct generation *generation)
+{
+    struct recorded_sample *oldest = NULL;
+    struct recorded_sample *rest = atomic_exchange(&generation->samples, NULL);
+    while (rest) {
+        struct recorded_sample *sample = rest;
+        rest = sample->next;
+        sample->next = oldest;
+        oldest = sample;
+    }
+    return oldest;
+}

@@ -1,0 +1,100 @@
+/* The most valuable parts come first, and each is written out before the next begins. */
+#include "crash/report.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "agent/host.h"
+#include "crash/cause.h"
+#include "crash/report_file.h"
+#include "crash/stack_text.h"
+#include "report/part.h"
+
+static struct snapshot snapshot;
+static struct page page;
+
+static void print_process(void)
+{
+    const struct jfr_settings *jvm = host_description();
+    page_print(&page, "Process:  %d ", getpid());
+    page_print_name(&page, jvm->java_arguments);
+    page_print(&page, "\nJVM:      %s %s\n", jvm->jvm_name, jvm->jvm_version);
+}
+
+static void print_failing_thread(struct failure *failure, bool has_snapshot)
+{
+    page_print(&page, "\nFailing thread:\n  ");
+    print_thread(&page, &failure->thread.label);
+    page_print(&page, "\n");
+    page_flush(&page);
+    /* chain_settle(&failure->thread.stack, failure->pc) belongs here, and its sentence below. */
+    entry_id stack =
+        has_snapshot
+            ? recorder_adopt(&snapshot.recorder, snapshot.generation, &failure->thread).stack
+            : 0;
+    if (stack)
+        print_stack(&page, &snapshot, stack);
+    else
+        page_print(&page, "There is no memory left for stacks.\n");
+}
+
+static void announce_file(const char *what, const char *path)
+{
+    static struct page errors = {.fd = STDERR_FILENO};
+    page_print(&errors, "surefoot: %s is in ", what);
+    page_print_name(&errors, path);
+    page_print(&errors, "\n");
+    page_flush(&errors);
+}
+
+static char rescued[PATH_MAX];
+
+static void rescue_recording(int fd)
+{
+    int copy = report_file_create("jfr", rescued);
+    if (copy < 0 || !part_copy(fd, UINT64_MAX, copy))
+        *rescued = '\0';
+    close(copy);
+}
+
+void report_crash(struct failure *failure)
+{
+    static char path[PATH_MAX];
+    int file = report_stream() < 0 ? report_file_create("txt", path) : -1;
+    page = (struct page){.fd = file >= 0 ? file : report_stream() == STDOUT_FILENO ? 1 : 2};
+    page_print(&page, "Surefoot crash report\n\n");
+    print_cause(&page, failure);
+    print_process();
+    snapshot_label(failure->handle, &failure->thread.label);
+    bool has_snapshot = snapshot_open(&snapshot);
+    print_failing_thread(failure, has_snapshot);
+    page_flush(&page);
+    if (!session_add_crash(&failure->thread, rescue_recording))
+        page_print(&page, "\nThe recording could not be given its last samples.\n");
+    if (has_snapshot) {
+        snapshot_take(&snapshot, failure->handle.tid);
+        page_print(&page, "\nOther threads: %zu\n", snapshot.count);
+        print_groups(&page, &snapshot);
+    }
+    page_print(&page, "\nEnd of report\n");
+    page_flush(&page);
+    if (file >= 0)
+        announce_file("the crash report", path);
+    if (*rescued)
+        announce_file("the recording", rescued);
+}
+
+bool report_stacks(int fd)
+{
+    page = (struct page){.fd = fd, .error = snapshot_open(&snapshot) ? 0 : ENOMEM};
+    if (!page.error) {
+        snapshot_take(&snapshot, 0);
+        print_process();
+        page_print(&page, "Threads:  %zu\n", snapshot.count);
+        print_groups(&page, &snapshot);
+    }
+    snapshot_close(&snapshot);
+    page_flush(&page);
+    errno = page.error;
+    return !page.error;
+}

@@ -1,0 +1,19 @@
+/* The kernel ends a process whose stack has no room for a signal's frame. So each Java thread gets
+ * an alternate stack, on which a native stack overflow can still be reported. */
+#ifndef SUREFOOT_CRASH_SPARE_STACK_H
+#define SUREFOOT_CRASH_SPARE_STACK_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* The JVM's handler runs there too, and may have to write its own report. */
+enum { SPARE_STACK_BYTES = 264 << 10 };
+
+/* For the calling thread, as it starts and ends. One that has an alternate stack keeps it. */
+void spare_stack_give(void);
+void spare_stack_take_back(void);
+
+/* Makes one for a signal handler to install. False if there is no memory. Signal-safe. */
+bool spare_stack_make(stack_t *stack);
+
+#endif

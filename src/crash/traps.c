@@ -1,0 +1,189 @@
+/* There are three traps, and the first that a crash meets has it reported:
+ *
+ *   a fault      that the JVM declines. This is before hs_err, which can hang, and before OnError.
+ *   abort hook   for the JVM's own errors, and for faults that the first could not judge
+ *   SIGABRT      for abort(), and for a JVM whose hook is unknown */
+#include "crash/traps.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "api/setup.h"
+#include "crash/failure.h"
+#include "crash/spare_stack.h"
+#include "hotspot/layout.h"
+#include "hotspot/libjvm.h"
+#include "safe/action.h"
+#include "safe/fault.h"
+#include "safe/room.h"
+
+static sf_action earlier[NSIG];
+static bool earlier_is_jvms[NSIG];
+static sf_last_handler jvm_handler;
+static void (*earlier_hook)(void);
+static atomic_bool is_armed;
+
+static void report(const siginfo_t *info, const void *ucontext, enum failure_kind kind)
+{
+    if (is_armed)
+        failure_report(info, ucontext, kind);
+}
+
+/* The signal is blocked until the handler returns, so a core dump shows the interrupted code. */
+static void take_default_action(int signal, siginfo_t *info)
+{
+    sf_change_action(signal, &(sf_action){0}, NULL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    if (syscall(SYS_rt_tgsigqueueinfo, getpid(), sf_own_tid(), signal, info) != 0)
+        raise(signal);
+}
+
+static uintptr_t interrupted_sp(const ucontext_t *context)
+{
+    return sf_word_at((uintptr_t)context + SF_CONTEXT_SP);
+}
+
+/* Whether the signal came on an alternate stack only because we asked for that. */
+static bool was_diverted(int signal, const ucontext_t *context)
+{
+    sf_range alternate = {(uintptr_t)context->uc_stack.ss_sp, context->uc_stack.ss_size};
+    return !(earlier[signal].flags & SA_ONSTACK) && sf_range_has(alternate, (uintptr_t)context) &&
+           !sf_range_has(alternate, interrupted_sp(context));
+}
+
+static bool is_near_sp(const siginfo_t *info, const ucontext_t *context)
+{
+    const uintptr_t near = 1 << 20;
+    return info->si_code > 0 &&
+           (uintptr_t)info->si_addr - interrupted_sp(context) + near < 2 * near;
+}
+
+/* The frame that the kernel has built shows how much it would have needed. */
+static bool would_have_had_room(const ucontext_t *context)
+{
+    uintptr_t top = (uintptr_t)context->uc_stack.ss_sp + context->uc_stack.ss_size;
+    return sf_has_stack_below(interrupted_sp(context) - SF_RED_ZONE, top - (uintptr_t)context);
+}
+
+/* Another runtime's alternate stack may be too small for the JVM. The kernel takes the stack in the
+ * context when we return, and the instruction then faults again. */
+static bool moves_to_spare_stack(const siginfo_t *info, ucontext_t *context)
+{
+    return info->si_code > 0 && context->uc_stack.ss_size < SPARE_STACK_BYTES &&
+           spare_stack_make(&context->uc_stack);
+}
+
+static void handle_fault(int signal, siginfo_t *info, ucontext_t *context)
+{
+    bool is_diverted = was_diverted(signal, context);
+    if (is_diverted && moves_to_spare_stack(info, context))
+        return;
+    bool is_on_stack = is_near_sp(info, context);
+    if (is_diverted && is_on_stack && !would_have_had_room(context)) {
+        report(info, context, FAILURE_OVERFLOW);
+        take_default_action(signal, info);
+        return;
+    }
+    /* To ask twice about a stack's guard pages would change what the JVM prints. */
+    if (earlier_is_jvms[signal] && !is_on_stack) {
+        if (jvm_handler(signal, info, context, false))
+            return;
+        report(info, context, FAILURE_FAULT);
+    }
+    earlier[signal].handler(signal, info, context);
+}
+
+static void on_fault_signal(int signal, siginfo_t *info, void *context)
+{
+    int saved_errno = errno;
+    handle_fault(signal, info, context);
+    errno = saved_errno;
+}
+
+/* With a handler of its own, the program may mean to survive another process's signal. A handler
+ * that was installed both before and after ours passes the signal round, and brings a mark back. */
+static void on_abort_signal(int signal, siginfo_t *info, void *argument)
+{
+    int saved_errno = errno;
+    ucontext_t *context = argument;
+    bool has_circled = context->uc_link == context;
+    uintptr_t before = has_circled ? (uintptr_t)SIG_DFL : (uintptr_t)earlier[signal].handler;
+    context->uc_link = context;
+    if (before == (uintptr_t)SIG_DFL || (info->si_code == SI_TKILL && info->si_pid == getpid()))
+        report(info, context, FAILURE_ABORT);
+    if (before == (uintptr_t)SIG_DFL)
+        take_default_action(signal, info);
+    else
+        earlier[signal].handler(signal, info, context);
+    errno = saved_errno;
+}
+
+static void on_jvm_abort(void)
+{
+    ucontext_t context;
+    getcontext(&context);
+    report(NULL, &context, FAILURE_ABORT);
+    if (earlier_hook)
+        earlier_hook();
+}
+
+static bool is_in_libjvm(JavaVM *vm, const void *address)
+{
+    Dl_info found, jvm;
+    return dladdr(address, &found) && dladdr(sf_address_in_libjvm(vm), &jvm) &&
+           found.dli_fbase == jvm.dli_fbase;
+}
+
+static void trap_fault(JavaVM *vm, int signal)
+{
+    sf_change_action(signal, NULL, &earlier[signal]);
+    sf_action ours = earlier[signal];
+    earlier_is_jvms[signal] = jvm_handler && is_in_libjvm(vm, (const void *)ours.handler);
+    bool shows_overflow = signal == SIGSEGV && (uintptr_t)ours.handler > (uintptr_t)SIG_IGN;
+    ours.handler = on_fault_signal;
+    ours.flags |= SA_SIGINFO | (shows_overflow ? SA_ONSTACK : 0);
+    if (earlier_is_jvms[signal] || shows_overflow)
+        sf_change_action(signal, &ours, NULL);
+}
+
+static void trap_abort(void)
+{
+    sf_change_action(SIGABRT, NULL, &earlier[SIGABRT]);
+    struct sigaction ours;
+    sigaction(SIGABRT, NULL, &ours);
+    if (ours.sa_handler == SIG_IGN) /* which children are to inherit */
+        return;
+    ours.sa_sigaction = on_abort_signal;
+    ours.sa_flags |= SA_SIGINFO;
+    sigaction(SIGABRT, &ours, NULL);
+}
+
+static void trap_faults(JavaVM *vm)
+{
+    jvm_handler = (sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal");
+    for (size_t i = 0; i < FAULT_SIGNAL_COUNT; i++)
+        trap_fault(vm, fault_signals[i]);
+}
+
+bool traps_set_with_walker(JavaVM *vm)
+{
+    sf_setup_before_handler = trap_faults;
+    return surefoot_init_native(vm) == 0;
+}
+
+void traps_arm(void)
+{
+    if (!sf_is_ready(SF_READY))
+        return;
+    is_armed = true;
+    trap_abort();
+    void (**hook)(void) = (void (**)(void))sf_vm.unexported.abort_hook;
+    if (hook) {
+        earlier_hook = *hook;
+        *hook = on_jvm_abort;
+    }
+}

@@ -1,0 +1,92 @@
+#include "hotspot/heap.h"
+
+#include "frames.h"
+#include "hotspot/flags.h"
+
+sf_heap_layout sf_heap;
+
+/* The jfieldID of an instance field is its offset above two tag bits. A debug build sets the lower
+ * of them, and mixes in a hash. */
+int32_t sf_java_field(JNIEnv *env, const char *class_name, const char *name, const char *type)
+{
+    jclass class = (*env)->FindClass(env, class_name);
+    jfieldID id = class ? (*env)->GetFieldID(env, class, name, type) : NULL;
+    (*env)->ExceptionClear(env);
+    (*env)->DeleteLocalRef(env, class);
+    return id && (uintptr_t)id % 2 == 0 ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
+}
+
+void sf_heap_locate(JNIEnv *env, int jdk)
+{
+    bool zgc = sf_flag_is_on("UseZGC", false);
+    sf_heap.narrow = sf_flag_is_on("UseCompressedOops", false);
+    sf_heap.coloured = zgc && sf_flag_is_on("ZGenerational", jdk >= 24);
+    sf_heap.moves_concurrently = zgc || sf_flag_is_on("UseShenandoahGC", false);
+    sf_heap.header = sf_flag_is_on("UseCompactObjectHeaders", false)      ? SF_CLASS_IN_MARK
+                     : sf_flag_is_on("UseCompressedClassPointers", false) ? SF_CLASS_NARROW
+                                                                          : SF_CLASS_POINTER;
+    int length = (int)(2 * SF_WORD - sf_heap.header * sizeof(uint32_t));
+    int end = length + (int)sizeof(uint32_t);
+    sf_heap.array_length = (int16_t)length;
+    sf_heap.array_bytes = (int16_t)(jdk >= 23 ? end : end + end % SF_WORD); /* JDK-8139457 */
+    sf_heap.string_value = sf_java_field(env, "java/lang/String", "value", jdk < 9 ? "[C" : "[B");
+    sf_heap.string_coder =
+        jdk < 9 ? SF_ABSENT : sf_java_field(env, "java/lang/String", "coder", "B");
+}
+
+uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field)
+{
+    uintptr_t value = sf_read(reader, field, sf_heap.narrow ? sizeof(uint32_t) : SF_WORD);
+    if (sf_heap.narrow && value)
+        return sf_word_at(sf_vm.narrow_oop.base) + (value << sf_int_at(sf_vm.narrow_oop.shift));
+    return sf_heap.coloured ? sf_zgc_address(value) : value;
+}
+
+static uintptr_t class_of(sf_reader *reader, uintptr_t object)
+{
+    enum { CLASS_BITS_IN_MARK = 22 };
+    if (sf_heap.header == SF_CLASS_POINTER)
+        return sf_read_word(reader, object + SF_WORD);
+    uintptr_t narrow = sf_heap.header == SF_CLASS_IN_MARK
+                           ? sf_read_word(reader, object) >> (64 - CLASS_BITS_IN_MARK)
+                           : sf_read(reader, object + SF_WORD, sizeof(uint32_t));
+    return sf_word_at(sf_vm.narrow_class.base) + (narrow << sf_int_at(sf_vm.narrow_class.shift));
+}
+
+bool sf_heap_is_a(sf_reader *reader, uintptr_t object, const char *class_name)
+{
+    uintptr_t symbol = sf_read_word(reader, class_of(reader, object) + sf_vm.klass.name);
+    return sf_read_u2(reader, symbol + sf_vm.symbol.length) == strlen(class_name) &&
+           sf_read_starts_with(reader, symbol + sf_vm.symbol.body, class_name);
+}
+
+/* Returns how many bytes it took, or 0 if they do not fit. */
+static size_t put_character(char *text, size_t room, unsigned code)
+{
+    static const uint8_t lead[] = {0, 0, 0xc0, 0xe0};
+    size_t length = code >= 0x800 ? 3 : code >= 0x80 || code == 0 ? 2 : 1;
+    if (length > room)
+        return 0;
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        text[i] = (char)(0x80 | (code & 0x3f));
+    text[0] = (char)(lead[length] | code);
+    return length;
+}
+
+bool sf_heap_copy_string(sf_reader *reader, uintptr_t string, char *text, size_t size)
+{
+    bool has_chars = sf_heap.string_coder == SF_ABSENT;
+    uintptr_t array = sf_heap_reference(reader, string + (uintptr_t)sf_heap.string_value);
+    if (!sf_heap_is_a(reader, string, "java/lang/String") ||
+        !sf_heap_is_a(reader, array, has_chars ? "[C" : "[B"))
+        return false;
+    bool is_wide = has_chars || sf_read(reader, string + (uintptr_t)sf_heap.string_coder, 1);
+    size_t bytes = sf_read(reader, array + sf_heap.array_length, sizeof(uint32_t)) << has_chars;
+    size_t used = 0;
+    for (size_t at = 0, taken = 1; at < bytes && taken; at += 1U + is_wide, used += taken) {
+        uint64_t code = sf_read(reader, array + sf_heap.array_bytes + at, 1U + is_wide);
+        taken = put_character(text + used, size - 1 - used, (unsigned)code);
+    }
+    text[used] = '\0';
+    return true;
+}
