@@ -44,6 +44,10 @@ sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_
 /* A hint that sf_look_ahead may follow. */
 void sf_look_ahead_prefetch(void);
 
+/* For C code that finds its caller by fp, where only sp is known: how far above sp fp is at a call,
+ * by the instructions from the function's start to there. -1 if that varies or cannot be told. */
+int64_t sf_look_behind(sf_reader *reader, uintptr_t function, uintptr_t return_pc);
+
 /* True if the bytes before `pc` can be a call instruction. */
 bool sf_follows_call(sf_reader *reader, uintptr_t pc);
 

@@ -128,16 +128,18 @@ static void on_tick(const void *ucontext)
     call.running--;
 }
 
-/* True if it has given its stack, or has ended. */
+/* True if it has given its stack, or has ended. One that only waits for a CPU shows no C frames
+ * from outside, so that is the last resort. */
 static bool observe(struct witness *witness)
 {
     struct snapshot *snapshot = call.snapshot;
     struct recorded_sample sample = {.count = 1};
     surefoot_end end = recorder_observe(&snapshot->recorder, snapshot->generation, &witness->label,
                                         witness->handle, &sample);
-    if (!found_no_stack(end))
+    bool has_stack = !found_no_stack(end) && (sample.state != JFR_RUNNING || !call.is_open);
+    if (has_stack)
         recording_add(&snapshot->recorder.recording, snapshot->generation, &sample);
-    return !found_no_stack(end) || end == SUREFOOT_END_NO_THREAD;
+    return has_stack || end == SUREFOOT_END_NO_THREAD;
 }
 
 static void ask(struct witness *witness, const struct sigevent *event)

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "agent/table.h"
+#include "machine.h"
 
 enum { STACKS_IN_SLAB = 16 };
 
@@ -67,10 +68,11 @@ void spare_stack_take_back(void)
     pthread_mutex_unlock(&lock);
 }
 
-bool spare_stack_make(stack_t *stack)
+bool spare_stack_replace(ucontext_t *context)
 {
-    char *memory = map_stacks(1);
-    if (memory)
-        *stack = (stack_t){.ss_sp = memory, .ss_size = SPARE_STACK_BYTES};
-    return memory != NULL;
+    stack_t stack = {.ss_sp = map_stacks(1), .ss_size = SPARE_STACK_BYTES};
+    if (!stack.ss_sp || sf_replace_signal_stack(&stack) != 0)
+        return false;
+    context->uc_stack = stack; /* which the kernel restores as the handler returns */
+    return true;
 }

@@ -13,7 +13,8 @@ enum { SPARE_STACK_BYTES = 264 << 10 };
 void spare_stack_give(void);
 void spare_stack_take_back(void);
 
-/* Makes one for a signal handler to install. False if there is no memory. Signal-safe. */
-bool spare_stack_make(stack_t *stack);
+/* For a handler on another alternate stack: later signals come on a new spare one. False if there
+ * is no memory. Signal-safe. */
+bool spare_stack_replace(ucontext_t *context);
 
 #endif

@@ -69,12 +69,12 @@ static bool would_have_had_room(const ucontext_t *context)
     return sf_has_stack_below(interrupted_sp(context) - SF_RED_ZONE, top - (uintptr_t)context);
 }
 
-/* Another runtime's alternate stack may be too small for the JVM. The kernel takes the stack in the
- * context when we return, and the instruction then faults again. */
+/* Another runtime's alternate stack may be too small for the JVM. When we return, the instruction
+ * faults again. */
 static bool moves_to_spare_stack(const siginfo_t *info, ucontext_t *context)
 {
     return info->si_code > 0 && context->uc_stack.ss_size < SPARE_STACK_BYTES &&
-           spare_stack_make(&context->uc_stack);
+           spare_stack_replace(context);
 }
 
 static void handle_fault(int signal, siginfo_t *info, ucontext_t *context)

@@ -113,3 +113,10 @@ sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t a
         return SF_UNWIND_NOTHING;
     return fde.is_signal_frame ? SF_UNWIND_SIGNAL : sf_fde_rule(&fde, address, row);
 }
+
+SF_RARE uintptr_t sf_eh_frame_function(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address)
+{
+    sf_fde fde = {0};
+    uintptr_t entry = search_table(reader, eh_frame_hdr, address);
+    return entry && parse_entry(reader, entry, address, &fde) ? fde.function : 0;
+}

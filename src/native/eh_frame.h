@@ -17,6 +17,9 @@ typedef enum {
 SF_OWN_FRAME sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
                                         sf_row *row);
 
+/* Where the function with `address` starts, or 0. */
+uintptr_t sf_eh_frame_function(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address);
+
 /* One function's entry, with what it shares with others. */
 typedef struct {
     sf_cursor shared_program, program;

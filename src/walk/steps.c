@@ -1,6 +1,8 @@
 /* The step loop: finds each pc's site and applies it. */
 #include "arch/lookahead.h"
 #include "frames.h"
+#include "native/eh_frame.h"
+#include "native/module.h"
 #include "safe/hints.h"
 #include "walk/prefetch.h"
 #include "walk/walker.h"
@@ -223,6 +225,21 @@ static int step_outermost(sf_walker *w)
     return sf_cross_gap(w, misses_java ? SUREFOOT_END_NO_UNWIND_RULE : SUREFOOT_END_ROOT);
 }
 
+/* The kernel does not tell a waiting thread's fp, and libc seldom saves it. The result counts only
+ * if it leads to a return address. */
+SF_RARE static void recover_fp(sf_walker *w, const sf_site *site)
+{
+    sf_reader *reader = &w->source.reader;
+    sf_module module;
+    uintptr_t function = sf_module_find(reader, w->pc - 1, &module)
+                             ? sf_eh_frame_function(reader, module.eh_frame_hdr, w->pc - 1)
+                             : 0;
+    int64_t distance = function ? sf_look_behind(reader, function, w->pc) : -1;
+    w->fp = w->sp + (uintptr_t)distance;
+    if (distance < 0 || !sf_follows_call(reader, evaluate(w, site->rule.pc)))
+        w->fp = 0;
+}
+
 static int step_in_library(sf_walker *w, const sf_site *site)
 {
     int result = report_code(w, SUREFOOT_FRAME_C, site->stamp);
@@ -230,6 +247,8 @@ static int step_in_library(sf_walker *w, const sf_site *site)
         return result;
     switch (site->kind) {
     case SF_SITE_C:
+        if (SF_UNLIKELY(!w->fp && site->rule.sp.reg == SF_FP && w->arrival == SF_RETURN))
+            recover_fp(w, site);
         return step_c(w, site);
     case SF_SITE_SIGNAL:
         return step_signal(w);

@@ -13,7 +13,7 @@ static bool open_thread(sf_reader *reader, surefoot_thread handle, sf_thread *th
             sf_thread_tid(reader, handle.address) == handle.tid && !thread->has_exited);
 }
 
-/* The kernel tells only the pc and sp. C code that needs more leaves a gap. */
+/* The kernel tells only the pc and sp. C code that needs more may leave a gap. */
 static int move_to_first_frame(sf_walker *w, int32_t tid)
 {
     w->anchor = w->thread.anchor;

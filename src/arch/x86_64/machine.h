@@ -91,6 +91,18 @@ static inline long sf_syscall(long number, long a, long b, long c, long d, long 
     return number;
 }
 
+/* sigaltstack(), which the kernel refuses while sp is on the old one. So sp visits the new one. */
+static inline long sf_replace_signal_stack(const stack_t *stack)
+{
+    long result = SYS_sigaltstack;
+    char *sp = (char *)stack->ss_sp + stack->ss_size;
+    __asm__ volatile("xchg %1, %%rsp; syscall; xchg %1, %%rsp"
+                     : "+a"(result), "+b"(sp)
+                     : "D"(stack), "S"(0L)
+                     : "rcx", "r11", "memory");
+    return result;
+}
+
 static inline int32_t sf_own_tid(void)
 {
     return (int32_t)sf_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0);
