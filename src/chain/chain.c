@@ -13,6 +13,11 @@ typedef struct {
     place at; /* no place for the compiled method alone */
 } verdict;
 
+static place method_alone(tree *t)
+{
+    return (place){tree_enter(t, (place){0}, t->nmethod.method), -1};
+}
+
 static bytecode bytecode_of(tree *t, place at)
 {
     return at.node && at.bci >= 0 ? bytecode_at(t->work.reader, &at.node->method, (uint32_t)at.bci)
@@ -35,13 +40,31 @@ static bool is_covered(tree *t, const stretch *code, place end)
 {
     if (code->later || code->has_strayed || code->ends_in_jump)
         return false;
-    bool is_c2 = t->nmethod.level == C2_LEVEL;
     if (bytecode_of(t, end).kind == BYTECODE_DATA)
         return code->form == ADDRESS_DISPLACED;
     unsigned access = unsafe_access_at(t, end);
-    if (is_c2 && access == ACCESS_EXCHANGE) /* an addition, if its result is not used */
-        return !(code->access & ~ACCESS_EXCHANGE);
-    return access & code->access & (is_c2 ? ~0U : ACCESS_COMPARE_AND_SET);
+    if (access & code->access & ACCESS_COMPARE_AND_SET)
+        return true;
+    /* C2 may compute the address of an access, under its record, far ahead of the access. */
+    if (t->nmethod.level != C2_LEVEL || code->has_later_code)
+        return false;
+    /* An exchange whose result is not used becomes an addition. */
+    return access & code->access || (access == ACCESS_EXCHANGE && !code->access);
+}
+
+/* C2 loses the records of some accesses, as when it copies a loop. Those that it kept are a hint.
+ */
+static place shared_by_recorded_accesses(tree *t, unsigned access)
+{
+    place shared = {0};
+    for (uint32_t i = 0; i < t->nmethod.record_count; i++) {
+        if (!budget_spend(&t->work, BUDGET_SCATTERED_READS))
+            return (place){0};
+        place at = tree_place_of_scope(t, tree_scope_of_record(t, i));
+        if (unsafe_access_at(t, at) & access)
+            shared = tree_shared_place(shared, at);
+    }
+    return shared;
 }
 
 /* Only JDK 8 has raw accesses, and addresses them like ordinary ones. An ordinary load cannot be
@@ -52,27 +75,41 @@ static bool is_surely_unsafe(const stretch *code, const suspects *found)
            (found->is_raw && (code->form == ADDRESS_BARE || code->access == ACCESS_STORE));
 }
 
-static verdict judge(tree *t, uintptr_t pc)
+/* Gives no place if the instruction does not look like any Unsafe access that could be there. */
+static verdict deduce(tree *t, uintptr_t pc, stretch code, bool is_coarse)
 {
-    sf_reader *reader = t->work.reader;
-    bool is_coarse = sf_nmethod_is_coarse(reader, &t->nmethod);
-    stretch code = stretch_from(reader, &t->nmethod, pc, is_coarse);
     place end = tree_place_of_scope(t, code.scope);
-    if (!is_coarse && is_covered(t, &code, end))
-        return (verdict){CHAIN_RECORDED, end};
-    verdict nearby = {CHAIN_APPROXIMATE, is_coarse || code.has_strayed ? (place){0} : end};
-    if (t->nmethod.level == C2_LEVEL || !(code.access & ~ACCESS_COMPARE_AND_SET))
-        return nearby;
     if (code.ends_in_jump && !bytecode_is_branch(bytecode_of(t, end).kind)) {
-        code = stretch_from(reader, &t->nmethod, pc, true);
+        code = stretch_from(t->work.reader, &t->nmethod, pc, true);
         end = tree_place_of_scope(t, code.scope);
     }
     suspects found = suspects_find(t, &code, end, !is_coarse && !code.has_strayed);
-    if (!found.shared.node || found.has_rival || found.has_gap || reader->faults ||
-        !(found.is_raw || code.form == ADDRESS_UNSAFE))
-        return nearby;
+    if (!found.shared.node || found.has_rival || !(found.is_raw || code.form == ADDRESS_UNSAFE))
+        return (verdict){.basis = CHAIN_APPROXIMATE};
+    if (found.has_gap || t->work.reader->faults)
+        return (verdict){CHAIN_APPROXIMATE, method_alone(t)};
     bool is_sure = !found.are_several && is_surely_unsafe(&code, &found);
     return (verdict){is_sure ? CHAIN_DEDUCED : CHAIN_APPROXIMATE, found.shared};
+}
+
+static verdict judge(tree *t, uintptr_t pc)
+{
+    bool is_coarse = sf_nmethod_is_coarse(t->work.reader, &t->nmethod);
+    stretch code = stretch_from(t->work.reader, &t->nmethod, pc, is_coarse);
+    place end = tree_place_of_scope(t, code.scope);
+    if (!is_coarse && is_covered(t, &code, end))
+        return (verdict){CHAIN_RECORDED, end};
+    verdict best = {.basis = CHAIN_APPROXIMATE};
+    if (t->nmethod.level != C2_LEVEL && code.access & ~ACCESS_COMPARE_AND_SET)
+        best = deduce(t, pc, code, is_coarse);
+    else if (t->nmethod.level == C2_LEVEL && !is_coarse && code.form != ADDRESS_DISPLACED &&
+             (code.later || !(unsafe_access_at(t, end) & code.access)))
+        best.at = shared_by_recorded_accesses(t, code.access);
+    if (best.at.node)
+        return best;
+    bool is_of_another_access = code.later && unsafe_access_at(t, end);
+    bool is_near = !is_coarse && !code.has_strayed && !is_of_another_access;
+    return (verdict){CHAIN_APPROXIMATE, is_near ? end : (place){0}};
 }
 
 /* Returns how many there are, or 0 if one is no method. */
@@ -112,7 +149,7 @@ static enum chain_basis settle(sf_source *source, surefoot_stack *stack, uintptr
     if (!sf_blob_find(&source->reader, pc, &blob) || !blob.is_nmethod ||
         !sf_nmethod_open(&blob, &t.nmethod))
         return CHAIN_NOT_COMPILED;
-    place alone = {tree_enter(&t, (place){0}, t.nmethod.method), -1};
+    place alone = method_alone(&t); /* while the tree has room */
     verdict best = judge(&t, pc);
     surefoot_frame frames[MAX_TREE_NODES];
     uint32_t count = make_frames(source, t.nmethod.level, best.at.node ? best.at : alone, frames);

@@ -25,6 +25,8 @@ typedef struct {
     bool ends_in_jump; /* so the record may be that of the unrelated code after it */
     bool has_strayed;  /* a jump was followed, perhaps past records */
 
+    bool has_later_code;
+
     /* The later instructions that use memory other than the stack and the thread. */
     unsigned later;
     unsigned later_unsafe;    /* those that are certainly Unsafe gets, puts or exchanges */

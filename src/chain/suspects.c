@@ -61,7 +61,7 @@ static void pass_access(search *s, step call, unsafe_method method)
     suspects *found = &s->found;
     if (method.access & s->code->access && call.passed >= s->code->later_unsafe) {
         found->are_several |= found->shared.node && !place_equals(found->shared, call.at);
-        found->shared = found->shared.node ? tree_shared_place(found->shared, call.at) : call.at;
+        found->shared = tree_shared_place(found->shared, call.at);
         found->is_raw = method.is_raw;
     }
     call.passed += method.access != ACCESS_COMPARE_AND_SET;

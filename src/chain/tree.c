@@ -20,6 +20,7 @@ place tree_place_of_scope(tree *t, uint32_t scope)
         if (depth == MAX_TREE_NODES ||
             !sf_nmethod_scope(t->work.reader, &t->nmethod, scope, &scopes[depth]))
             return (place){0};
+    budget_spend(&t->work, (int64_t)depth * BUDGET_SCATTERED_READS);
     place at = {0};
     while (depth--) {
         at = (place){tree_enter(t, at, scopes[depth].method), scopes[depth].bci};
@@ -39,13 +40,17 @@ static bool scope_is_at(tree *t, uint32_t number, place at)
     return !number && !at.node;
 }
 
+uint32_t tree_scope_of_record(tree *t, uint32_t index)
+{
+    uintptr_t record = t->nmethod.records + index * (uintptr_t)sf_vm.record.size;
+    return (uint32_t)sf_read_int(t->work.reader, record + sf_vm.record.scope);
+}
+
 bool tree_has_record(tree *t, place at)
 {
-    uintptr_t field = t->nmethod.records + sf_vm.record.scope;
     for (uint32_t i = 0;
-         i < t->nmethod.record_count && budget_spend(&t->work, BUDGET_SCATTERED_READS);
-         i++, field += sf_vm.record.size)
-        if (scope_is_at(t, (uint32_t)sf_read_int(t->work.reader, field), at))
+         i < t->nmethod.record_count && budget_spend(&t->work, BUDGET_SCATTERED_READS); i++)
+        if (scope_is_at(t, tree_scope_of_record(t, i), at))
             return true;
     return false;
 }
@@ -53,6 +58,8 @@ bool tree_has_record(tree *t, place at)
 /* A node is made after that of its caller, so the later of two is no caller of the other. */
 place tree_shared_place(place a, place b)
 {
+    if (!a.node)
+        return b;
     while (a.node && b.node && a.node != b.node) {
         if (a.node > b.node)
             a = a.node->call;

@@ -36,9 +36,12 @@ const tree_node *tree_enter(tree *t, place call, uintptr_t method);
 
 place tree_place_of_scope(tree *t, uint32_t scope);
 
+uint32_t tree_scope_of_record(tree *t, uint32_t index);
+
 bool tree_has_record(tree *t, place at);
 
-/* The innermost method that both are in, with a negative bci if they differ within it. */
+/* The innermost method that both are in, with a negative bci if they differ within it. If `a` is
+ * no place, this is `b`. */
 place tree_shared_place(place a, place b);
 
 #endif

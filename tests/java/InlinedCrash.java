@@ -92,6 +92,23 @@ public final class InlinedCrash {
         INSTANCE.calls++;
     }
 
+    static void topSwitch(long address, int way) {
+        switch (way) {
+            case 0:
+                write(address); // topSwitch early
+                break;
+            case 1:
+                middle(address);
+                break;
+            case 2:
+                outer(address);
+                break;
+            default:
+                write(address); // topSwitch late
+        }
+        INSTANCE.calls++;
+    }
+
     static int add(long address) {
         return UNSAFE.getAndAddInt(null, address, 1); // add
     }
@@ -152,6 +169,12 @@ public final class InlinedCrash {
                 break;
             case "late":
                 topChoice(address, 1 - round % 2);
+                break;
+            case "case":
+                topSwitch(address, round % 4);
+                break;
+            case "default":
+                topSwitch(address, 3 - round % 4);
                 break;
             case "add":
                 topAdd(address);

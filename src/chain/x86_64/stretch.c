@@ -69,6 +69,7 @@ static bool moves_a_byte(const sf_instruction *in)
 /* After a branch, an instruction may be part of a loop or a slow path within one operation. */
 static void count(stretch *s, const sf_instruction *in, bool has_branched)
 {
+    s->has_later_code = true;
     s->later += uses_data(in);
     if (!(access_of(in) & ~ACCESS_COMPARE_AND_SET))
         return;
