@@ -94,6 +94,18 @@ static void note_rival(search *s, bytecode_kind kind)
                           (kind == BYTECODE_OBJECT && s->code->form != ADDRESS_UNSAFE);
 }
 
+static bool may_return_in_several_ways(search *s, const tree_node *node, const bytecode *call)
+{
+    callees targets;
+    if (!callees_find(&s->tree->work, &node->method, call, &targets))
+        return true;
+    tree_node callee = {.method = targets.methods[0]};
+    unsigned returns = 0;
+    for (bytecode code = {0}; next_bytecode(s, &callee, &code);)
+        returns += code.kind == BYTECODE_RETURN;
+    return targets.count > 1 || returns > 1;
+}
+
 /* Where paths meet, a record may be that of the jump which ends just one of them. */
 static bool is_barred(search *s, place at)
 {
@@ -103,7 +115,8 @@ static bool is_barred(search *s, place at)
     unsigned ways_in = at.bci == 0;
     for (bytecode code = {0}; next_bytecode(s, at.node, &code);)
         if (bytecode_leads_to(s->reader, &code, (uint32_t)at.bci))
-            ways_in += bytecode_is_call(code.kind) ? 2 : 1; /* a callee may have many returns */
+            ways_in +=
+                1 + (bytecode_is_call(code.kind) && may_return_in_several_ways(s, at.node, &code));
     return ways_in == 1 && tree_has_record(s->tree, at);
 }
 

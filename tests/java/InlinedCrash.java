@@ -92,10 +92,18 @@ public final class InlinedCrash {
         INSTANCE.calls++;
     }
 
+    static void topBranch(long address, int way) {
+        if (way == 0) {
+            write(address); // topBranch then
+        } else {
+            write(address); // topBranch else
+        }
+    }
+
     static void topSwitch(long address, int way) {
         switch (way) {
             case 0:
-                write(address); // topSwitch early
+                write(address); // topSwitch case
                 break;
             case 1:
                 middle(address);
@@ -104,7 +112,7 @@ public final class InlinedCrash {
                 outer(address);
                 break;
             default:
-                write(address); // topSwitch late
+                write(address); // topSwitch default
         }
         INSTANCE.calls++;
     }
@@ -169,6 +177,12 @@ public final class InlinedCrash {
                 break;
             case "late":
                 topChoice(address, 1 - round % 2);
+                break;
+            case "then":
+                topBranch(address, round % 2);
+                break;
+            case "else":
+                topBranch(address, 1 - round % 2);
                 break;
             case "case":
                 topSwitch(address, round % 4);
