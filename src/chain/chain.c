@@ -52,8 +52,8 @@ static bool is_covered(tree *t, const stretch *code, place end)
     return access & code->access || (access == ACCESS_EXCHANGE && !code->access);
 }
 
-/* C2 loses the records of some accesses, as when it copies a loop. Those that it kept are a hint.
- */
+/* The safepoint at the end of a loop displaces the record of an access just before it. C2 often
+ * has another copy of the access, whose record is a hint. */
 static place shared_by_recorded_accesses(tree *t, unsigned access)
 {
     place shared = {0};
@@ -103,7 +103,7 @@ static verdict judge(tree *t, uintptr_t pc)
     if (t->nmethod.level != C2_LEVEL && code.access & ~ACCESS_COMPARE_AND_SET)
         best = deduce(t, pc, code, is_coarse);
     else if (t->nmethod.level == C2_LEVEL && !is_coarse && code.form != ADDRESS_DISPLACED &&
-             (code.later || !(unsafe_access_at(t, end) & code.access)))
+             bytecode_is_branch(bytecode_of(t, end).kind))
         best.at = shared_by_recorded_accesses(t, code.access);
     if (best.at.node)
         return best;
