@@ -147,7 +147,7 @@ static enum chain_basis settle(sf_source *source, surefoot_stack *stack, uintptr
     tree t = {.work = {&source->reader, BUDGET_UNITS}};
     sf_blob blob;
     if (!sf_blob_find(&source->reader, pc, &blob) || !blob.is_nmethod ||
-        !sf_nmethod_open(&blob, &t.nmethod))
+        !sf_nmethod_open(&blob, &t.nmethod) || pc < t.nmethod.frame_complete)
         return CHAIN_NOT_COMPILED;
     place alone = method_alone(&t); /* while the tree has room */
     verdict best = judge(&t, pc);
@@ -155,7 +155,7 @@ static enum chain_basis settle(sf_source *source, surefoot_stack *stack, uintptr
     uint32_t count = make_frames(source, t.nmethod.level, best.at.node ? best.at : alone, frames);
     if (!replace_frames(stack, frames, count))
         return CHAIN_APPROXIMATE;
-    stack->is_inlining_unknown &= best.basis == CHAIN_APPROXIMATE;
+    stack->is_inlining_unknown = best.basis == CHAIN_APPROXIMATE;
     return best.basis;
 }
 

@@ -8,7 +8,7 @@
 #include <surefoot/surefoot.h>
 
 enum chain_basis {
-    CHAIN_NOT_COMPILED, /* the top frame is no compiled Java code: nothing to say */
+    CHAIN_NOT_COMPILED, /* the top frame is no compiled Java code, or a prologue: nothing to say */
     CHAIN_RECORDED,     /* a debug record covers the instruction */
     CHAIN_DEDUCED, /* no record covers it; it is the only Unsafe access that the bytecode allows */
     CHAIN_APPROXIMATE, /* the compiled method is certain; inlined methods and lines are not */
@@ -18,8 +18,9 @@ enum chain_basis {
 void chain_prepare(JavaVM *vm);
 
 /* `stack` was walked with SUREFOOT_C_FRAMES from a fault at `pc`. Replaces the frames of its
- * innermost physical frame by the best chain. Takes no lock, allocates nothing, does a bounded
- * amount of work, and needs 64 KB of stack. */
+ * innermost physical frame by the best chain, and sets `is_inlining_unknown` if that is
+ * approximate. Takes no lock, allocates nothing, does a bounded amount of work, and needs 64 KB of
+ * stack. */
 enum chain_basis chain_settle(surefoot_stack *stack, uintptr_t pc);
 
 #endif
