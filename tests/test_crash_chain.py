@@ -66,7 +66,8 @@ def crash(java, tmp_path_factory):
     def play(scene, *flags, options="crash"):
         folder = tmp_path_factory.mktemp("crash")
         agent = f"-agentpath:{AGENT}={options}"
-        java(agent, *FLAGS, *flags, "InlinedCrash", scene, status=-6, cwd=folder)
+        # -Xmixed would undo an earlier -Xbatch.
+        java(agent, *flags, *FLAGS, "InlinedCrash", scene, status=-6, cwd=folder)
         return Report(folder), folder
 
     return play

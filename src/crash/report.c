@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "agent/host.h"
+#include "chain/chain.h"
 #include "crash/cause.h"
 #include "crash/report_file.h"
 #include "crash/stack_text.h"
@@ -27,7 +28,7 @@ static void print_failing_thread(struct failure *failure, bool has_snapshot)
     print_thread(&page, &failure->thread.label);
     page_print(&page, "\n");
     page_flush(&page);
-    /* chain_settle(&failure->thread.stack, failure->pc) belongs here, and its sentence below. */
+    enum chain_basis basis = chain_settle(&failure->thread.stack, failure->pc);
     entry_id stack =
         has_snapshot
             ? recorder_adopt(&snapshot.recorder, snapshot.generation, &failure->thread).stack
@@ -36,6 +37,13 @@ static void print_failing_thread(struct failure *failure, bool has_snapshot)
         print_stack(&page, &snapshot, stack);
     else
         page_print(&page, "There is no memory left for stacks.\n");
+    if (basis == CHAIN_DEDUCED)
+        page_print(&page, "  The inlined frames at the top are deduced: the JVM has no record of\n"
+                          "  this instruction, and only one Unsafe access in the code fits it.\n");
+    else if (basis == CHAIN_APPROXIMATE)
+        page_print(&page, "  The inlined frames and the lines at the top are approximate, and\n"
+                          "  some may be missing: the JVM has no exact record of this\n"
+                          "  instruction. The compiled method and its callers are certain.\n");
 }
 
 static void announce_file(const char *what, const char *path)

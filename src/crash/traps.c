@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "api/setup.h"
+#include "chain/chain.h"
 #include "crash/failure.h"
 #include "crash/spare_stack.h"
 #include "hotspot/layout.h"
@@ -171,6 +172,7 @@ static void trap_faults(JavaVM *vm)
 
 bool traps_set_with_walker(JavaVM *vm)
 {
+    chain_prepare(vm);
     sf_setup_before_handler = trap_faults;
     return surefoot_init_native(vm) == 0;
 }
