@@ -168,7 +168,10 @@ def test_agent_takes_one_signal_that_is_free(profile_of, classes, prefix, option
     flags = [f"-agentpath:{SIGNALS_LIBRARY}=show-status"]
     alone = run([*prefix, ANY_JDK.java, *flags, *workload(classes, "exit", "0")])
     profile, result = profile_of("exit", "0", prefix=prefix, after=flags, **options)
-    assert caught_signals(result.stdout) - caught_signals(alone.stdout) == {expected, SIGABRT}
+    assert caught_signals(result.stdout) - caught_signals(alone.stdout) == {
+        expected,
+        signal.SIGABRT,
+    }
     assert profile.matching(r"Workload\.burn") > 0
 
 

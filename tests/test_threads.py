@@ -152,13 +152,20 @@ def test_thread_that_comes_and_goes_is_seen_leaving(jdk, probe):
     assert min(counters["outside"], counters["inside"], counters["leaving"]) >= 20, counters
 
 
-def test_virtual_thread_with_frames_in_the_heap_is_marked(jdk, probe):
+def without_lambdas(places):
+    """JVMTI spells the names of their classes differently."""
+    return [place for place in places if "$$Lambda" not in place[0]]
+
+
+def test_virtual_thread_with_frames_in_the_heap_is_whole(jdk, probe):
     if jdk.version < 21:
         pytest.skip("virtual threads came with JDK 21")
     outcome = probe(["Yielded"], [native(), asgst()])
-    fresh, resumed = outcome["fresh"], outcome["resumed"]
-    assert fresh[native()].result == End.ROOT
-    assert fresh[native()].landmarks.count("descend") == 201
-    assert resumed[native()].result == End.CONTINUATION
-    assert resumed[native()].places == resumed.truth.places[: len(resumed[native()].places)]
-    assert resumed[asgst()].result == Error.NOT_WALKABLE_NOT_JAVA
+    for snapshot in (outcome["fresh"], outcome["resumed"]):
+        assert snapshot[native()].result == End.ROOT
+        own = without_lambdas(snapshot.truth.places)
+        for request in (native(), asgst()):
+            places = without_lambdas(snapshot[request].places)
+            assert [place[1] for place in places].count("descend") == 201
+            assert places[: len(own)] == own
+            assert (places[len(own)][1], places[-1][1]) == ("enterSpecial", "run")

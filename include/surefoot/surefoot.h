@@ -44,6 +44,9 @@ enum surefoot_frame_type {
     SUREFOOT_FRAME_GAP = 6,           /* C frames that could not be unwound are missing here */
 };
 
+/* The stamp of a gap where Java frames may be missing: see SUREFOOT_END_CONTINUATION. */
+enum { SUREFOOT_GAP_OF_JAVA = 1 };
+
 enum { SUREFOOT_NO_BCI = 65535 };
 
 typedef struct surefoot_frame {
@@ -69,7 +72,7 @@ typedef enum surefoot_end {
     SUREFOOT_END_NO_UNWIND_RULE, /* known code whose caller cannot be found */
     SUREFOOT_END_BAD_FRAME,      /* a frame failed a consistency check */
     SUREFOOT_END_FAULT,          /* memory that the walk needed could not be read */
-    SUREFOOT_END_CONTINUATION,   /* the rest of a virtual thread's frames are in the heap */
+    SUREFOOT_END_CONTINUATION,   /* a virtual thread's frames are being thawed or collected */
     SUREFOOT_END_NEEDS_CONTEXT,  /* only a signal can tell where the thread is */
     SUREFOOT_END_MOVED,          /* the thread ran or ended while it was being walked */
 } surefoot_end;
@@ -91,6 +94,7 @@ enum surefoot_option {
     SUREFOOT_UNCACHED = 1 << 4,          /* work everything out afresh: slow, for cross-checks */
     SUREFOOT_BUSY_IN_NATIVE = 1 << 5,    /* see surefoot_walk_thread() */
     SUREFOOT_ASLEEP_IN_JAVA = 1 << 6,    /* likewise */
+    SUREFOOT_STOP_AT_VIRTUAL_ROOT = 1 << 7, /* leave out the frames of a virtual thread's carrier */
 };
 
 typedef struct surefoot_stack {
@@ -108,6 +112,7 @@ typedef struct surefoot_stack {
     /* The innermost Java frame was compiled before the init call, and so has no record of its bci
      * or of the methods that are inlined at that instruction. It stands for them all. */
     bool is_inlining_unknown;
+    bool is_virtual; /* the frames begin with those of a virtual thread */
 } surefoot_stack;
 
 /* Walks the calling thread from `ucontext`, the third argument of a signal handler or the result of
@@ -134,6 +139,9 @@ size_t surefoot_list_threads(surefoot_thread *threads, size_t capacity);
  * Signal-safe. */
 int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size);
 
+/* The same function for the virtual thread that `carrier` runs now. */
+int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t size);
+
 /* Walks a thread that is blocked or in native code, with no signal and without waking it. C frames
  * are known while it sleeps in a system call, and are otherwise a gap. A thread in Java code gives
  * SUREFOOT_END_NEEDS_CONTEXT. With SUREFOOT_ASLEEP_IN_JAVA and SUREFOOT_C_FRAMES, one is walked all
@@ -144,6 +152,32 @@ int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size);
  * row agree. That is no proof for a thread whose native calls last only microseconds. Signal-safe.
  */
 surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread, unsigned options);
+
+typedef struct surefoot_unmounted {
+    int64_t id;
+    char name[256];   /* as from surefoot_thread_name() */
+    surefoot_end end; /* of its walk */
+    uint64_t weight;  /* it is met once in this many turns */
+} surefoot_unmounted;
+
+/* The JDK keeps virtual threads in hash tables. A round takes a run of buckets from each, and the
+ * next turn takes the next run. So the cost has a bound, and the weights add up without bias. */
+typedef struct surefoot_round {
+    uint32_t buckets; /* of each table, with about one thread in two */
+    uint64_t turn;
+    bool is_once; /* turns 0 to sweep - 1 meet each thread once, whatever its weight */
+    /* Gets each thread, with its frames and state. Returns false to end the round. */
+    bool (*visit)(struct surefoot_round *round, const surefoot_unmounted *thread,
+                  const surefoot_stack *stack);
+    void *client;
+    uint64_t sweep; /* set by the round: the greatest weight that it could have given */
+} surefoot_round;
+
+/* Walks virtual threads that have begun to run and have no carrier now, each into `stack`. Gives
+ * SUREFOOT_END_ROOT for a whole round, SUREFOOT_END_FILTERED if `visit` ended it, and
+ * SUREFOOT_END_MOVED if a pause of the collector did: the visits were true, but some are missing.
+ * It takes no lock, allocates nothing and runs none of the JVM's code, but is not signal-safe. */
+surefoot_end surefoot_walk_unmounted(surefoot_stack *stack, surefoot_round *round);
 
 /* The names of one frame. Each string ends in NUL and is "" where it does not apply. Java names are
  * as the JVM has them: modified UTF-8, with '/' between packages. */

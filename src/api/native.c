@@ -18,6 +18,7 @@ static void clear_results(surefoot_stack *stack)
     stack->state = -1;
     stack->java_frames_whole = false;
     stack->is_inlining_unknown = false;
+    stack->is_virtual = false;
 }
 
 surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)
@@ -72,7 +73,7 @@ surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread,
     return sf_walk_unhalted(stack, thread, options & SF_PUBLIC_OPTIONS);
 }
 
-SF_RARE int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size)
+SF_RARE static int64_t name_thread(surefoot_thread thread, bool is_mounted, char *name, size_t size)
 {
     if (size == 0)
         return 0;
@@ -80,12 +81,28 @@ SF_RARE int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t 
     if (sf_is_ready(SF_READY) && thread.address) {
         sf_reader reader = {.own_stack = sf_current_stack()};
         if (sf_thread_tid(&reader, thread.address) == thread.tid)
-            id = sf_thread_name(&reader, &(sf_thread){.address = thread.address}, name, size);
+            id = sf_thread_name(&reader, thread.address, is_mounted, name, size);
         sf_reader_close(&reader);
     }
     if (!id)
         *name = '\0';
     return id;
+}
+
+int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size)
+{
+    return name_thread(thread, false, name, size);
+}
+
+int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t size)
+{
+    return name_thread(carrier, true, name, size);
+}
+
+surefoot_end surefoot_walk_unmounted(surefoot_stack *stack, surefoot_round *round)
+{
+    clear_results(stack);
+    return sf_is_ready(SF_READY) ? sf_walk_unmounted(stack, round) : SUREFOOT_END_NOT_READY;
 }
 
 bool surefoot_describe(const surefoot_frame *frame, surefoot_names *names, char *buffer,
@@ -108,7 +125,7 @@ const char *surefoot_end_name(surefoot_end end)
         [SUREFOOT_END_NO_UNWIND_RULE] = "no unwind rule",
         [SUREFOOT_END_BAD_FRAME] = "bad frame",
         [SUREFOOT_END_FAULT] = "unreadable memory",
-        [SUREFOOT_END_CONTINUATION] = "virtual thread frames in the heap",
+        [SUREFOOT_END_CONTINUATION] = "virtual thread being moved",
         [SUREFOOT_END_NEEDS_CONTEXT] = "running thread",
         [SUREFOOT_END_MOVED] = "thread moved",
     };

@@ -4,6 +4,7 @@
 
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
+#include "hotspot/continuation.h"
 #include "hotspot/flags.h"
 #include "hotspot/heap.h"
 #include "hotspot/libjvm.h"
@@ -100,6 +101,7 @@ static bool locate_and_check(JNIEnv *jni)
     if (!sf_threads_locate(jni))
         return refuse("it keeps its current thread in an unknown place");
     sf_heap_locate(jni, jdk);
+    sf_continuations_locate();
     if (!sf_thread_state_locate(jni, jdk))
         return refuse("its java.lang.Thread has unknown fields");
     const char *problem = sf_self_check(jni);

@@ -32,7 +32,7 @@ static uintptr_t method_reference(sf_reader *reader, uintptr_t pool, const bytec
 
 static uintptr_t super_of(budget *work, uintptr_t klass)
 {
-    return budget_spend(work, 1) ? sf_read_word(work->reader, klass + chain_vm.super) : 0;
+    return budget_spend(work, 1) ? sf_read_word(work->reader, klass + sf_vm.klass.super) : 0;
 }
 
 /* Steps through all the classes below `root`. Gives 0 after the last. */
@@ -78,7 +78,7 @@ static uintptr_t class_at(budget *work, const sf_method *caller, uintptr_t index
 static bool find_declared(budget *work, uintptr_t klass, selector wanted, sf_method *method)
 {
     sf_reader *reader = work->reader;
-    uintptr_t methods = sf_read_word(reader, klass + chain_vm.methods);
+    uintptr_t methods = sf_read_word(reader, klass + sf_vm.klass.methods);
     int32_t count = sf_read_int(reader, methods);
     for (int32_t i = 0; i < count && budget_spend(work, BUDGET_SCATTERED_READS); i++) {
         sf_method_names names;

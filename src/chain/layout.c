@@ -13,10 +13,8 @@ static const row rows[] = {
     {OFFSET, true, &chain_vm.cache_calls, "ConstantPoolCache::_resolved_method_entries"},
     {OFFSET, false, &chain_vm.call_index,
      "ResolvedMethodEntry::_cpool_index ConstantPoolCacheEntry::_indices"},
-    {OFFSET, false, &chain_vm.super, "Klass::_super"},
     {OFFSET, false, &chain_vm.first_subclass, "Klass::_subklass"},
     {OFFSET, false, &chain_vm.next_sibling, "Klass::_next_sibling"},
-    {OFFSET, false, &chain_vm.methods, "InstanceKlass::_methods"},
     {OFFSET, false, &chain_vm.array_data, "Array<Method*>::_data"},
 };
 

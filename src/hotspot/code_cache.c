@@ -159,6 +159,25 @@ sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob)
     return SF_STUB_OTHER;
 }
 
+/* Stubs are made first, and each block begins with its length. */
+bool sf_stub_find(sf_reader *reader, sf_stub_kind kind, sf_blob *blob)
+{
+    enum { MAX_BLOCKS = 4096 };
+    for (unsigned i = 0; i < sf_code_cache_of_vm.heap_count; i++) {
+        const sf_code_heap *heap = &sf_code_cache_of_vm.heaps[i];
+        uintptr_t block = heap->reserved.begin;
+        for (int j = 0; j < MAX_BLOCKS && find_block(heap, block) == block; j++) {
+            uintptr_t size = (uintptr_t)(uint32_t)sf_int_at(block + sf_vm.heap_block.length)
+                             << sf_code_cache_of_vm.segment_shift;
+            if (sf_blob_find(reader, block + size / 2, blob) &&
+                sf_stub_kind_of(reader, blob) == kind)
+                return true;
+            block += size;
+        }
+    }
+    return false;
+}
+
 uint32_t sf_upcall_anchor_offset(sf_reader *reader, const sf_blob *blob)
 {
     /* Where it is not exported, the field is the last word of the header. */

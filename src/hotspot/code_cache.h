@@ -104,6 +104,9 @@ typedef enum {
 
 sf_stub_kind sf_stub_kind_of(sf_reader *reader, const sf_blob *blob);
 
+/* The first blob of a kind that the JVM makes as it starts. */
+bool sf_stub_find(sf_reader *reader, sf_stub_kind kind, sf_blob *blob);
+
 /* A C string: the name of the one routine with `pc`, where the blob holds many, or else the blob's.
  */
 uintptr_t sf_stub_name(sf_reader *reader, const sf_blob *blob, uintptr_t pc);

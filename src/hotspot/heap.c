@@ -1,6 +1,6 @@
 #include "hotspot/heap.h"
 
-#include "frames.h"
+#include "hotspot/collector.h"
 #include "hotspot/flags.h"
 
 sf_heap_layout sf_heap;
@@ -18,10 +18,8 @@ int32_t sf_java_field(JNIEnv *env, const char *class_name, const char *name, con
 
 void sf_heap_locate(JNIEnv *env, int jdk)
 {
-    bool zgc = sf_flag_is_on("UseZGC", false);
+    sf_collector_locate(jdk);
     sf_heap.narrow = sf_flag_is_on("UseCompressedOops", false);
-    sf_heap.coloured = zgc && sf_flag_is_on("ZGenerational", jdk >= 24);
-    sf_heap.moves_concurrently = zgc || sf_flag_is_on("UseShenandoahGC", false);
     sf_heap.header = sf_flag_is_on("UseCompactObjectHeaders", false)      ? SF_CLASS_IN_MARK
                      : sf_flag_is_on("UseCompressedClassPointers", false) ? SF_CLASS_NARROW
                                                                           : SF_CLASS_POINTER;
@@ -34,15 +32,39 @@ void sf_heap_locate(JNIEnv *env, int jdk)
         jdk < 9 ? SF_ABSENT : sf_java_field(env, "java/lang/String", "coder", "B");
 }
 
-uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field)
+static unsigned reference_size(void)
 {
-    uintptr_t value = sf_read(reader, field, sf_heap.narrow ? sizeof(uint32_t) : SF_WORD);
-    if (sf_heap.narrow && value)
-        return sf_word_at(sf_vm.narrow_oop.base) + (value << sf_int_at(sf_vm.narrow_oop.shift));
-    return sf_heap.coloured ? sf_zgc_address(value) : value;
+    return sf_heap.narrow ? sizeof(uint32_t) : SF_WORD;
 }
 
-static uintptr_t class_of(sf_reader *reader, uintptr_t object)
+uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field)
+{
+    uintptr_t value = sf_read(reader, field, reference_size());
+    if (sf_heap.narrow && value)
+        value = sf_word_at(sf_vm.narrow_oop.base) + (value << sf_int_at(sf_vm.narrow_oop.shift));
+    return sf_collector_follow(reader, value);
+}
+
+uintptr_t sf_heap_handle(sf_reader *reader, uintptr_t field)
+{
+    uintptr_t slot = sf_read_word(reader, field);
+    return slot ? sf_collector_follow(reader, sf_read_word(reader, slot)) : 0;
+}
+
+uint64_t sf_heap_length(sf_reader *reader, uintptr_t array)
+{
+    return sf_read(reader, array + sf_heap.array_length, sizeof(uint32_t));
+}
+
+uintptr_t sf_heap_element(sf_reader *reader, uintptr_t array, uint64_t index)
+{
+    uintptr_t first = (uintptr_t)sf_heap.array_bytes + sf_heap.array_bytes % reference_size();
+    return index < sf_heap_length(reader, array)
+               ? sf_heap_reference(reader, array + first + index * reference_size())
+               : 0;
+}
+
+uintptr_t sf_heap_class_of(sf_reader *reader, uintptr_t object)
 {
     enum { CLASS_BITS_IN_MARK = 22 };
     if (sf_heap.header == SF_CLASS_POINTER)
@@ -55,9 +77,7 @@ static uintptr_t class_of(sf_reader *reader, uintptr_t object)
 
 bool sf_heap_is_a(sf_reader *reader, uintptr_t object, const char *class_name)
 {
-    uintptr_t symbol = sf_read_word(reader, class_of(reader, object) + sf_vm.klass.name);
-    return sf_read_u2(reader, symbol + sf_vm.symbol.length) == strlen(class_name) &&
-           sf_read_starts_with(reader, symbol + sf_vm.symbol.body, class_name);
+    return sf_class_is_named(reader, sf_heap_class_of(reader, object), class_name);
 }
 
 /* Returns how many bytes it took, or 0 if they do not fit. */
@@ -81,7 +101,7 @@ bool sf_heap_copy_string(sf_reader *reader, uintptr_t string, char *text, size_t
         !sf_heap_is_a(reader, array, has_chars ? "[C" : "[B"))
         return false;
     bool is_wide = has_chars || sf_read(reader, string + (uintptr_t)sf_heap.string_coder, 1);
-    size_t bytes = sf_read(reader, array + sf_heap.array_length, sizeof(uint32_t)) << has_chars;
+    size_t bytes = sf_heap_length(reader, array) << has_chars;
     size_t used = 0;
     for (size_t at = 0, taken = 1; at < bytes && taken; at += 1U + is_wide, used += taken) {
         uint64_t code = sf_read(reader, array + sf_heap.array_bytes + at, 1U + is_wide);

@@ -8,8 +8,7 @@
 #include <jni.h>
 
 typedef struct {
-    bool narrow, coloured; /* how references are stored */
-    bool moves_concurrently;
+    bool narrow; /* how references are stored */
     enum { SF_CLASS_POINTER, SF_CLASS_NARROW, SF_CLASS_IN_MARK } header;
     int16_t array_length, array_bytes;
     int32_t string_value, string_coder;
@@ -21,8 +20,13 @@ extern __attribute__((visibility("hidden"))) sf_heap_layout sf_heap;
 void sf_heap_locate(JNIEnv *env, int jdk);
 int32_t sf_java_field(JNIEnv *env, const char *class_name, const char *name, const char *type);
 
-/* The object that a field of another refers to, or 0. */
+/* The object that a field of another refers to, an OopHandle at `field`, or an array; or 0. */
 uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field);
+uintptr_t sf_heap_handle(sf_reader *reader, uintptr_t field);
+uintptr_t sf_heap_element(sf_reader *reader, uintptr_t array, uint64_t index);
+
+uint64_t sf_heap_length(sf_reader *reader, uintptr_t array);
+uintptr_t sf_heap_class_of(sf_reader *reader, uintptr_t object);
 
 /* `class_name` has '/' between packages. */
 bool sf_heap_is_a(sf_reader *reader, uintptr_t object, const char *class_name);

@@ -24,6 +24,7 @@ static const row rows[] = {
     NEED(OFFSET, thread.os_thread, "Thread::_osthread JavaThread::_osthread"),
     WANT(OFFSET, thread.terminated, "JavaThread::_terminated"),
     WANT(OFFSET, thread.next, "JavaThread::_next"),
+    WANT(OFFSET, thread.mounted, "JavaThread::_vthread"),
     NEED(SIZE, thread.size, "JavaThread"),
     NEED(OFFSET, os_thread_id, "OSThread::_thread_id"),
     WANT(OFFSET, os_thread_interrupted, "OSThread::_interrupted"),
@@ -119,6 +120,17 @@ static const row rows[] = {
     NEED(OFFSET, klass.name, "Klass::_name"),
     NEED(OFFSET, klass.method_ids, "InstanceKlass::_methods_jmethod_ids"),
     WANT(OFFSET, klass.source_file, "InstanceKlass::_source_file_name_index"),
+    NEED(OFFSET, klass.super, "Klass::_super"),
+    NEED(OFFSET, klass.methods, "InstanceKlass::_methods"),
+    NEED(OFFSET, klass.pool, "InstanceKlass::_constants"),
+    NEED(OFFSET, klass.mirror, "Klass::_java_mirror"),
+    NEED(OFFSET, klass.layout, "Klass::_layout_helper"),
+    WANT(OFFSET, klass.fields, "InstanceKlass::_fieldinfo_stream"),
+    WANT(OFFSET, klass.loader, "Klass::_class_loader_data"),
+    WANT(OFFSET, klass.in_loader, "ClassLoaderData::_klasses"),
+    WANT(OFFSET, klass.next, "Klass::_next_link"),
+    WANT(STATIC, klass.object,
+         "vmClasses::_klasses[static_cast<int>(vmClassID::Object_klass_knum)]"),
     NEED(OFFSET, symbol.length, "Symbol::_length"),
     NEED(OFFSET, symbol.body, "Symbol::_body"),
 
@@ -132,6 +144,31 @@ static const row rows[] = {
     NEED(STATIC, narrow_class.shift,
          "CompressedKlassPointers::_shift CompressedKlassPointers::_narrow_klass._shift "
          "Universe::_narrow_klass._shift"),
+    NEED(STATIC, heap.instance, "Universe::_collectedHeap"),
+    NEED(OFFSET, heap.is_paused, "CollectedHeap::_is_stw_gc_active CollectedHeap::_is_gc_active"),
+    NEED(OFFSET, heap.collections, "CollectedHeap::_total_collections"),
+    /* Where a JDK has both kinds of ZGC, the names of the one with a single generation have X. */
+    WANT(STATIC, z.single.globals,
+         "XGlobalsForVMStructs::_instance_p ZGlobalsForVMStructs::_instance_p"),
+    WANT(OFFSET, z.single.heap, "XCollectedHeap::_heap ZCollectedHeap::_heap"),
+    WANT(OFFSET, z.single.offset_mask,
+         "XGlobalsForVMStructs::_XAddressOffsetMask ZGlobalsForVMStructs::_ZAddressOffsetMask"),
+    WANT(OFFSET, z.single.bad_colours,
+         "XGlobalsForVMStructs::_XAddressWeakBadMask ZGlobalsForVMStructs::_ZAddressWeakBadMask"),
+    WANT(SIZE, z.single.table_size, "XForwarding"),
+    WANT(OFFSET, z.only_map, "XHeap::_forwarding_table ZHeap::_forwarding_table"),
+    WANT(STATIC, z.generational.globals, "ZGlobalsForVMStructs::_instance_p"),
+    WANT(OFFSET, z.generational.heap, "ZCollectedHeap::_heap"),
+    WANT(OFFSET, z.generational.offset_mask, "ZGlobalsForVMStructs::_ZAddressOffsetMask"),
+    WANT(OFFSET, z.generational.bad_colours, "ZGlobalsForVMStructs::_ZPointerLoadBadMask"),
+    WANT(SIZE, z.generational.table_size, "ZForwarding"),
+    WANT(SIZE, z.heap_size, "ZHeap"),
+    WANT(OFFSET, z.page_allocator, "ZHeap::_page_allocator"),
+    WANT(OFFSET, z.page_table, "ZHeap::_page_table"),
+    WANT(OFFSET, z.map, "ZGranuleMapForForwarding::_map"),
+    WANT(OFFSET, z.table_page, "ZForwarding::_virtual"),
+    WANT(OFFSET, z.table_shift, "ZForwarding::_object_alignment_shift"),
+    WANT(OFFSET, z.table_length, "ZForwarding::_entries"),
     NEED(STATIC, flag.table, "JVMFlag::flags Flag::flags"),
     NEED(STATIC, flag.count, "JVMFlag::numFlags Flag::numFlags"),
     NEED(OFFSET, flag.name, "JVMFlag::_name Flag::_name"),
@@ -168,7 +205,16 @@ const char *sf_layout_load(const sf_vmstructs *tables)
     sf_vm.thread.object_is_handle = object.type && strcmp(object.type, "OopHandle") == 0;
     sf_vm.flag.size =
         (int16_t)(sf_vmstructs_size(tables, "JVMFlag") | sf_vmstructs_size(tables, "Flag"));
+    if (!sf_vm.z.single.table_size)
+        sf_vm.z.single.table_size = sf_vm.z.generational.table_size;
     return missing_alternative();
+}
+
+bool sf_has_member_layout(void)
+{
+    return sf_vm.klass.object && sf_vm.klass.fields != SF_ABSENT &&
+           sf_vm.klass.loader != SF_ABSENT && sf_vm.klass.in_loader != SF_ABSENT &&
+           sf_vm.klass.next != SF_ABSENT && sf_vm.thread.mounted != SF_ABSENT;
 }
 
 void sf_layout_assume(int jdk)

@@ -16,10 +16,15 @@ typedef struct {
 } sf_field;
 
 typedef struct {
+    uintptr_t globals;
+    int16_t heap, offset_mask, bad_colours, table_size;
+} sf_zgc_layout;
+
+typedef struct {
     /* What every walk needs comes first, to share cache lines. */
     struct {
         int16_t state, anchor, stack_base, stack_size, deoptimization, object;
-        int16_t os_thread, terminated, next, size;
+        int16_t os_thread, terminated, next, size, mounted;
         bool object_is_handle;
     } thread;
     struct {
@@ -53,6 +58,8 @@ typedef struct {
     } pool;
     struct {
         int16_t name, method_ids, source_file;
+        int16_t super, methods, fields, pool, mirror, layout, loader, in_loader, next;
+        uintptr_t object; /* holds the class java.lang.Object */
     } klass;
     struct {
         int16_t length, body;
@@ -93,6 +100,15 @@ typedef struct {
         uintptr_t base, shift;
     } narrow_oop, narrow_class;
     struct {
+        uintptr_t instance;
+        int16_t is_paused, collections;
+    } heap;
+    struct {
+        sf_zgc_layout single, generational;
+        int16_t heap_size, page_allocator, page_table, only_map, map;
+        int16_t table_page, table_shift, table_length;
+    } z;
+    struct {
         uintptr_t table, count;
         int16_t size, name, address, origin;
     } flag;
@@ -110,6 +126,9 @@ const char *sf_layout_load(const sf_vmstructs *tables);
 /* Fills sf_vm.assumed, by the JDK's feature version. */
 void sf_layout_assume(int jdk);
 
+/* Whether the JVM has what members.h reads, and what the walker reads of continuations. */
+bool sf_has_member_layout(void);
+
 static inline int64_t sf_read_field(sf_reader *reader, uintptr_t object, sf_field field)
 {
     return sf_sign_extend(sf_read(reader, object + field.offset, field.width), field.width);
@@ -123,6 +142,17 @@ static inline int32_t sf_read_int(sf_reader *reader, uintptr_t address)
 static inline uint16_t sf_read_u2(sf_reader *reader, uintptr_t address)
 {
     return (uint16_t)sf_read(reader, address, sizeof(uint16_t));
+}
+
+static inline bool sf_symbol_is(sf_reader *reader, uintptr_t symbol, const char *text)
+{
+    return sf_read_u2(reader, symbol + sf_vm.symbol.length) == strlen(text) &&
+           sf_read_starts_with(reader, symbol + sf_vm.symbol.body, text);
+}
+
+static inline bool sf_class_is_named(sf_reader *reader, uintptr_t class, const char *name)
+{
+    return sf_symbol_is(reader, sf_read_word(reader, class + sf_vm.klass.name), name);
 }
 
 /* For memory that is always there: static fields, and what lives as long as the JVM. */

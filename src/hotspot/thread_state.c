@@ -1,6 +1,7 @@
 #include "hotspot/thread_state.h"
 
-#include "frames.h"
+#include "hotspot/collector.h"
+#include "hotspot/continuation.h"
 #include "hotspot/heap.h"
 
 #include <jvmti.h>
@@ -40,7 +41,7 @@ static uintptr_t thread_object(sf_reader *reader, const sf_thread *thread, bool 
     uintptr_t object = sf_read_word(reader, thread->address + sf_vm.thread.object);
     if (object && sf_vm.thread.object_is_handle)
         object = read_heap(reader, object, SF_WORD, stays_put);
-    return sf_heap.coloured ? sf_zgc_address(object) : object;
+    return stays_put ? object : sf_collector_follow(reader, object);
 }
 
 /* A collector may have moved the object, so only a status that a waiting thread can have counts. */
@@ -88,26 +89,43 @@ int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool i
         state |= JVMTI_THREAD_STATE_IN_NATIVE;
     else if (!in_java)
         state = waiting_status(reader, thread_object(reader, thread, false));
-    bool stays_put = is_current && in_java && !sf_heap.moves_concurrently;
+    bool stays_put = is_current && in_java && !sf_collector_is_concurrent();
     return is_interrupted(reader, thread, stays_put) ? state | JVMTI_THREAD_STATE_INTERRUPTED
                                                      : state;
 }
 
-static bool is_object_of(sf_reader *reader, uintptr_t object, const sf_thread *thread)
+int64_t sf_thread_object_name(sf_reader *reader, uintptr_t object, char *name, size_t size)
 {
-    return sf_read_word(reader, object + (uintptr_t)fields.address) == thread->address;
-}
-
-int64_t sf_thread_name(sf_reader *reader, const sf_thread *thread, char *name, size_t size)
-{
-    uintptr_t object = thread_object(reader, thread, false);
     uintptr_t field = object + (uintptr_t)fields.name;
     uintptr_t string = sf_heap_reference(reader, field);
     int64_t id = (int64_t)sf_read_word(reader, object + (uintptr_t)fields.id);
-    if (!is_object_of(reader, object, thread) || !sf_heap_copy_string(reader, string, name, size))
-        return 0;
+    bool is_copied = sf_heap_copy_string(reader, string, name, size);
     sf_reader_forget(reader);
-    bool has_stayed = thread_object(reader, thread, false) == object &&
-                      sf_heap_reference(reader, field) == string;
-    return has_stayed && !reader->faults ? id : 0;
+    if (!is_copied || sf_heap_reference(reader, field) != string || reader->faults)
+        *name = '\0';
+    return id;
+}
+
+static uintptr_t named_object(sf_reader *reader, uintptr_t thread, bool is_mounted)
+{
+    if (is_mounted)
+        return sf_mounted_thread(reader, thread);
+    uintptr_t object = thread_object(reader, &(sf_thread){.address = thread}, false);
+    return sf_read_word(reader, object + (uintptr_t)fields.address) == thread ? object : 0;
+}
+
+int64_t sf_thread_name(sf_reader *reader, uintptr_t thread, bool is_mounted, char *name,
+                       size_t size)
+{
+    enum { TRIES = 3 };
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t pauses = sf_collector_pauses();
+        reader->faults = 0;
+        uintptr_t object = pauses % 2 ? 0 : named_object(reader, thread, is_mounted);
+        int64_t id = object ? sf_thread_object_name(reader, object, name, size) : 0;
+        if (!object || (named_object(reader, thread, is_mounted) == object &&
+                        sf_collector_pauses() == pauses && !reader->faults))
+            return id;
+    }
+    return 0;
 }

@@ -11,7 +11,10 @@ bool sf_thread_state_locate(JNIEnv *env, int jdk);
 /* A set of JVMTI_THREAD_STATE_*. `is_current` says that the thread is the caller. */
 int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool is_current);
 
-/* Returns the Java thread's id, or 0 if that and its name cannot be read now. `size` is not 0. */
-int64_t sf_thread_name(sf_reader *reader, const sf_thread *thread, char *name, size_t size);
+/* Both return a Java thread's id, and copy its name if that can be read. `size` is not 0. The first
+ * takes a JavaThread, or the virtual thread on it, and gives 0 if that cannot be read now. */
+int64_t sf_thread_name(sf_reader *reader, uintptr_t thread, bool is_mounted, char *name,
+                       size_t size);
+int64_t sf_thread_object_name(sf_reader *reader, uintptr_t object, char *name, size_t size);
 
 #endif

@@ -1,6 +1,8 @@
 /* Learns the sites of compiled Java code. */
+#include "arch/continuation_code.h"
 #include "arch/lookahead.h"
 #include "frames.h"
+#include "hotspot/continuation.h"
 #include "hotspot/nmethod.h"
 #include "safe/hints.h"
 #include "walk/methods.h"
@@ -179,6 +181,23 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
     return add_frames(source, at, is_partial || is_coarse ? 0 : at->record.scope, site);
 }
 
+/* After a freeze, doYield returns in place of enterSpecial, and on that way out it is no frame of
+ * anything. Looking ahead from before would find that way too. */
+SF_RARE static int site_in_yield(sf_source *source, const position *at, sf_site *site)
+{
+    sf_range way_out = sf_find_entry_load(&source->reader, at->nmethod.blob.code).way_out;
+    if (sf_range_has(way_out, at->pc)) {
+        site->kind = SF_SITE_STUB;
+        return look_ahead(&source->reader, at, &site->rule) ? SF_GO_ON
+                                                            : SUREFOOT_END_NO_UNWIND_RULE;
+    }
+    if (at->pc < at->nmethod.frame_complete || at->pc > way_out.begin)
+        return site_by_lookahead(source, at, site);
+    site->kind = SF_SITE_YIELD;
+    site->rule = sf_linked_frame_rule();
+    return add_frames(source, at, 0, site);
+}
+
 SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
                                     sf_arrival arrival, sf_site *site)
 {
@@ -188,8 +207,14 @@ SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uint
     site->validity = at.nmethod.may_be_unfinished ? SF_VALID_ONCE : SF_VALID_WITH_NMETHOD;
     site->stamp = at.nmethod.blob.compile_id;
     bool is_wrapper = at.nmethod.record_count == 0;
+    if (at.nmethod.method == sf_continuations.enter && arrival == SF_FULL_FRAME) {
+        site->kind = SF_SITE_ENTER_SPECIAL;
+        return SF_GO_ON;
+    }
     if (is_wrapper && arrival == SF_FULL_FRAME)
         return site_of_full_frame(source, &at, 0, site);
+    if (at.nmethod.method == sf_continuations.yield)
+        return site_in_yield(source, &at, site);
     if (at.record.pc == pc)
         return site_of_full_frame(source, &at, at.record.scope, site);
     if (!is_wrapper && sf_range_has(at.nmethod.deopt_handlers, pc))

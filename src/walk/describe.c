@@ -3,6 +3,7 @@
 #include "walk/describe.h"
 
 #include "hotspot/code_cache.h"
+#include "hotspot/continuation.h"
 #include "hotspot/method.h"
 #include "hotspot/thread.h"
 #include "native/module.h"
@@ -69,7 +70,11 @@ static bool describe_stub(describer *d, const surefoot_frame *frame)
     if (!sf_blob_find(&d->reader, frame->address, &blob))
         return false;
     if (blob.is_nmethod) {
-        d->names->name = blob.frame_size ? "call to interpreter" : "method handle intrinsic";
+        bool is_yield =
+            sf_read_word(&d->reader, blob.address + sf_vm.nmethod.method) == sf_continuations.yield;
+        d->names->name = is_yield          ? "return from yield"
+                         : blob.frame_size ? "call to interpreter"
+                                           : "method handle intrinsic";
         return blob.compile_id == frame->stamp;
     }
     d->names->name = copy_string(d, sf_stub_name(&d->reader, &blob, frame->address));

@@ -1,8 +1,10 @@
 /* Learns the sites of C code, stubs and the interpreter. */
 #include "walk/site.h"
 
+#include "arch/continuation_code.h"
 #include "arch/lookahead.h"
 #include "frames.h"
+#include "hotspot/continuation.h"
 #include "native/eh_frame.h"
 #include "native/module.h"
 #include "safe/hints.h"
@@ -107,10 +109,8 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
         site->rule = sf_full_frame_rule(blob->frame_size);
         return SF_GO_ON;
     }
-    /* This code swaps stacks, and a return address in it stands for frames in the heap. */
-    if (kind == SF_STUB_CONTINUATION)
-        return SUREFOOT_END_CONTINUATION;
-    if (arrival != SF_INTERRUPTED && !sf_follows_call(reader, pc))
+    /* The JVM makes C code return to such a stub, when it has frozen a thread that must wait. */
+    if (arrival != SF_INTERRUPTED && kind != SF_STUB_CONTINUATION && !sf_follows_call(reader, pc))
         return SUREFOOT_END_BAD_FRAME;
     sf_code code = {.range = blob->code,
                     .frame_size = blob->frame_size,
@@ -137,6 +137,15 @@ SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_
     if (kind == SF_STUB_UPCALL && arrival == SF_FULL_FRAME) {
         site->kind = SF_SITE_UPCALL_STUB;
         site->anchor_offset = sf_upcall_anchor_offset(reader, blob);
+    }
+    if (kind == SF_STUB_CONTINUATION) {
+        if (!sf_continuations.newest_entry)
+            return SUREFOOT_END_CONTINUATION;
+        sf_thaw_stage stage = sf_thaw_stage_at(reader, blob->code, pc, arrival != SF_INTERRUPTED);
+        if (stage != SF_THAW_BEHIND) {
+            site->kind = stage == SF_THAW_AHEAD ? SF_SITE_BEFORE_THAW : SF_SITE_IN_THAW;
+            return SF_GO_ON;
+        }
     }
     return find_stub_rule(reader, blob, kind, pc, arrival, site);
 }

@@ -29,8 +29,12 @@ typedef enum {
     SF_SITE_INTERPRETED,  /* rule.fp gives an interpreter frame */
     SF_SITE_METHOD_ENTRY, /* the interpreter is entered; the method is in a register */
     SF_SITE_STUB,
-    SF_SITE_CALL_STUB,   /* C called Java; the older Java frames' anchor is in a wrapper */
-    SF_SITE_UPCALL_STUB, /* likewise, and it is `anchor_offset` bytes above sp */
+    SF_SITE_CALL_STUB,     /* C called Java; the older Java frames' anchor is in a wrapper */
+    SF_SITE_UPCALL_STUB,   /* likewise, and it is `anchor_offset` bytes above sp */
+    SF_SITE_ENTER_SPECIAL, /* a continuation's entry is at sp */
+    SF_SITE_YIELD,         /* by rule; the frames below may be frozen already */
+    SF_SITE_BEFORE_THAW,   /* the frames up to the entry are all frozen */
+    SF_SITE_IN_THAW,       /* some of them are on their way to the stack */
     SF_SITE_C,
     SF_SITE_C_WITHOUT_RULE,
     SF_SITE_C_OUTERMOST,

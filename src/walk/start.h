@@ -10,7 +10,8 @@ extern __attribute__((visibility("hidden"))) sf_cache *sf_frame_cache;
 
 SF_INLINE void sf_walker_open(sf_walker *w, const surefoot_stack *stack, unsigned options)
 {
-    *w = (sf_walker){.next = stack->frames,
+    *w = (sf_walker){.first = stack->frames,
+                     .next = stack->frames,
                      .end = stack->frames + stack->capacity,
                      .options = options,
                      .source = {.cache = options & SUREFOOT_UNCACHED ? NULL : sf_frame_cache,
@@ -51,15 +52,28 @@ static inline bool sf_may_have_java_frames(const sf_thread *thread)
 }
 
 /* For a walk that got as far as its first step. */
-SF_INLINE surefoot_end sf_walker_conclude(const sf_walker *w, surefoot_stack *stack,
-                                          surefoot_end end)
+SF_INLINE surefoot_end sf_walker_conclude(sf_walker *w, surefoot_stack *stack, surefoot_end end)
 {
     stack->count = (uint32_t)(w->next - stack->frames);
     bool has_none =
         !sf_may_have_java_frames(&w->thread) && !(w->thread.is_java && w->met_generated_code);
     stack->java_frames_whole = end == SUREFOOT_END_ROOT || w->passed_java_root || has_none;
     stack->is_inlining_unknown = w->lacks_inlined_frames;
-    return end;
+    stack->is_virtual =
+        w->is_virtual || (end != SUREFOOT_END_ROOT && sf_stands_in_virtual_thread(w));
+    if (!SF_UNLIKELY(w->lacks_java_frames))
+        return end;
+    stack->java_frames_whole = false;
+    return end == SUREFOOT_END_ROOT ? SUREFOOT_END_CONTINUATION : end;
+}
+
+static inline uint64_t sf_hash_of_frames(const surefoot_stack *stack)
+{
+    const uint64_t *words = (const uint64_t *)stack->frames;
+    uint64_t hash = stack->count;
+    for (size_t i = 0; i < stack->count * sizeof *stack->frames / sizeof *words; i++)
+        hash = sf_mix(hash, words[i]);
+    return hash;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* The step loop: finds each pc's site and applies it. */
 #include "arch/lookahead.h"
 #include "frames.h"
+#include "hotspot/continuation.h"
 #include "native/eh_frame.h"
 #include "native/module.h"
 #include "safe/hints.h"
@@ -105,15 +106,18 @@ static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_
     return result;
 }
 
+int sf_report_compiled(sf_walker *w, const sf_site *site)
+{
+    return report_java_frames(w, site, site->frames, SF_FRAMES_BESIDE_SIZE);
+}
+
 static int step_compiled(sf_walker *w, const sf_site *site)
 {
     uintptr_t sp = w->sp + site->frame_size;
     if (!sf_range_has(w->thread.stack, w->sp) || !sf_range_has(w->thread.stack, sp) || sp % SF_WORD)
         return SUREFOOT_END_BAD_FRAME;
-    sf_anchor caller = {.pc = sf_stack_word(w, sp + SF_RETURN_PC_SLOT),
-                        .sp = sp,
-                        .fp = sf_stack_word(w, sp + SF_SAVED_FP_SLOT)};
-    int result = report_java_frames(w, site, site->frames, SF_FRAMES_BESIDE_SIZE);
+    sf_anchor caller = sf_caller_at(w, sp);
+    int result = sf_report_compiled(w, site);
     sf_move_to(w, caller, SF_FULL_FRAME);
     return result;
 }
@@ -136,6 +140,7 @@ SF_RARE static int step_deoptimization(sf_walker *w)
         uintptr_t method = sf_deoptimization_method(reader, &notes, i, &bci);
         result = sf_report_method(w, method, bci);
     }
+    w->noted_sp = notes.caller.sp;
     sf_move_to(w, notes.caller, SF_FULL_FRAME);
     return result;
 }
@@ -148,6 +153,7 @@ int sf_step_to_anchor(sf_walker *w)
     w->anchor.sp = 0;
     if (!anchor.pc)
         anchor.pc = sf_stack_word(w, anchor.sp + SF_RETURN_PC_SLOT);
+    w->noted_sp = anchor.sp;
     return sf_move_to(w, anchor, SF_FULL_FRAME);
 }
 
@@ -264,12 +270,13 @@ static int step_by_rule(sf_walker *w, const sf_site *site)
 {
     int result;
     w->lacks_inlined_frames |= site->kind == SF_SITE_COARSE;
-    if (site->kind == SF_SITE_COMPILED_BY_RULE || site->kind == SF_SITE_COARSE)
-        result = report_java_frames(w, site, &site->frame, SF_FRAMES_BESIDE_RULE);
+    w->is_yielding |= site->kind == SF_SITE_YIELD;
+    if (site->kind == SF_SITE_METHOD_ENTRY)
+        result = sf_report_method(w, sf_saved_register(w, SF_METHOD_REGISTER), -1);
     else if (site->kind == SF_SITE_STUB)
         result = report_code(w, SUREFOOT_FRAME_STUB, site->stamp);
     else
-        result = sf_report_method(w, sf_saved_register(w, SF_METHOD_REGISTER), -1);
+        result = report_java_frames(w, site, &site->frame, SF_FRAMES_BESIDE_RULE);
     if (result != SF_GO_ON)
         return result;
     result = apply_rule(w, site, site->kind == SF_SITE_STUB ? SF_RETURN : SF_FULL_FRAME);
@@ -289,6 +296,18 @@ static int restore_original_pc(sf_walker *w, sf_site *site)
     return same_frame ? step_compiled(w, site) : SUREFOOT_END_BAD_FRAME;
 }
 
+/* As a return address, the barrier is no frame: nothing runs there yet. */
+SF_RARE static int step_thaw(sf_walker *w, const sf_site *site)
+{
+    bool runs = w->arrival == SF_INTERRUPTED || sf_follows_call(&w->source.reader, w->pc);
+    int result = runs ? report_code(w, SUREFOOT_FRAME_STUB, site->stamp) : SF_GO_ON;
+    if (result != SF_GO_ON)
+        return result;
+    return sf_leave_continuation(w, sf_entry_from(&w->source.reader, &w->thread, w->sp),
+                                 site->kind == SF_SITE_IN_THAW ? SF_FROZEN_IN_DOUBT
+                                                               : SF_FROZEN_REST);
+}
+
 static int step_unusual(sf_walker *w, sf_site *site)
 {
     switch (site->kind) {
@@ -300,6 +319,12 @@ static int step_unusual(sf_walker *w, sf_site *site)
     case SF_SITE_CALL_STUB:
     case SF_SITE_UPCALL_STUB:
         return step_entry(w, site);
+    case SF_SITE_ENTER_SPECIAL:
+        return sf_step_enter_special(w);
+    case SF_SITE_BEFORE_THAW:
+    case SF_SITE_IN_THAW:
+        return step_thaw(w, site);
+    case SF_SITE_YIELD:
     case SF_SITE_COMPILED_BY_RULE:
     case SF_SITE_COARSE:
     case SF_SITE_METHOD_ENTRY:

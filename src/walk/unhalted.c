@@ -63,21 +63,13 @@ SF_RARE static attempt walk_once(surefoot_stack *stack, surefoot_thread handle, 
     return (attempt){end, w.thread.state == sf_vm.state.in_native && w.thread.anchor.sp};
 }
 
-static uint64_t hash_of_frames(const surefoot_stack *stack)
-{
-    const uint64_t *words = (const uint64_t *)stack->frames;
-    uint64_t hash = stack->count;
-    for (size_t i = 0; i < stack->count * sizeof *stack->frames / sizeof *words; i++)
-        hash = sf_mix(hash, words[i]);
-    return hash;
-}
-
 static bool second_walk_agrees(surefoot_stack *stack, surefoot_thread handle, unsigned options,
                                surefoot_end first_end)
 {
-    uint64_t first_hash = hash_of_frames(stack);
+    uint64_t first_hash = sf_hash_of_frames(stack);
     attempt second = walk_once(stack, handle, options);
-    return second.end == first_end && second.was_in_native && hash_of_frames(stack) == first_hash;
+    return second.end == first_end && second.was_in_native &&
+           sf_hash_of_frames(stack) == first_hash;
 }
 
 SF_RARE surefoot_end sf_walk_unhalted(surefoot_stack *stack, surefoot_thread handle,

@@ -1,6 +1,7 @@
 /* Starts a walk: finds the thread, applies the filters and chooses the first frame. */
 #include "walk/walk.h"
 
+#include "hotspot/continuation.h"
 #include "safe/room.h"
 #include "walk/methods.h"
 #include "walk/prefetch.h"
@@ -71,6 +72,13 @@ static bool is_stack_address(sf_walker *w, uintptr_t sp)
     return w->source.reader.faults == faults;
 }
 
+/* Its anchor is then past the frames that it is still copying. */
+static bool is_freezing(sf_walker *w)
+{
+    return w->thread.state == sf_vm.state.in_vm &&
+           sf_entry_from(&w->source.reader, &w->thread, w->anchor.sp) == w->anchor.sp;
+}
+
 static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
 {
     w->anchor = w->thread.anchor;
@@ -83,7 +91,8 @@ static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
     sf_move_to(w, interrupted, SF_INTERRUPTED);
     bool in_java = sf_is_in_java(&w->thread);
     /* In Java code an anchor is half set up, and the context is the better guide. */
-    bool can_skip_c = w->anchor.sp && !in_java && !(w->options & SUREFOOT_C_FRAMES);
+    bool can_skip_c =
+        w->anchor.sp && !in_java && !(w->options & SUREFOOT_C_FRAMES) && !is_freezing(w);
     if (ucontext && !can_skip_c)
         return is_stack_address(w, w->sp) ? sf_walker_run(w) : SUREFOOT_END_BAD_CONTEXT;
     if (!w->anchor.sp)

@@ -25,5 +25,6 @@ bool sf_walk_prepare(void);
 surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
                      sf_walk_facts *facts);
 surefoot_end sf_walk_unhalted(surefoot_stack *stack, surefoot_thread handle, unsigned options);
+surefoot_end sf_walk_unmounted(surefoot_stack *stack, surefoot_round *round);
 
 #endif

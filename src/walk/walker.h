@@ -5,6 +5,7 @@
 #ifndef SF_WALK_WALKER_H
 #define SF_WALK_WALKER_H
 
+#include "frames.h"
 #include "hotspot/thread.h"
 #include "walk/site.h"
 
@@ -16,7 +17,7 @@ typedef struct {
 
     uintptr_t kept; /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
 
-    surefoot_frame *next, *end; /* the room that is left for frames */
+    surefoot_frame *first, *next, *end; /* the last two are the room that is left */
     unsigned options;
 
     /* The part of the thread's stack that plain loads may read: the caller's own, above the walker.
@@ -25,6 +26,8 @@ typedef struct {
     /* Where the Java frames go on below the C frames that the walk is in. */
     sf_anchor anchor;
     bool passed_java_root, met_generated_code, lacks_inlined_frames;
+    bool is_virtual, is_yielding, lacks_java_frames;
+    uintptr_t noted_sp;   /* where the walk last went by the JVM's notes, not by a return address */
     uintptr_t prefetched; /* the sites of the stack below this are on their way */
     unsigned signal_frames;
 
@@ -50,11 +53,40 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
 /* Reports a method with no frame of its own on the stack. */
 int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci);
 
+/* Reports the frames of a site of the kind SF_SITE_COMPILED, at the walker's pc. */
+int sf_report_compiled(sf_walker *walker, const sf_site *site);
+
+/* A continuation: the one with this entry on the walked thread, or else this virtual thread's. */
+typedef struct {
+    uintptr_t entry, virtual_thread;
+} sf_frozen;
+
+/* Reports the frames that it has in the heap, or none. The walker's pc is lost. */
+int sf_report_frozen(sf_walker *walker, sf_frozen frozen);
+
+/* What the heap holds of the frames between those reported and an entry. */
+typedef enum { SF_FROZEN_NONE, SF_FROZEN_REST, SF_FROZEN_IN_DOUBT } sf_frozen_part;
+
+/* Both move to the caller of Continuation.enterSpecial; the second from its frame. */
+int sf_leave_continuation(sf_walker *walker, uintptr_t entry, sf_frozen_part part);
+int sf_step_enter_special(sf_walker *walker);
+
+/* For a walk that has ended early. */
+bool sf_stands_in_virtual_thread(sf_walker *walker);
+
 SF_INLINE uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
 {
     if (SF_UNLIKELY(address % SF_WORD || !sf_range_has(walker->mapped, address)))
         return sf_read_outside_window(&walker->source.reader, address, SF_WORD);
     return *(const uintptr_t *)address;
+}
+
+/* The caller of a frame of full size, given its sp. */
+SF_INLINE sf_anchor sf_caller_at(sf_walker *walker, uintptr_t sp)
+{
+    return (sf_anchor){.pc = sf_stack_word(walker, sp + SF_RETURN_PC_SLOT),
+                       .sp = sp,
+                       .fp = sf_stack_word(walker, sp + SF_SAVED_FP_SLOT)};
 }
 
 /* Where the frame's value of a register is in memory, or 0. */

@@ -16,6 +16,14 @@ static inline sf_rule sf_full_frame_rule(uint32_t frame_size)
                      .fp = sf_place_load(sf_place_plus(sp, SF_SAVED_FP_SLOT))};
 }
 
+/* For a frame that keeps its caller's fp at its own. */
+static inline sf_rule sf_linked_frame_rule(void)
+{
+    sf_place fp = sf_place_of(SF_FP);
+    return (sf_rule){sf_place_load(sf_place_plus(fp, SF_WORD)), sf_place_plus(fp, 2L * SF_WORD),
+                     sf_place_load(fp)};
+}
+
 /* At the first instruction of any function. */
 static inline sf_rule sf_entry_rule(void)
 {
@@ -29,6 +37,7 @@ enum {
     SF_INTERPRETER_CALLER_FP = 0,
     SF_INTERPRETER_CALLER_SP = -1 * SF_WORD,
     SF_INTERPRETER_METHOD = -3 * SF_WORD,
+    SF_INTERPRETER_LOCALS = -7 * SF_WORD, /* since JDK 9 */
 };
 
 /* JDK 9 added a slot for the class mirror. */
@@ -53,10 +62,14 @@ enum {
 
 /* Generational ZGC keeps a colour in a reference's low 16 bits. One of bits 12 to 15 is set, and
  * the address begins just above that bit. */
+static inline unsigned sf_zgc_colour(uintptr_t reference)
+{
+    return (unsigned)__builtin_ctz((reference >> 12 & 0xf) | 0x10);
+}
+
 static inline uintptr_t sf_zgc_address(uintptr_t reference)
 {
-    unsigned remapped = reference >> 12 & 0xf;
-    return remapped ? reference >> (13 + __builtin_ctz(remapped)) : 0;
+    return reference >> 12 & 0xf ? reference >> (13 + sf_zgc_colour(reference)) : 0;
 }
 
 #endif

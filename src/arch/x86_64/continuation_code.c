@@ -1,0 +1,57 @@
+#include "arch/continuation_code.h"
+
+#include "decode.h"
+
+enum { MOVE_TO_REGISTER = 0x8b, CALL = 0xe8, RETURN = 0xc3, INDIRECT = 0xff, MAX_STEPS = 512 };
+
+static bool fetch(sf_reader *reader, sf_range code, uintptr_t pc, sf_instruction *in)
+{
+    uint8_t bytes[SF_DECODE_BYTES];
+    sf_read_bytes(reader, pc, bytes, sizeof bytes);
+    return sf_range_has(code, pc) && sf_decode(bytes, in);
+}
+
+static bool loads_sp(const sf_instruction *in)
+{
+    return in->opcode == MOVE_TO_REGISTER && in->wide && in->reg == SF_RSP;
+}
+
+/* 49 8b a7 and the offset: mov rsp, [r15 + offset] */
+SF_RARE sf_entry_load sf_find_entry_load(sf_reader *reader, sf_range code)
+{
+    sf_entry_load found = {0};
+    sf_instruction in;
+    uintptr_t pc = code.begin;
+    for (int i = 0; i < MAX_STEPS && fetch(reader, code, pc, &in); i++, pc += in.length) {
+        if (!found.offset && loads_sp(&in) && in.memory && in.base == SF_R15)
+            found = (sf_entry_load){{pc, 0}, (uint32_t)in.displacement};
+        if (found.offset && in.opcode == RETURN) {
+            found.way_out.size = pc + in.length - found.way_out.begin;
+            return found;
+        }
+    }
+    return (sf_entry_load){0};
+}
+
+/* Each stub calls the JVM twice, to make room and to thaw, and then takes the new frames by
+ * 48 8b e3: mov rsp, rbx. With every branch taken it gets there, unless it is past that or has
+ * found no room and leaves to throw. */
+SF_RARE sf_thaw_stage sf_thaw_stage_at(sf_reader *reader, sf_range stubs, uintptr_t pc,
+                                       bool is_in_call)
+{
+    enum { CALL_OPERAND = 2, JUMP_OPERAND = 4 };
+    bool will_call = false;
+    sf_instruction in;
+    for (int i = 0; i < MAX_STEPS && fetch(reader, stubs, pc, &in); i++) {
+        unsigned operand = in.opcode == INDIRECT ? in.reg & 7U : 0;
+        if (loads_sp(&in) && !in.memory)
+            return will_call ? SF_THAW_AHEAD : is_in_call ? SF_THAW_BEGUN : SF_THAW_BEHIND;
+        if (in.opcode == RETURN || operand == JUMP_OPERAND)
+            return SF_THAW_BEHIND;
+        will_call |= in.opcode == CALL || operand == CALL_OPERAND;
+        bool jumps = in.opcode >> 4 == 0x7 || in.opcode >> 4 == (SF_ESCAPED + 0x80) >> 4 ||
+                     in.opcode == 0xe9 || in.opcode == 0xeb;
+        pc += in.length + (jumps ? (uintptr_t)(intptr_t)in.immediate : 0);
+    }
+    return SF_THAW_AHEAD;
+}

@@ -1,0 +1,22 @@
+/* Finds virtual threads. The JVM keeps no list of them, but the JDK keeps each in a set: that of
+ * the executor or the structured scope which started it, or else a common one. These are hash
+ * tables, so a run of their buckets is a fair sample. */
+#ifndef SF_HOTSPOT_CONTAINERS_H
+#define SF_HOTSPOT_CONTAINERS_H
+
+#include "hotspot/layout.h"
+
+/* A search takes `buckets` of each table, and which ones follows from the turn. */
+typedef struct sf_search {
+    sf_reader *reader;
+    uint32_t buckets;
+    bool is_once; /* a small table is left out of the turns after its first sweep */
+    uint64_t longest_sweep;
+    /* The thread is found once in `sweep` turns. Returns false to end the search. */
+    bool (*visit)(struct sf_search *search, uintptr_t thread, uint64_t sweep);
+} sf_search;
+
+/* False if it was ended. Not signal-safe, because sets nest. */
+bool sf_search_threads(sf_search *search, uint64_t turn);
+
+#endif

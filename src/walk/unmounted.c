@@ -1,0 +1,95 @@
+/* Walks virtual threads that have no carrier. One may be mounted, run and yield again while it is
+ * read, into the same chunk. So its stack counts only if two walks in a row agree. */
+#include "hotspot/collector.h"
+#include "hotspot/containers.h"
+#include "hotspot/continuation.h"
+#include "walk/methods.h"
+#include "walk/start.h"
+
+typedef struct {
+    sf_search search; /* first, so that the one leads to the other */
+    surefoot_round *round;
+    surefoot_stack *stack;
+    sf_walker walker;
+    uint64_t pauses;
+} rounds_state;
+
+static int walk_once(rounds_state *state, uintptr_t thread)
+{
+    sf_walker *w = &state->walker;
+    w->next = w->first;
+    sf_method_epoch_read(&w->source);
+    int result = sf_report_frozen(w, (sf_frozen){.virtual_thread = thread});
+    state->stack->count = (uint32_t)(w->next - w->first);
+    return result == SF_GO_ON ? SUREFOOT_END_ROOT : result;
+}
+
+static surefoot_end walk_until_agreed(rounds_state *state, uintptr_t thread)
+{
+    enum { MAX_WALKS = 4 };
+    uint64_t last_hash = 0;
+    for (int i = 0; i < MAX_WALKS; i++) {
+        int result = walk_once(state, thread);
+        uint64_t hash = sf_hash_of_frames(state->stack);
+        if (i > 0 && hash == last_hash)
+            return (surefoot_end)result;
+        last_hash = hash;
+    }
+    state->stack->count = 0;
+    return SUREFOOT_END_MOVED;
+}
+
+static bool has_frames(sf_reader *reader, uintptr_t thread)
+{
+    return sf_first_chunk(reader, sf_unmounted_continuation(reader, thread)) != 0;
+}
+
+static bool visit(sf_search *search, uintptr_t thread, uint64_t sweep)
+{
+    rounds_state *state = (rounds_state *)search;
+    sf_reader *reader = search->reader;
+    surefoot_stack *stack = state->stack;
+    surefoot_unmounted found = {.weight = sweep};
+    int32_t thread_state = sf_unmounted_state(reader, thread);
+    if (!thread_state || !has_frames(reader, thread))
+        return sf_collector_pauses() == state->pauses;
+    reader->faults = 0;
+    found.id = sf_thread_object_name(reader, thread, found.name, sizeof found.name);
+    found.end = walk_until_agreed(state, thread);
+    *stack = (surefoot_stack){.frames = stack->frames,
+                              .capacity = stack->capacity,
+                              .count = stack->count,
+                              .kind = SUREFOOT_THREAD_JAVA,
+                              .state = thread_state,
+                              .java_frames_whole = found.end == SUREFOOT_END_ROOT,
+                              .is_virtual = true};
+    if (sf_collector_pauses() != state->pauses)
+        return false;
+    bool was_mounted_meanwhile = stack->count == 0 && !has_frames(reader, thread);
+    return was_mounted_meanwhile || state->round->visit(state->round, &found, stack);
+}
+
+SF_RARE surefoot_end sf_walk_unmounted(surefoot_stack *stack, surefoot_round *round)
+{
+    round->sweep = 1;
+    if (!sf_continuations.newest_entry)
+        return SUREFOOT_END_ROOT;
+    rounds_state state = {.search = {.reader = &state.walker.source.reader,
+                                     .buckets = round->buckets ? round->buckets : 1,
+                                     .is_once = round->is_once,
+                                     .longest_sweep = 1,
+                                     .visit = visit},
+                          .round = round,
+                          .stack = stack,
+                          .pauses = sf_collector_pauses()};
+    if (state.pauses % 2)
+        return SUREFOOT_END_MOVED;
+    sf_walker_open(&state.walker, stack, 0);
+    state.search.reader->own_stack = sf_current_stack();
+    bool is_complete = sf_search_threads(&state.search, round->turn);
+    sf_reader_close(state.search.reader);
+    round->sweep = state.search.longest_sweep;
+    return sf_collector_pauses() != state.pauses ? SUREFOOT_END_MOVED
+           : is_complete                         ? SUREFOOT_END_ROOT
+                                                 : SUREFOOT_END_FILTERED;
+}
