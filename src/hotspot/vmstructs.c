@@ -58,7 +58,8 @@ static const char *find(const sf_vm_table *table, const char *entry, const char 
 static const char *find_field(const sf_vmstructs *tables, const char *name, size_t length)
 {
     const sf_vm_table *table = &tables->fields;
-    const char *field = (const char *)memrchr(name, ':', length) + 1;
+    size_t before_index = strcspn(name, "[ "); /* an index has colons of its own */
+    const char *field = (const char *)memrchr(name, ':', before_index) + 1;
     size_t class_length = (size_t)(field - name) - strlen("::");
     const char *entry = find(table, table->entries, name, class_length);
     while (entry &&
