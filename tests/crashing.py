@@ -34,7 +34,10 @@ class Group:
     @classmethod
     def read(cls, text):
         title, *lines = text.splitlines()
-        threads = [re.fullmatch(r'  "(.*)"(?: #\d+)?, tid \d+', line) for line in lines]
+        threads = [
+            re.fullmatch(r'  "(.*)"(?: #\d+)?(, virtual)?(, (on )?tid \d+)?', line)
+            for line in lines
+        ]
         frames = [re.fullmatch(r"    (.{12}) (.+?)(?: \((\S+)\))?", line) for line in lines]
         return cls(
             title.partition(", ")[2].rstrip(":"),

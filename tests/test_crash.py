@@ -270,10 +270,37 @@ def test_report_goes_to_stderr_if_no_file_can_be_made(classes):
     assert Stacks(result.stderr).failing.names[-3:] == FROM_JAVA[1:]
 
 
-@pytest.mark.parametrize("way", ["handled", "child_aborts"])
+@pytest.mark.parametrize("way", ["handled", "child_aborts", "survive_abort_signal"])
 def test_a_jvm_that_lives_on_writes_nothing(jdk, classes, tmp_path, way):
     result = run(crashes(jdk, classes, way, CRASH), cwd=tmp_path)
     assert not list(tmp_path.iterdir()) and "surefoot" not in result.stderr
+
+
+def test_exit_during_the_report_does_not_hide_the_crash(jdk, classes, tmp_path):
+    result, _ = crash(crashes(jdk, classes, "exit_meanwhile", CRASH), tmp_path)
+    assert result.returncode == -signal.SIGABRT and list(tmp_path.glob("hs_err_pid*.log"))
+
+
+def test_busy_threads_do_not_crowd_the_report_out(classes, tmp_path):
+    _, stacks = crash(crashes(ANY_JDK, classes, "crowd", CRASH), tmp_path)
+    assert sum(group.threads.count("spinner") for group in stacks.others) == 200
+
+
+def test_abort_after_our_handler_was_put_back_by_signal(dies_as_before):
+    stacks = dies_as_before(ANY_JDK, "restore_and_abort")
+    assert stacks["Signal"] == ["SIGABRT, raised by the process itself"]
+    assert stacks.failing.names[-6:] == ["abort", "restore_and_abort", *FROM_JAVA]
+
+
+def test_spare_stacks_are_used_again(classes):
+    with running(crashes(ANY_JDK, classes, "churn", CRASH)) as jvm:
+        mappings = re.findall(
+            r"(?ms)^Size: +(\d+) kB.*?^VmFlags:(.*?)$", (jvm.proc / "smaps").read_text()
+        )
+    spare_kb = sum(
+        int(size) for size, flags in mappings if {"nh", "nr", "wr"} <= set(flags.split())
+    )
+    assert 0 < spare_kb < 64 * 264
 
 
 def test_report_goes_beside_hs_err(classes, tmp_path):

@@ -1,11 +1,13 @@
 """`surefoot stacks`, on JVMs that are well and on those that answer nothing else."""
 
+import re
+
 import pytest
 
 from attaching import recording, running, surefoot, until
 from crashing import CRASH, LOCKED_MALLOC, Stacks, check_bystanders, crashes
-from jdks import Jdk
-from profiles import ANY_JDK
+from jdks import Jdk, run
+from profiles import ANY_JDK, SUREFOOT
 
 NO_SAFEPOINT_IN_LOOPS = ["-Xbatch", "-XX:-TieredCompilation", "-XX:+UseSerialGC"]
 
@@ -84,6 +86,19 @@ def test_stacks_during_a_recording(classes):
         check_bystanders(stacks_of(jvm))
         jvm.wait_for_samples()
         surefoot("stop", jvm)
+
+
+def test_locked_memory_stays_small(classes):
+    with running(crashes(ANY_JDK, classes, "wait", CRASH, "-Xint")) as jvm:
+        print("lock_memory", file=jvm.process.stdin, flush=True)
+        stacks_when(jvm, "main", "Crashes.rest")
+        stacks_of(jvm)
+        assert int(re.search(r"VmHWM:\s*(\d+)", (jvm.proc / "status").read_text())[1]) < 200_000
+
+
+def test_closed_output_is_a_failure(classes):
+    with running(crashes(ANY_JDK, classes, "wait", CRASH)) as jvm:
+        run(["sh", "-c", f"'{SUREFOOT}' stacks {jvm} >&- <&-"], status=1)
 
 
 def test_wrong_calls():

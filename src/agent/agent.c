@@ -16,6 +16,7 @@
 #include "agent/listener.h"
 #include "agent/own_recording.h"
 #include "common/message.h"
+#include "crash/failure.h"
 #include "crash/spare_stack.h"
 #include "crash/traps.h"
 #include "crash/watch.h"
@@ -51,6 +52,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
+    failure_hold_exit();
     listener_withdraw();
     control_shut_down();
 }
@@ -65,7 +67,6 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)jni, (void)thread;
     settle_current_thread();
-    spare_stack_take_back();
 }
 
 static bool subscribe(JavaVM *vm)

@@ -54,10 +54,20 @@ const char *plain_name_in(const struct generation *generation, const struct meth
 {
     if (method->kind == METHOD_STUB)
         return text_in(generation, method->name);
-    return method->offset == SUREFOOT_FRAME_GAP       ? "[missing C frames]"
-           : method->offset == FRAME_UNKNOWN_INLINING ? JFR_UNKNOWN_CALLEES
-           : method->offset == FRAME_LEFT_OUT         ? "[frames left out]"
-                                                      : "[unknown]";
+    switch (method->offset) {
+    case SUREFOOT_FRAME_GAP:
+        return "[missing C frames]";
+    case FRAME_IN_THAW:
+        return "[frames being thawed]";
+    case FRAME_UNKNOWN_INLINING:
+        return JFR_UNKNOWN_CALLEES;
+    case FRAME_LEFT_OUT:
+        return "[frames left out]";
+    case FRAME_PINNED:
+        return "[pinned]";
+    default:
+        return "[unknown]";
+    }
 }
 
 struct recorded_sample *take_oldest_first(struct generation *generation)

@@ -23,7 +23,7 @@ struct export_job {
 bool exporter_create(struct exporter *exporter, const struct options *options)
 {
     *exporter = (struct exporter){
-        .recompiles = options->recompile,
+        .options = options,
         .frames = calloc(options->depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames)};
     return exporter->frames != NULL;
 }
@@ -136,8 +136,9 @@ static jfr_id export_thread(const struct export_job *job, entry_id id)
     struct entry *entry = table_entry(&job->generation->threads, id);
     const struct thread_label *label = thread_in(job->generation, id);
     if (!entry->value)
-        entry->value = jfr_add_thread(
-            job->writer, &(struct jfr_thread){label->name, label->tid, label->java_id});
+        entry->value =
+            jfr_add_thread(job->writer, &(struct jfr_thread){label->name, label->tid,
+                                                             label->java_id, label->is_virtual});
     return entry->value;
 }
 
@@ -165,13 +166,15 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
     struct export_job job = {exporter, generation, writer};
     for (const struct recorded_sample *sample = take_oldest_first(generation); sample;
          sample = sample->next) {
+        if (!options_want_thread(exporter->options, thread_in(generation, sample->thread)->name))
+            continue;
         jfr_add_sample(writer, &(struct jfr_sample){.event = sample->event,
                                                     .state = sample->state,
                                                     .time_ns = sample->time_ns,
                                                     .thread = export_thread(&job, sample->thread),
                                                     .stack = export_stack(&job, sample->stack),
                                                     .count = sample->count});
-        if (exporter->recompiles)
+        if (exporter->options->recompile)
             note_unknown_inlining(&job, sample);
         if (jfr_pending_bytes(writer) > MOST_PENDING_BYTES && !jfr_flush(writer))
             return false;

@@ -12,7 +12,7 @@
 struct exporter {
     struct symbol_cache symbols;
     struct kernel_symbols kernel;
-    bool recompiles;
+    const struct options *options;
     struct recompiler recompiler;
     struct jfr_frame *frames; /* a stack, and its marker */
 };

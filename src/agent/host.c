@@ -6,6 +6,7 @@
 
 #include "agent/handler.h"
 #include "agent/java_threads.h"
+#include "api/setup.h"
 #include "common/message.h"
 #include "surefoot/surefoot.h"
 
@@ -26,7 +27,7 @@ static bool enable(jvmtiEvent event)
 
 bool host_subscribe(JavaVM *vm, const jvmtiEventCallbacks *callbacks)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK ||
+    if (!sf_get_jvmti(vm, &jvmti) ||
         (*jvmti)->SetEventCallbacks(jvmti, callbacks, sizeof *callbacks) != JVMTI_ERROR_NONE ||
         !enable(JVMTI_EVENT_VM_INIT) || !enable(JVMTI_EVENT_VM_DEATH) ||
         !enable(JVMTI_EVENT_THREAD_START) || !enable(JVMTI_EVENT_THREAD_END))

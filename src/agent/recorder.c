@@ -19,6 +19,7 @@ struct workspace {
     atomic_bool taken;
     char names[NAME_SPACE];
     library_page page;
+    struct thread_label mounted;
     uint64_t kernel_pcs[MAX_KERNEL_FRAMES];
     surefoot_frame frames[];
 };
@@ -78,6 +79,7 @@ struct entering {
     struct workspace *workspace;
     bool is_own_stack;
     size_t kernel_depth;
+    bool is_pinned;
 };
 
 static entry_id intern_text(const struct entering *to, const char *text)
@@ -137,6 +139,8 @@ static entry_id intern_frame(const struct entering *to, const surefoot_frame *fr
     entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (known)
         return known;
+    if (frame->type == SUREFOOT_FRAME_GAP && frame->stamp == SUREFOOT_GAP_OF_JAVA)
+        return intern_marker(to, FRAME_IN_THAW);
     if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
         return intern_marker(to, frame->type);
     surefoot_names names;
@@ -162,6 +166,8 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
     size_t count = 0;
     for (; count < to->kernel_depth; count++)
         stack->frames[count] = intern_kernel_frame(to, count);
+    if (to->is_pinned) /* so it has no kernel frames */
+        stack->frames[count++] = intern_marker(to, FRAME_PINNED);
     bool owes_marker = walk->is_inlining_unknown;
     for (size_t i = 0; i < walk->count; i++) {
         if (owes_marker && walk->frames[i].type == SUREFOOT_FRAME_JAVA) {
@@ -175,6 +181,25 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
     return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
 }
 
+bool label_mounted_thread(surefoot_thread carrier, struct thread_label *label)
+{
+    label->java_id = surefoot_virtual_thread_name(carrier, label->name, sizeof label->name);
+    label->tid = carrier.tid;
+    label->is_virtual = true;
+    return label->java_id != 0;
+}
+
+/* A stack without its carrier's frames belongs to no carrier. */
+static const struct thread_label *find_mounted(const struct recorder *recorder,
+                                               struct workspace *workspace, surefoot_thread carrier)
+{
+    if (!label_mounted_thread(carrier, &workspace->mounted))
+        workspace->mounted.java_id = -1;
+    if (recorder->options & SUREFOOT_STOP_AT_VIRTUAL_ROOT)
+        workspace->mounted.tid = 0;
+    return &workspace->mounted;
+}
+
 static void walk_and_count(struct recorder *recorder, const struct entering *to,
                            const struct thread_label *label, const void *ucontext,
                            const uint32_t counts[JFR_EVENT_COUNT])
@@ -182,12 +207,14 @@ static void walk_and_count(struct recorder *recorder, const struct entering *to,
     struct recording *recording = &recorder->recording;
     surefoot_stack walk = {.frames = to->workspace->frames, .capacity = recorder->depth};
     struct recorded_sample sample = {.time_ns = clock_ns(CLOCK_MONOTONIC), .state = JFR_RUNNING};
-    surefoot_end end = surefoot_walk(&walk, ucontext, WALK_OPTIONS);
+    surefoot_end end = surefoot_walk(&walk, ucontext, WALK_OPTIONS | recorder->options);
     if (end == SUREFOOT_END_NOT_READY)
         return; /* the profile starts when the walker does */
     recording->walk_ns += clock_ns(CLOCK_MONOTONIC) - sample.time_ns;
     recording->walks++;
 
+    if (walk.is_virtual)
+        label = find_mounted(recorder, to->workspace, surefoot_current_thread());
     sample.thread = generation_intern_thread(to->generation, label);
     sample.stack = intern_stack(to, &walk, end);
     for (sample.event = 0; sample.event < JFR_EVENT_COUNT; sample.event++) {
@@ -207,7 +234,8 @@ bool recorder_sample(struct recorder *recorder, const struct thread_label *label
             recording->lost[LOST_NO_WORKSPACE][event] += counts[event];
         return false;
     }
-    struct entering to = {recording_enter(recording), workspace, true, 0};
+    struct entering to = {
+        .generation = recording_enter(recording), .workspace = workspace, .is_own_stack = true};
     if (place->kernel_stacks)
         to.kernel_depth =
             kernel_stacks_draw(place->kernel_stacks, place->ucontext, workspace->kernel_pcs);
@@ -238,7 +266,7 @@ struct recorded_sample recorder_adopt(struct recorder *recorder, struct generati
 {
     struct recorded_sample sample = {.thread =
                                          generation_intern_thread(generation, &thread->label)};
-    struct entering to = {generation, borrow_workspace(recorder), false, 0};
+    struct entering to = {.generation = generation, .workspace = borrow_workspace(recorder)};
     if (!to.workspace)
         return sample;
     surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
@@ -260,22 +288,59 @@ static enum jfr_thread_state state_of(const surefoot_stack *walk)
     if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
         return JFR_BLOCKED_ON_MONITOR;
     /* A thread whose top frame is unknown is in no system call, so it waits for a CPU. */
-    bool is_in_system_call = walk->count && walk->frames[0].type != SUREFOOT_FRAME_GAP;
+    bool is_in_system_call = walk->count && walk->frames[0].type == SUREFOOT_FRAME_C;
     return is_in_system_call ? JFR_WAITING_IN_NATIVE : JFR_RUNNING;
+}
+
+struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
+                                                struct generation *generation,
+                                                const surefoot_unmounted *thread,
+                                                const surefoot_stack *stack)
+{
+    struct held_thread held = {{.java_id = thread->id, .is_virtual = true}, *stack, thread->end};
+    memcpy(held.label.name, thread->name, strnlen(thread->name, sizeof held.label.name - 1));
+    struct recorded_sample sample = recorder_adopt(recorder, generation, &held);
+    sample.state = (uint8_t)state_of(stack);
+    return sample;
+}
+
+/* A virtual thread that waits keeps its carrier from others. A wait for the JVM, as at a safepoint,
+ * is not its doing. */
+static bool is_pinned(const surefoot_stack *walk)
+{
+    enum jfr_thread_state state = state_of(walk);
+    return walk->is_virtual && state != JFR_RUNNING &&
+           (state != JFR_WAITING_IN_NATIVE || walk->state & JVMTI_THREAD_STATE_IN_NATIVE);
+}
+
+static surefoot_end walk_at_rest(const struct recorder *recorder, surefoot_stack *walk,
+                                 surefoot_thread thread)
+{
+    unsigned options = WALK_OPTIONS | SUREFOOT_THREAD_STATE | recorder->options;
+    surefoot_end end = surefoot_walk_thread(walk, thread, options);
+    if (end == SUREFOOT_END_NO_THREAD && thread.address) /* it has left the JVM, and may live on */
+        end = surefoot_walk_thread(walk, (surefoot_thread){0, thread.tid}, options);
+    return end;
 }
 
 surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
                               const struct thread_label *label, surefoot_thread thread,
                               struct recorded_sample *sample)
 {
-    struct entering to = {generation, workspace_at(recorder, SHARED_WORKSPACES), false, 0};
+    struct entering to = {.generation = generation,
+                          .workspace = workspace_at(recorder, SHARED_WORKSPACES)};
     surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
-    unsigned options = WALK_OPTIONS | SUREFOOT_THREAD_STATE | recorder->observing_options;
-    surefoot_end end = surefoot_walk_thread(&walk, thread, options);
-    if (end == SUREFOOT_END_NO_THREAD && thread.address) /* it has left the JVM, and may live on */
-        end = surefoot_walk_thread(&walk, (surefoot_thread){0, thread.tid}, options);
+    surefoot_end end = walk_at_rest(recorder, &walk, thread);
+    if (walk.is_virtual && !found_no_stack(end)) {
+        /* The carrier may go on to another thread, so the name must hold from before to after. */
+        int64_t id = find_mounted(recorder, to.workspace, thread)->java_id;
+        end = walk_at_rest(recorder, &walk, thread);
+        label = find_mounted(recorder, to.workspace, thread);
+        end = walk.is_virtual && label->java_id == id ? end : SUREFOOT_END_MOVED;
+    }
     if (found_no_stack(end))
         return end;
+    to.is_pinned = is_pinned(&walk);
     sample->thread = generation_intern_thread(generation, label);
     sample->stack = intern_stack(&to, &walk, end);
     sample->state = (uint8_t)state_of(&walk);

@@ -12,7 +12,7 @@ enum { WALK_OPTIONS = SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT };
 struct recorder {
     struct recording recording;
     uint32_t depth;
-    unsigned observing_options;   /* further ones for recorder_observe() */
+    unsigned options;             /* of its walks, beside WALK_OPTIONS */
     struct workspace *workspaces; /* private */
 };
 
@@ -31,6 +31,10 @@ struct interruption {
 bool recorder_sample(struct recorder *recorder, const struct thread_label *label,
                      const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT]);
 
+/* Fills in the label of the virtual thread that `carrier` runs. False if there is none, or the
+ * collector is moving it. */
+bool label_mounted_thread(surefoot_thread carrier, struct thread_label *label);
+
 /* A thread that has walked itself, and stays where it is. */
 struct held_thread {
     struct thread_label label;
@@ -41,6 +45,12 @@ struct held_thread {
 /* Fills in the thread and the stack of a sample, as far as there is room for them. */
 struct recorded_sample recorder_adopt(struct recorder *recorder, struct generation *generation,
                                       const struct held_thread *thread);
+
+/* The same, with the state, for what surefoot_walk_unmounted() has found. */
+struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
+                                                struct generation *generation,
+                                                const surefoot_unmounted *thread,
+                                                const surefoot_stack *stack);
 
 /* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
  * Returns how the walk ended. Only one thread may call it. */

@@ -24,7 +24,14 @@
 enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_KERNEL, METHOD_MARKER };
 
 /* Types of frame that the walker does not have. */
-enum { FRAME_UNKNOWN = 0, FRAME_KERNEL = 128, FRAME_UNKNOWN_INLINING, FRAME_LEFT_OUT };
+enum {
+    FRAME_UNKNOWN = 0,
+    FRAME_KERNEL = 128,
+    FRAME_UNKNOWN_INLINING,
+    FRAME_LEFT_OUT,
+    FRAME_PINNED,
+    FRAME_IN_THAW
+};
 
 /* A key is compared as bytes, so it has no padding. */
 struct library {
@@ -58,9 +65,10 @@ struct recorded_stack {
 };
 
 struct thread_label {
-    int64_t java_id; /* 0 for no Java thread */
-    int32_t tid;
-    char name[244]; /* the key ends with its NUL */
+    int64_t java_id; /* 0 for no Java thread; -1 for a virtual one that could not be read */
+    int32_t tid;     /* of a virtual thread: 0, or where that matters its carrier's */
+    bool is_virtual;
+    char name[243]; /* the key ends with its NUL */
 };
 
 struct recorded_sample {

@@ -186,6 +186,7 @@ static bool create_recorder(const struct options *options)
 {
     if (!recorder_create(&session.recorder, options->memory_limit, (uint32_t)options->depth))
         return false;
+    session.recorder.options = SUREFOOT_STOP_AT_VIRTUAL_ROOT;
     session.recorder.recording.alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     return session.recorder.recording.alarm >= 0;
 }

@@ -10,9 +10,15 @@ enum { WORD = sizeof(uint64_t) };
 
 void *reserve_memory(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    /* After mlockall(), memory that is mapped writable is filled at once. */
+    void *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    munlock(memory, size);
+    if (mprotect(memory, size, PROT_READ | PROT_WRITE) == 0)
+        return memory;
+    munmap(memory, size);
+    return NULL;
 }
 
 bool arena_create(struct arena *arena, size_t size)

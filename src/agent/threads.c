@@ -106,8 +106,10 @@ static void set_name(struct thread *thread, const char *name, int64_t java_id)
     label->tid = thread->tid;
     snprintf(label->name, sizeof label->name, "%s", name);
     thread->label = label;
-    const char *pattern = known.options->thread;
-    set_selected(thread, !is_own(thread->tid) && (!pattern || fnmatch(pattern, name, 0) == 0));
+    /* A carrier may run a wanted thread, so its samples are sorted out as they are written. */
+    bool is_wanted = options_want_thread(known.options, name) ||
+                     fnmatch("ForkJoinPool-*-worker-*", name, 0) == 0;
+    set_selected(thread, is_wanted && !is_own(thread->tid));
     if (thread->is_selected && !thread->was_given_sampler)
         give_sampler(thread);
 }

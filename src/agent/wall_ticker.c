@@ -1,9 +1,10 @@
 #include "agent/wall_ticker.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "agent/own_thread.h"
-#include "agent/wall.h"
+#include "agent/unmounted.h"
 #include "common/clocks.h"
 
 enum { REST_PER_TICK = 3 }; /* so ticks take at most a quarter of a CPU */
@@ -18,6 +19,7 @@ static struct ticker {
     bool is_running, must_stop;
     uint64_t start_ns;
     struct wall_tick tick;
+    struct unmounted_sampler *unmounted;
 } ticker;
 
 /* Each interval has its tick at a random point, which keeps out of step with the program. A tick
@@ -29,6 +31,7 @@ static uint64_t tick(void)
     ticker.tick.number = (now - ticker.start_ns) / interval + 1;
     uint64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     wall_sample(ticker.recorder, threads_roster(), ticker.tick);
+    unmounted_sample(ticker.unmounted, ticker.tick);
     cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
     uint64_t due = ticker.start_ns + ticker.tick.number * interval + random_part_of(interval);
     uint64_t rested = now + cpu_ns * (1 + REST_PER_TICK);
@@ -55,12 +58,15 @@ bool wall_ticker_start(struct recorder *recorder, uint64_t interval_ns)
     ticker = (struct ticker){.recorder = recorder,
                              .tick.interval_ns = interval_ns,
                              .start_ns = clock_ns(CLOCK_MONOTONIC)};
+    ticker.unmounted = unmounted_create(recorder);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&ticker.stop_request, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    ticker.is_running = start_agent_thread(&ticker.thread, run_ticker);
+    ticker.is_running = ticker.unmounted && start_agent_thread(&ticker.thread, run_ticker);
+    if (!ticker.is_running)
+        free(ticker.unmounted);
     return ticker.is_running;
 }
 
@@ -74,6 +80,7 @@ void wall_ticker_stop(void)
     pthread_mutex_unlock(&lock);
     pthread_join(ticker.thread, NULL);
     pthread_cond_destroy(&ticker.stop_request);
+    free(ticker.unmounted);
     ticker.is_running = false;
 }
 

@@ -23,7 +23,7 @@
 #include <stdio.h>
 
 _Atomic sf_readiness sf_setup_state;
-void (*sf_setup_before_handler)(JavaVM *vm);
+void (*sf_setup_before_handler)(JavaVM *vm, sf_last_handler of_jvm);
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jvmtiEnv *jvmti; /* set once the first stage has passed */
@@ -88,9 +88,10 @@ static void install_fault_handler(JNIEnv *jni)
     /* Under -Xcheck:jni the JVM complains of any handler but its own. */
     if (sf_flag_is_on("CheckJNICalls", false))
         return;
+    sf_last_handler of_jvm = (sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal");
     if (sf_setup_before_handler)
-        sf_setup_before_handler(vm);
-    sf_fault_install((sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal"));
+        sf_setup_before_handler(vm, of_jvm);
+    sf_fault_install(of_jvm);
 }
 
 static bool locate_and_check(JNIEnv *jni)
@@ -172,6 +173,22 @@ static void ask_for_fine_records(jvmtiEnv *env)
     sf_vm.assumed.has_coarse_code = !was_on && !is_on_in_time;
 }
 
+/* Asking for JVMTI makes the JVM call into itself at each mount and unmount of a virtual thread,
+ * which nearly doubles their cost and serves nothing of ours. Before Java runs, that can be taken
+ * back. Any later agent turns it on again as it asks. */
+bool sf_get_jvmti(JavaVM *vm, jvmtiEnv **env)
+{
+    bool *tells_of_mounts = (bool *)sf_vm.unexported.tells_of_mounts;
+    bool was_off = tells_of_mounts && !*tells_of_mounts;
+    jvmtiPhase phase;
+    if ((*vm)->GetEnv(vm, (void **)env, JVMTI_VERSION_1_2) != JNI_OK)
+        return false;
+    if (was_off && (**env)->GetPhase(*env, &phase) == JVMTI_ERROR_NONE &&
+        phase == JVMTI_PHASE_ONLOAD)
+        *tells_of_mounts = false;
+    return true;
+}
+
 static bool begin(JavaVM *vm)
 {
     sf_vmstructs tables;
@@ -181,7 +198,7 @@ static bool begin(JavaVM *vm)
     const char *missing = sf_layout_load(&tables);
     if (missing)
         return refuse("its VMStructs tables lack %s", missing);
-    if ((*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_2) != JNI_OK)
+    if (!sf_get_jvmti(vm, &env))
         return refuse("it has no JVMTI");
     jdk = jdk_version(env);
     if (jdk > SF_NEWEST_JDK)

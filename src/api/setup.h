@@ -2,7 +2,9 @@
 #ifndef SF_API_SETUP_H
 #define SF_API_SETUP_H
 
-#include <jni.h>
+#include "safe/fault.h"
+
+#include <jvmti.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -18,7 +20,10 @@ static inline bool sf_is_ready(sf_readiness needed)
 
 /* If it is set, it is called just before the walker's fault handler is installed, and only if that
  * is. A handler that it installs does not displace the walker's. */
-extern void (*sf_setup_before_handler)(JavaVM *vm);
+extern void (*sf_setup_before_handler)(JavaVM *vm, sf_last_handler of_jvm);
+
+/* As GetEnv, for the newest JVMTI that all our JDKs have. */
+bool sf_get_jvmti(JavaVM *vm, jvmtiEnv **env);
 
 /* While it is, a call of sf_setup could wait for its own thread. */
 bool sf_setup_is_under_way(void);

@@ -1,9 +1,11 @@
 #include "cli/stacks.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/envoy.h"
 #include "cli/target.h"
@@ -59,6 +61,10 @@ static bool print_lines(FILE *in)
 int show_stacks(const struct options *options, const char *target)
 {
     (void)options;
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0) { /* one of our own descriptors would pass for it */
+        complain("cannot print the stacks: stdout is closed");
+        return EXIT_FAILURE;
+    }
     struct process jvm;
     int text;
     int status = fetch_stacks(target, &jvm, &text);

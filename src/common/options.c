@@ -1,6 +1,7 @@
 /* Each parser checks its value in full, so that a mistake is caught before any work starts. */
 #include "common/options.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +144,11 @@ uint64_t options_interval(const struct options *options, enum jfr_event event)
         return options->wall_interval_ns;
     unsigned events = options->events ? options->events : 1U << JFR_CPU;
     return events & 1U << event ? options->interval_ns : 0;
+}
+
+bool options_want_thread(const struct options *options, const char *name)
+{
+    return !options->thread || fnmatch(options->thread, name, 0) == 0;
 }
 
 bool options_file_ends_with(const struct options *options, const char *extension)

@@ -50,6 +50,8 @@ static inline bool options_rotate(const struct options *options)
     return options->loop_ns || options->file_size;
 }
 
+bool options_want_thread(const struct options *options, const char *name);
+
 bool options_file_ends_with(const struct options *options, const char *extension);
 
 /* Whether the file's format can hold the events. It prints nothing. */

@@ -17,7 +17,7 @@ static surefoot_frame frames[MOST_FRAMES];
 static ucontext_t context;
 static pid_t process, watch;
 static int alarm_fd = -1;
-static _Atomic pid_t first_to_fail;
+static _Atomic pid_t first_to_fail, last_to_fail;
 static atomic_bool is_offered;
 static atomic_int is_released;
 
@@ -83,7 +83,7 @@ static void describe_failure(const siginfo_t *info, const void *ucontext, enum f
     walk_from_cause();
 }
 
-static void wait_for_release(void)
+void failure_wait(void)
 {
     uint64_t limit = clock_ns(CLOCK_MONOTONIC) + (uint64_t)REPORT_LIMIT_SECONDS * NS_PER_SECOND;
     struct timespec until = from_ns(limit);
@@ -112,15 +112,28 @@ void failure_report(const siginfo_t *info, const void *ucontext, enum failure_ki
         retire_watch();
     if (self == watch || (is_released && !first_to_fail))
         return;
+    last_to_fail = self;
     if (atomic_compare_exchange_strong(&first_to_fail, &first, self)) {
         describe_failure(info, ucontext, kind);
         is_offered = true;
         eventfd_write(alarm_fd, 1);
-        wait_for_release();
+        failure_wait();
     } else if (first != self) {
-        wait_for_release();
+        failure_wait();
         nanosleep(&(struct timespec){0, HEAD_START_NS}, NULL); /* so hs_err is of the first too */
     }
+}
+
+/* A failing thread may itself end the process by exit(). */
+void failure_hold_exit(void)
+{
+    enum { HS_ERR_SECONDS = 10 };
+    pid_t self = sf_own_tid();
+    if (!first_to_fail || getpid() != process || self == first_to_fail || self == last_to_fail)
+        return;
+    failure_wait();
+    for (struct timespec rest = {HS_ERR_SECONDS, 0}; nanosleep(&rest, &rest) != 0;)
+        continue;
 }
 
 void failure_watch_from_here(void)

@@ -31,6 +31,13 @@ void failure_report(const siginfo_t *info, const void *ucontext, enum failure_ki
 /* Call it once, before any report. Returns an eventfd that a failure makes readable, or -1. */
 int failure_listen(void);
 
+/* The wait alone, for any thread. Signal-safe. */
+void failure_wait(void);
+
+/* For a thread that is about to end the process. The report must not give it the time to do so
+ * before the crash does. */
+void failure_hold_exit(void);
+
 /* For the watch, which first makes itself known. It gets a failure once, and else NULL, and ends
  * the wait of all failing threads with the last. */
 void failure_watch_from_here(void);

@@ -1,4 +1,4 @@
-/* The most valuable parts come first, and each is written out before the next begins. */
+/* Each part of a crash report is written out before the next begins. */
 #include "crash/report.h"
 
 #include <errno.h>
@@ -9,7 +9,11 @@
 #include "crash/cause.h"
 #include "crash/report_file.h"
 #include "crash/stack_text.h"
+#include "crash/unmounted_stacks.h"
 #include "report/part.h"
+
+/* Only what is used of these costs memory. The second has room for a million virtual threads. */
+enum { CRASH_MEMORY = 128 << 20, STACKS_MEMORY = 512 << 20 };
 
 static struct snapshot snapshot;
 static struct page page;
@@ -73,17 +77,23 @@ void report_crash(struct failure *failure)
     page_print(&page, "Surefoot crash report\n\n");
     print_cause(&page, failure);
     print_process();
-    snapshot_label(failure->handle, &failure->thread.label);
-    bool has_snapshot = snapshot_open(&snapshot);
+    if (!failure->thread.stack.is_virtual ||
+        !label_mounted_thread(failure->handle, &failure->thread.label))
+        snapshot_label(failure->handle, &failure->thread.label);
+    bool has_snapshot = snapshot_open(&snapshot, CRASH_MEMORY);
+    page_flush(&page);
+    if (has_snapshot) {
+        /* This comes first, because it also keeps the program from running on and from our CPU. */
+        snapshot.hold = failure_wait;
+        snapshot_take(&snapshot, failure->handle.tid);
+    }
     print_failing_thread(failure, has_snapshot);
+    page_flush(&page);
+    page_print(&page, "\nOther threads: %zu\n", snapshot.count);
+    print_groups(&page, &snapshot);
     page_flush(&page);
     if (!session_add_crash(&failure->thread, rescue_recording))
         page_print(&page, "\nThe recording could not be given its last samples.\n");
-    if (has_snapshot) {
-        snapshot_take(&snapshot, failure->handle.tid);
-        page_print(&page, "\nOther threads: %zu\n", snapshot.count);
-        print_groups(&page, &snapshot);
-    }
     page_print(&page, "\nEnd of report\n");
     page_flush(&page);
     if (file >= 0)
@@ -94,11 +104,17 @@ void report_crash(struct failure *failure)
 
 bool report_stacks(int fd)
 {
-    page = (struct page){.fd = fd, .error = snapshot_open(&snapshot) ? 0 : ENOMEM};
+    page = (struct page){.fd = fd, .error = snapshot_open(&snapshot, STACKS_MEMORY) ? 0 : ENOMEM};
     if (!page.error) {
         snapshot_take(&snapshot, 0);
+        size_t with_tid = snapshot.count;
+        const char *why_not_all = snapshot_add_unmounted(&snapshot);
         print_process();
-        page_print(&page, "Threads:  %zu\n", snapshot.count);
+        page_print(&page, "Threads:  %zu\n", with_tid);
+        if (snapshot.count > with_tid)
+            page_print(&page, "Virtual:  %zu more, with no carrier\n", snapshot.count - with_tid);
+        if (why_not_all)
+            page_print(&page, "Virtual:  some with no carrier may be missing: %s\n", why_not_all);
         print_groups(&page, &snapshot);
     }
     snapshot_close(&snapshot);

@@ -10,7 +10,7 @@
 #include "agent/tick_timer.h"
 #include "common/packet.h"
 
-enum { MEMORY_LIMIT = 128 << 20, DEPTH = 16384 };
+enum { DEPTH = 16384 };
 
 struct witness {
     surefoot_thread handle;
@@ -33,11 +33,11 @@ static struct {
 static surefoot_thread *handles;
 static size_t handle_count;
 
-bool snapshot_open(struct snapshot *snapshot)
+bool snapshot_open(struct snapshot *snapshot, size_t memory_limit)
 {
-    *snapshot = (struct snapshot){.recorder.observing_options = SUREFOOT_ASLEEP_IN_JAVA};
+    *snapshot = (struct snapshot){.recorder.options = SUREFOOT_ASLEEP_IN_JAVA};
     snapshot->generation = snapshot->recorder.recording.generations;
-    return recorder_create(&snapshot->recorder, MEMORY_LIMIT, DEPTH);
+    return recorder_create(&snapshot->recorder, memory_limit, DEPTH);
 }
 
 void snapshot_close(struct snapshot *snapshot)
@@ -125,7 +125,10 @@ static void on_tick(const void *ucontext)
         settle(witness, recorder_sample(&call.snapshot->recorder, &witness->label,
                                         &(struct interruption){.ucontext = ucontext},
                                         (uint32_t[JFR_EVENT_COUNT]){1}));
+    void (*hold)(void) = witness && witness->is_taken ? call.snapshot->hold : NULL;
     call.running--;
+    if (hold)
+        hold();
 }
 
 /* True if it has given its stack, or has ended. One that only waits for a CPU shows no C frames
@@ -195,7 +198,7 @@ void snapshot_take(struct snapshot *snapshot, pid_t left_out)
         call.is_open = false;
         while (call.running > 0)
             sched_yield();
-        snapshot->recorder.observing_options |= SUREFOOT_BUSY_IN_NATIVE;
+        snapshot->recorder.options |= SUREFOOT_BUSY_IN_NATIVE;
         for (size_t i = 0; i < call.count; i++)
             conclude(&call.all[i]);
         for (struct recorded_sample *s = take_oldest_first(snapshot->generation); s; s = s->next)

@@ -14,10 +14,11 @@ struct snapshot {
     struct symbol_cache symbols;
     struct recorded_sample *samples; /* one for each thread; its stack is 0 if it gave none */
     size_t count;
+    void (*hold)(void); /* if set, each running thread calls it once it has answered */
 };
 
 /* False with errno set. Call snapshot_close() in either case. */
-bool snapshot_open(struct snapshot *snapshot);
+bool snapshot_open(struct snapshot *snapshot, size_t memory_limit);
 void snapshot_close(struct snapshot *snapshot);
 
 /* Takes every thread but the caller and `left_out`. It waits at most two seconds for running ones.

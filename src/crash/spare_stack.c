@@ -12,14 +12,21 @@
 enum { STACKS_IN_SLAB = 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t given_stack;
+static bool has_key;
 static char **unused;
 static size_t unused_count, room;
 
+/* Since Linux 6.13, a guard page needs no mapping of its own. */
 static char *map_stacks(size_t count)
 {
+    enum { INSTALL_GUARD = 102 };
     char *memory = reserve_memory(count * SPARE_STACK_BYTES);
-    if (memory)
-        madvise(memory, count * SPARE_STACK_BYTES, MADV_NOHUGEPAGE);
+    if (!memory)
+        return NULL;
+    madvise(memory, count * SPARE_STACK_BYTES, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < count; i++)
+        madvise(memory + i * SPARE_STACK_BYTES, 1, INSTALL_GUARD);
     return memory;
 }
 
@@ -46,26 +53,38 @@ static char *take_unused(void)
     return stack;
 }
 
-void spare_stack_give(void)
+/* A library may have put its own in its place, or a handler of ours another spare one: nobody else
+ * would choose our odd size. */
+static void take_back(void *given)
 {
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
-        return;
-    stack = (stack_t){.ss_sp = take_unused(), .ss_size = SPARE_STACK_BYTES};
-    if (stack.ss_sp)
-        sigaltstack(&stack, NULL);
-}
-
-/* Nobody else would choose our odd size. */
-void spare_stack_take_back(void)
-{
-    stack_t stack;
-    if (sigaltstack(NULL, &stack) != 0 || stack.ss_size != SPARE_STACK_BYTES ||
-        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) != 0)
+    stack_t present;
+    sigaltstack(NULL, &present);
+    bool is_spare = present.ss_size == SPARE_STACK_BYTES;
+    if (is_spare && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) != 0)
         return;
     pthread_mutex_lock(&lock);
-    put_unused(stack.ss_sp);
+    put_unused(given);
+    if (is_spare && present.ss_sp != given)
+        put_unused(present.ss_sp);
     pthread_mutex_unlock(&lock);
+}
+
+static void make_key(void)
+{
+    has_key = pthread_key_create(&given_stack, take_back) == 0;
+}
+
+void spare_stack_give(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    stack_t stack;
+    if (!has_key || sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return;
+    char *memory = pthread_getspecific(given_stack);
+    stack = (stack_t){.ss_sp = memory ? memory : take_unused(), .ss_size = SPARE_STACK_BYTES};
+    if (stack.ss_sp && pthread_setspecific(given_stack, stack.ss_sp) == 0)
+        sigaltstack(&stack, NULL);
 }
 
 bool spare_stack_replace(ucontext_t *context)

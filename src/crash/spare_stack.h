@@ -9,9 +9,8 @@
 /* The JVM's handler runs there too, and may have to write its own report. */
 enum { SPARE_STACK_BYTES = 264 << 10 };
 
-/* For the calling thread, as it starts and ends. One that has an alternate stack keeps it. */
+/* For the calling thread, until it ends. One that has an alternate stack keeps it. */
 void spare_stack_give(void);
-void spare_stack_take_back(void);
 
 /* For a handler on another alternate stack: later signals come on a new spare one. False if there
  * is no memory. Signal-safe. */

@@ -15,9 +15,12 @@ void print_thread(struct page *page, const struct thread_label *label)
     page_print(page, "\"");
     page_print_name(page, label->name);
     page_print(page, "\"");
-    if (label->java_id)
+    if (label->java_id > 0)
         page_print(page, " #%" PRId64, label->java_id);
-    page_print(page, ", tid %d", label->tid);
+    if (label->is_virtual)
+        page_print(page, ", virtual");
+    if (label->tid)
+        page_print(page, label->is_virtual ? ", on tid %d" : ", tid %d", label->tid);
 }
 
 static const char *kind_of(const surefoot_frame *frame)
@@ -135,15 +138,20 @@ static int compare_samples(const void *left, const void *right)
 static void print_group(struct page *page, struct snapshot *snapshot,
                         const struct recorded_sample *first, size_t count)
 {
+    enum { MOST_UNMOUNTED = 10 };
     static const char *const states[JFR_STATE_COUNT] = {
         [JFR_RUNNING] = "running",   [JFR_WAITING_IN_NATIVE] = "waiting in native code or the JVM",
         [JFR_SLEEPING] = "sleeping", [JFR_IN_OBJECT_WAIT] = "in Object.wait",
         [JFR_PARKED] = "parked",     [JFR_BLOCKED_ON_MONITOR] = "blocked on a monitor"};
     page_print(page, "\n%zu thread%s, %s:\n", count, count > 1 ? "s" : "", states[first->state]);
-    for (const struct recorded_sample *sample = first; sample < first + count; sample++) {
+    for (size_t i = 0; i < count && first[i].thread; i++) {
+        const struct thread_label *label = thread_in(snapshot->generation, first[i].thread);
+        if (!label->tid && i >= MOST_UNMOUNTED) {
+            page_print(page, "  and %zu more\n", count - i);
+            break;
+        }
         page_print(page, "  ");
-        if (sample->thread)
-            print_thread(page, thread_in(snapshot->generation, sample->thread));
+        print_thread(page, label);
         page_print(page, "\n");
     }
     print_stack(page, snapshot, first->stack);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "api/setup.h"
@@ -56,6 +57,7 @@ static bool was_diverted(int signal, const ucontext_t *context)
            !sf_range_has(alternate, interrupted_sp(context));
 }
 
+/* As far as a frame, or the JVM's probe of the stack ahead, can reach. */
 static bool is_near_sp(const siginfo_t *info, const ucontext_t *context)
 {
     const uintptr_t near = 1 << 20;
@@ -105,22 +107,21 @@ static void on_fault_signal(int signal, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
-/* With a handler of its own, the program may mean to survive another process's signal. A handler
- * that was installed both before and after ours passes the signal round, and brings a mark back. */
-static void on_abort_signal(int signal, siginfo_t *info, void *argument)
+/* It stands for the default action. A later handler that calls it would have skipped that, and one
+ * that has put it back by signal() gives it no more than the number. */
+static void on_abort_signal(int signal, siginfo_t *info, void *context)
 {
-    int saved_errno = errno;
-    ucontext_t *context = argument;
-    bool has_circled = context->uc_link == context;
-    uintptr_t before = has_circled ? (uintptr_t)SIG_DFL : (uintptr_t)earlier[signal].handler;
-    context->uc_link = context;
-    if (before == (uintptr_t)SIG_DFL || (info->si_code == SI_TKILL && info->si_pid == getpid()))
-        report(info, context, FAILURE_ABORT);
-    if (before == (uintptr_t)SIG_DFL)
-        take_default_action(signal, info);
-    else
-        earlier[signal].handler(signal, info, context);
-    errno = saved_errno;
+    sf_action present;
+    sf_change_action(SIGABRT, NULL, &present);
+    if (present.handler != on_abort_signal)
+        return;
+    siginfo_t raised = {.si_signo = signal, .si_code = SI_TKILL};
+    raised.si_pid = getpid();
+    ucontext_t here;
+    getcontext(&here);
+    bool has_details = present.flags & SA_SIGINFO;
+    report(has_details ? info : &raised, has_details ? context : &here, FAILURE_ABORT);
+    take_default_action(signal, has_details ? info : &raised);
 }
 
 static void on_jvm_abort(void)
@@ -151,21 +152,19 @@ static void trap_fault(JavaVM *vm, int signal)
         sf_change_action(signal, &ours, NULL);
 }
 
+/* A program with a handler of its own may mean to survive the signal. */
 static void trap_abort(void)
 {
-    sf_change_action(SIGABRT, NULL, &earlier[SIGABRT]);
-    struct sigaction ours;
-    sigaction(SIGABRT, NULL, &ours);
-    if (ours.sa_handler == SIG_IGN) /* which children are to inherit */
+    struct sigaction action;
+    if (sigaction(SIGABRT, NULL, &action) != 0 || action.sa_handler != SIG_DFL)
         return;
-    ours.sa_sigaction = on_abort_signal;
-    ours.sa_flags |= SA_SIGINFO;
-    sigaction(SIGABRT, &ours, NULL);
+    action = (struct sigaction){.sa_sigaction = on_abort_signal, .sa_flags = SA_SIGINFO};
+    sigaction(SIGABRT, &action, NULL);
 }
 
-static void trap_faults(JavaVM *vm)
+static void trap_faults(JavaVM *vm, sf_last_handler of_jvm)
 {
-    jvm_handler = (sf_last_handler)dlsym(sf_libjvm_open(vm), "JVM_handle_linux_signal");
+    jvm_handler = of_jvm;
     for (size_t i = 0; i < FAULT_SIGNAL_COUNT; i++)
         trap_fault(vm, fault_signals[i]);
 }
@@ -183,6 +182,7 @@ void traps_arm(void)
         return;
     is_armed = true;
     trap_abort();
+    atexit(failure_hold_exit);
     void (**hook)(void) = (void (**)(void))sf_vm.unexported.abort_hook;
     if (hook) {
         earlier_hook = *hook;

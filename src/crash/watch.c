@@ -55,11 +55,11 @@ static void serve_stacks(int connection)
 
 static void meet_caller(void)
 {
-    enum { PAUSE_MS = 10 };
+    enum { PAUSE_MS = 10, REQUEST_MS = PATIENCE_MS / 4 }; /* so that the next caller still waits */
     int connection = listener_accept();
     if (connection < 0)
         wait_for(-1, PAUSE_MS); /* if descriptors have run out, the caller is still there */
-    else if (wait_for(connection, PATIENCE_MS) && packet_next_is(connection, PACKET_STACKS))
+    else if (wait_for(connection, REQUEST_MS) && packet_next_is(connection, PACKET_STACKS))
         serve_stacks(connection);
     else
         control_take_caller(connection);

@@ -76,7 +76,7 @@ typedef struct {
     } assumed;
 
     struct {
-        uintptr_t redefinition_count, has_redefined, stub_list, code_lock;
+        uintptr_t redefinition_count, has_redefined, stub_list, code_lock, tells_of_mounts;
         uintptr_t abort_hook, failing_thread, error, error_message, error_detail;
     } unexported;
 

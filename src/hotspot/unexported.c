@@ -18,6 +18,8 @@ static void find_variables(const sf_elf_symbols *symbols, uintptr_t bias, uintpt
         {"_ZN11JvmtiExport22_has_redefined_a_classE", &sf_vm.unexported.has_redefined},
         {"_ZN12StubCodeDesc5_listE", &sf_vm.unexported.stub_list},
         {"CodeCache_lock", &sf_vm.unexported.code_lock},
+        {"_ZN27JvmtiVTMSTransitionDisabler25_VTMS_notify_jvmti_eventsE",
+         &sf_vm.unexported.tells_of_mounts},
         {"_ZN9Arguments11_abort_hookE", &sf_vm.unexported.abort_hook},
         {"_ZN7VMError15first_error_tidE", &sf_vm.unexported.failing_thread},
         {"_ZN7VMError16_first_error_tidE", &sf_vm.unexported.failing_thread},

@@ -47,6 +47,7 @@ struct jfr_thread {
     const char *name;
     int32_t tid;
     int64_t java_id; /* 0 for no Java thread */
+    bool is_virtual;
 };
 
 /* `count` samples with one stack, from `time_ns` on, each standing for its event's interval. */

@@ -168,6 +168,7 @@ jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_t
     jfr_put_number(out, (uint64_t)thread->tid);
     jfr_put_string(out, thread->java_id ? thread->name : NULL);
     jfr_put_number(out, (uint64_t)thread->java_id);
+    jfr_put_number(out, thread->is_virtual);
     return end_constant(constants, pool);
 }
 

@@ -113,7 +113,8 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("osName", TYPE_STRING, "OS Thread Name"),
         FIELD("osThreadId", TYPE_LONG, "OS Thread Id"),
         FIELD("javaName", TYPE_STRING, "Java Thread Name"),
-        FIELD("javaThreadId", TYPE_LONG, "Java Thread Id")}},
+        FIELD("javaThreadId", TYPE_LONG, "Java Thread Id"),
+        FIELD("virtual", TYPE_BOOLEAN, "Virtual Thread")}},
     [TYPE_STACK_TRACE] = {"jdk.types.StackTrace", "Stacktrace", .fields = {
         FIELD("truncated", TYPE_BOOLEAN, "Truncated"),
         {"frames", TYPE_STACK_FRAME, "Stack Frames", .is_array = true}}},

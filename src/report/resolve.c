@@ -176,7 +176,8 @@ static void *make_thread(struct resolver *resolver, const struct jfr_record *con
         free(name);
         name = jfr_text_of(constant, "osName");
     }
-    void *thread = name ? profile_thread(resolver->profile, *name ? name : "[unnamed]") : NULL;
+    const char *unnamed = jfr_number_of(constant, "virtual") ? "[virtual]" : "[unnamed]";
+    void *thread = name ? profile_thread(resolver->profile, *name ? name : unnamed) : NULL;
     free(name);
     return checked(resolver, thread);
 }

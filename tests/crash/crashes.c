@@ -182,6 +182,38 @@ APART static void deaf_loop(void)
         continue;
 }
 
+static struct sigaction displaced;
+
+static void pass_abort_on(int signal, siginfo_t *info, void *context)
+{
+    if (displaced.sa_handler != SIG_DFL)
+        displaced.sa_sigaction(signal, info, context);
+}
+
+APART static void survive_abort_signal(void)
+{
+    sigaction(SIGABRT, &(struct sigaction){.sa_sigaction = pass_abort_on, .sa_flags = SA_SIGINFO},
+              &displaced);
+    raise(SIGABRT);
+}
+
+APART static void restore_and_abort(void)
+{
+    signal(SIGABRT, signal(SIGABRT, SIG_IGN));
+    abort();
+}
+
+APART static void own_alternate_stack(void)
+{
+    static char memory[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL);
+}
+
+APART static void lock_memory(void)
+{
+    mlockall(MCL_FUTURE);
+}
+
 #define WAY(name)                                                                                  \
     {                                                                                              \
 #name, name                                                                                \
@@ -210,7 +242,11 @@ static const struct {
             WAY(blocked_stderr),
             WAY(no_descriptors),
             WAY(child_aborts),
-            WAY(deaf_loop)};
+            WAY(deaf_loop),
+            WAY(survive_abort_signal),
+            WAY(restore_and_abort),
+            WAY(own_alternate_stack),
+            WAY(lock_memory)};
 
 JNIEXPORT void JNICALL Java_Crashes_inC(JNIEnv *env, jclass class, jstring way)
 {

@@ -147,6 +147,30 @@ public final class Crashes {
             case "overflow_in_thread":
                 start("deep", () -> inC("overflow")).join();
                 break;
+            case "exit_meanwhile":
+                start("deaf", () -> inC("deaf_loop"));
+                start("failing", () -> inC("segv"));
+                while (new java.io.File(".").list().length == 0) {
+                    Thread.sleep(1);
+                }
+                System.exit(0);
+                break;
+            case "crowd":
+                for (int i = 0; i < 200; i++) {
+                    start("spinner", () -> {
+                        enter();
+                        spin();
+                    });
+                }
+                MONITOR.wait(1000);
+                inC("give_up");
+                break;
+            case "churn":
+                for (int i = 0; i < 2000; i++) {
+                    start("brief", () -> inC("own_alternate_stack")).join();
+                }
+                fail("wait");
+                break;
             case "wait":
                 start("deaf", () -> inC("deaf_loop"));
                 System.out.println("ready");

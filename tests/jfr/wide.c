@@ -15,7 +15,7 @@ static void add_samples(struct jfr_writer *writer, int number)
         {.method = jfr_add_method(writer, &(struct jfr_method){name, name, "()V"})},
         {.method = jfr_add_method(writer, &(struct jfr_method){"Main", "main", "()V"})}};
     struct jfr_sample sample = {
-        .thread = jfr_add_thread(writer, &(struct jfr_thread){name, number, number}),
+        .thread = jfr_add_thread(writer, &(struct jfr_thread){name, number, number, false}),
         .stack = jfr_add_stack(writer, frames, 2, false),
         .count = 1};
     for (; sample.event < JFR_EVENT_COUNT; sample.event++)
