@@ -2,33 +2,15 @@
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
 from functools import partial
-from statistics import median
 
-from harness import value_after, workload
-from jdks import VERSIONS, Argument, Jdk, run
+from harness import workload
+from jdks import VERSIONS, Argument, Jdk
 from peers import SUREFOOT, Surefoot, running
 from table import Table
+from turns import in_turn, milliseconds, rate
 
 CRASH = Surefoot().flags("crash")
-
-
-def milliseconds(command: Sequence[Argument]) -> float:
-    start = time.monotonic()
-    run(command)
-    return 1000 * (time.monotonic() - start)
-
-
-def rate(command: Sequence[Argument]) -> float:
-    return value_after("rounds per second: ", run(command).stdout)
-
-
-def in_turn(measures: Sequence[Callable[[], float]], rounds: int) -> list[str]:
-    """The median of each, with its range."""
-    results = [[measure() for measure in measures] for _ in range(rounds)]
-    columns = zip(*results, strict=True)
-    return [f"{median(column):.1f} ({min(column):.1f} to {max(column):.1f})" for column in columns]
 
 
 def compare_cost(jdks: list[Jdk]) -> None:

@@ -160,8 +160,8 @@ typedef struct surefoot_unmounted {
     uint64_t weight;  /* it is met once in this many turns */
 } surefoot_unmounted;
 
-/* The JDK keeps virtual threads in hash tables. A round takes a run of buckets from each, and the
- * next turn takes the next run. So the cost has a bound, and the weights add up without bias. */
+/* The JDK keeps virtual threads in hash tables. A round takes some buckets from each, and the
+ * next turn takes the next ones. So the cost has a bound, and the weights add up without bias. */
 typedef struct surefoot_round {
     uint32_t buckets; /* of each table, with about one thread in two */
     uint64_t turn;
@@ -170,7 +170,8 @@ typedef struct surefoot_round {
     bool (*visit)(struct surefoot_round *round, const surefoot_unmounted *thread,
                   const surefoot_stack *stack);
     void *client;
-    uint64_t sweep; /* set by the round: the greatest weight that it could have given */
+    uint64_t sweep;     /* set by the round: the greatest weight that it could have given */
+    uint32_t notes[16]; /* 0 at first, and then left as the last round left them */
 } surefoot_round;
 
 /* Walks virtual threads that have begun to run and have no carrier now, each into `stack`. Gives

@@ -13,7 +13,9 @@ struct unmounted_sampler {
     struct recorder *recorder;
     struct generation *generation;
     surefoot_round round;
-    uint64_t last_tick, mean_cost_ns;
+    uint64_t tick, last_tick; /* the present one, and the last that rounds have counted for */
+    uint64_t intervals; /* that each round counts for: more than one if the least is too dear */
+    uint64_t rounds, cost_ns; /* since the size was last judged */
     size_t count;
     struct recorded_sample met[MOST_IN_ROUND];
     surefoot_frame frames[];

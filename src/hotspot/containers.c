@@ -37,20 +37,29 @@ static sf_member larger_table = MEMBER(MAP "$ForwardingNode", "nextTable");
 typedef struct {
     uint64_t turn, sweep;
     unsigned depth;
+    uint32_t hash; /* of the member at hand */
 } share;
 
 typedef bool (*member_visitor)(sf_search *search, uintptr_t member, share part);
 
-/* Returns which of `count` things fall to this turn. */
-static sf_range take_part(sf_search *search, uint64_t count, share *part)
+static bool visit_thread(sf_search *search, uintptr_t thread, share part);
+
+/* Returns which of `count` things fall to this turn. A table that is seldom reached gives more at a
+ * time, or one large executor among many small ones would take the product of both sweeps. */
+static sf_range take_part(sf_search *search, uint64_t count, uint64_t least, share *part)
 {
-    uint64_t turns = count ? (count + search->buckets - 1) / search->buckets : 1;
-    uint64_t first = part->turn % turns * search->buckets;
-    *part = (share){part->turn / turns, part->sweep * turns, part->depth + 1};
+    enum { MOST_AT_A_TIME = 1024 };
+    uint64_t size = search->buckets > least ? search->buckets : least;
+    if (size < MOST_AT_A_TIME)
+        size = size * part->sweep < MOST_AT_A_TIME ? size * part->sweep : MOST_AT_A_TIME;
+    uint64_t turns = count ? (count + size - 1) / size : 1;
+    uint64_t first = part->turn % turns * size;
+    *part = (share){part->turn / turns, part->sweep * turns, part->depth + 1, 0};
     if (part->sweep > search->longest_sweep)
         search->longest_sweep = part->sweep;
-    uint64_t size = count - first < search->buckets ? count - first : search->buckets;
-    return (sf_range){first, part->depth > MAX_DEPTH ? 0 : size};
+    return (sf_range){first, part->depth > MAX_DEPTH ? 0
+                             : count - first < size  ? count - first
+                                                     : size};
 }
 
 /* While a table grows, a bucket that is done leads to two in the next. */
@@ -68,26 +77,41 @@ static bool visit_bucket(sf_search *search, uintptr_t table, uint64_t index, sha
     }
     if (hash == TREE)
         node = sf_object_in(reader, node, &first_in_tree);
-    for (int i = 0; node && i < MAX_LINKS; i++, node = sf_object_in(reader, node, &next_node))
+    for (int i = 0; node && i < MAX_LINKS; i++, node = sf_object_in(reader, node, &next_node)) {
+        part.hash = (uint32_t)sf_number_in(reader, node, &node_hash, sizeof part.hash);
         if (!visit(search, sf_object_in(reader, node, &node_key), part))
             return false;
+    }
     return true;
 }
 
-static bool visit_set(sf_search *search, uintptr_t set, share part, member_visitor visit)
+/* 0 if it has none. */
+static uintptr_t table_of(sf_reader *reader, uintptr_t set)
 {
-    sf_reader *reader = search->reader;
     uintptr_t table = sf_object_in(reader, sf_object_in(reader, set, &set_map), &map_table);
-    if (!table || !sf_heap_is_a(reader, table, "[L" MAP "$Node;"))
+    return table && sf_heap_is_a(reader, table, "[L" MAP "$Node;") ? table : 0;
+}
+
+static bool visit_table(sf_search *search, uintptr_t table, uint64_t least, share part,
+                        member_visitor visit)
+{
+    if (!table)
         return true;
-    sf_range buckets = take_part(search, sf_heap_length(reader, table), &part);
+    uint64_t length = sf_heap_length(search->reader, table);
+    sf_range buckets = take_part(search, length, least, &part);
+    /* A virtual thread's hash is its id, so neighbours are alike and fill only a part of the table.
+     * An odd step goes through every bucket, and one of the golden ratio spreads them best. */
+    uint64_t step = (length * 0x9e3779b9 >> 32) | 1;
     for (uint64_t i = 0; i < buckets.size; i++)
-        if (!visit_bucket(search, table, buckets.begin + i, part, visit))
+        if (!visit_bucket(search, table, (buckets.begin + i) * step % length, part, visit))
             return false;
     return true;
 }
 
-static bool visit_thread(sf_search *search, uintptr_t thread, share part);
+static bool visit_set(sf_search *search, uintptr_t set, share part)
+{
+    return visit_table(search, table_of(search->reader, set), 1, part, visit_thread);
+}
 
 /* Only its owner knows of a structured scope. */
 static bool visit_scopes(sf_search *search, uintptr_t owner, share part)
@@ -97,7 +121,7 @@ static bool visit_scopes(sf_search *search, uintptr_t owner, share part)
     for (int i = 0; scope && i < MAX_LINKS;
          i++, scope = sf_object_in(reader, scope, &older_scope)) {
         uintptr_t set = sf_object_in(reader, sf_object_in(reader, scope, &flock), &flock_set);
-        if (!visit_set(search, set, part, visit_thread))
+        if (!visit_set(search, set, part))
             return false;
     }
     return true;
@@ -114,13 +138,76 @@ static bool visit_thread(sf_search *search, uintptr_t thread, share part)
            visit_scopes(search, thread, part);
 }
 
-static bool visit_container(sf_search *search, uintptr_t reference, share part)
+static uintptr_t set_of_container(sf_reader *reader, uintptr_t reference)
 {
-    sf_reader *reader = search->reader;
     uintptr_t container = sf_object_in(reader, reference, &referent);
     uintptr_t set = sf_object_in(reader, container, &executor_set);
-    return visit_set(search, set ? set : sf_object_in(reader, container, &pool_set), part,
-                     visit_thread);
+    return set ? set : sf_object_in(reader, container, &pool_set);
+}
+
+static bool visit_container(sf_search *search, uintptr_t reference, share part)
+{
+    return visit_set(search, set_of_container(search->reader, reference), part);
+}
+
+static uint32_t *find_large(const sf_search *search, uint32_t hash)
+{
+    for (int i = 0; i < SF_LARGE_CONTAINERS; i++)
+        if (search->large[i] == hash)
+            return &search->large[i];
+    return NULL;
+}
+
+/* Notes it if it is large, and returns whether it is noted. */
+static bool note_if_large(sf_search *search, uintptr_t reference, uint32_t hash)
+{
+    enum { LARGE = 1024 };
+    sf_reader *reader = search->reader;
+    uint32_t *place = find_large(search, hash);
+    uintptr_t table = place ? 0 : table_of(reader, set_of_container(reader, reference));
+    if (table && sf_heap_length(reader, table) >= LARGE && (place = find_large(search, 0)))
+        *place = hash;
+    return hash && place;
+}
+
+static bool scout(sf_search *search, uintptr_t reference, share part)
+{
+    note_if_large(search, reference, part.hash);
+    return true;
+}
+
+static bool visit_if_small(sf_search *search, uintptr_t reference, share part)
+{
+    return note_if_large(search, reference, part.hash) || visit_container(search, reference, part);
+}
+
+/* Its note is made anew at each turn that finds it. */
+static bool visit_if_wanted(sf_search *search, uintptr_t reference, share part)
+{
+    return part.hash != search->wanted || !note_if_large(search, reference, part.hash) ||
+           visit_container(search, reference, part);
+}
+
+/* Most programs have a few containers. Where there are thousands, as with one for each request, the
+ * few large ones would be met too seldom for their weight. So they are sought out, which is much
+ * quicker than walking, and then visited at each turn. */
+static bool visit_containers(sf_search *search, share whole)
+{
+    enum { FEW = 64 };
+    uintptr_t table = table_of(search->reader, sf_static_object(search->reader, &registry));
+    uint64_t length = table ? sf_heap_length(search->reader, table) : 0;
+    if (length <= FEW || search->is_once)
+        return visit_table(search, table, FEW, whole, visit_container);
+    visit_table(search, table, FEW, whole, scout);
+    uint32_t large[SF_LARGE_CONTAINERS];
+    memcpy(large, search->large, sizeof large);
+    memset(search->large, 0, sizeof large);
+    for (int i = 0; i < SF_LARGE_CONTAINERS; i++) {
+        search->wanted = large[i];
+        if (large[i] && !visit_bucket(search, table, large[i] % length, whole, visit_if_wanted))
+            return false;
+    }
+    return visit_table(search, table, 1, whole, visit_if_small);
 }
 
 static bool visit_platform_threads(sf_search *search, share part)
@@ -129,7 +216,7 @@ static bool visit_platform_threads(sf_search *search, share part)
     if (!sf_class_find(reader, flock.class))
         return true;
     sf_thread_cursor cursor = sf_thread_list_open(reader);
-    sf_range threads = take_part(search, cursor.left > 0 ? (uint64_t)cursor.left : 0, &part);
+    sf_range threads = take_part(search, cursor.left > 0 ? (uint64_t)cursor.left : 0, 1, &part);
     for (uint64_t i = 0; i < threads.begin + threads.size; i++) {
         uintptr_t thread = sf_thread_list_next(reader, &cursor);
         if (i >= threads.begin &&
@@ -143,8 +230,7 @@ bool sf_search_threads(sf_search *search, uint64_t turn)
 {
     sf_reader *reader = search->reader;
     share whole = {.turn = turn, .sweep = 1};
-    return visit_set(search, sf_static_object(reader, &common_set), whole, visit_thread) &&
-           visit_set(search, sf_static_object(reader, &registry), whole, visit_container) &&
-           visit_platform_threads(search, whole);
+    return visit_set(search, sf_static_object(reader, &common_set), whole) &&
+           visit_containers(search, whole) && visit_platform_threads(search, whole);
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -1,10 +1,12 @@
 /* Finds virtual threads. The JVM keeps no list of them, but the JDK keeps each in a set: that of
  * the executor or the structured scope which started it, or else a common one. These are hash
- * tables, so a run of their buckets is a fair sample. */
+ * tables, of which each turn of a search takes a part. */
 #ifndef SF_HOTSPOT_CONTAINERS_H
 #define SF_HOTSPOT_CONTAINERS_H
 
 #include "hotspot/layout.h"
+
+enum { SF_LARGE_CONTAINERS = 16 };
 
 /* A search takes `buckets` of each table, and which ones follows from the turn. */
 typedef struct sf_search {
@@ -12,6 +14,8 @@ typedef struct sf_search {
     uint32_t buckets;
     bool is_once; /* a small table is left out of the turns after its first sweep */
     uint64_t longest_sweep;
+    uint32_t *large; /* SF_LARGE_CONTAINERS hashes that are kept between turns; 0 for none */
+    uint32_t wanted; /* private */
     /* The thread is found once in `sweep` turns. Returns false to end the search. */
     bool (*visit)(struct sf_search *search, uintptr_t thread, uint64_t sweep);
 } sf_search;

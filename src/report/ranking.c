@@ -14,9 +14,11 @@ static enum telling judge(const struct profile_frame *frame)
         enum telling telling;
     } machinery[] = {
         {"java.lang.Object.wait", PRIMITIVE},
+        {"java.lang.System$", PRIMITIVE},
         {"java.lang.Thread.", PRIMITIVE},
         {"java.lang.VirtualThread", PRIMITIVE},
         {"java.util.concurrent.locks.", PRIMITIVE},
+        {"jdk.internal.misc.VirtualThreads.", PRIMITIVE},
         {"jdk.internal.misc.Unsafe.park", PRIMITIVE},
         {"jdk.internal.misc.InnocuousThread.", PRIMITIVE},
         {"jdk.internal.vm.Continuation", PRIMITIVE},

@@ -71,6 +71,7 @@ static bool visit(sf_search *search, uintptr_t thread, uint64_t sweep)
 
 SF_RARE surefoot_end sf_walk_unmounted(surefoot_stack *stack, surefoot_round *round)
 {
+    _Static_assert(sizeof round->notes == sizeof(uint32_t[SF_LARGE_CONTAINERS]), "one for each");
     round->sweep = 1;
     if (!sf_continuations.newest_entry)
         return SUREFOOT_END_ROOT;
@@ -78,6 +79,7 @@ SF_RARE surefoot_end sf_walk_unmounted(surefoot_stack *stack, surefoot_round *ro
                                      .buckets = round->buckets ? round->buckets : 1,
                                      .is_once = round->is_once,
                                      .longest_sweep = 1,
+                                     .large = round->notes,
                                      .visit = visit},
                           .round = round,
                           .stack = stack,
