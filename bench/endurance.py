@@ -12,15 +12,15 @@ from itertools import count, cycle, product
 from math import ceil
 from multiprocessing import get_context
 
-from harness import WORKLOADS, Limits, workload_classes
+from harness import VIRTUAL, WORKLOADS, Limits, can_run, workload_classes
 from jdks import VERSIONS, Jdk
-from matrix import MODES
+from matrix import COLLECTORS, MODES
 from stress import DISTURBANCES, STORM, Trial, run_until
 from table import Table
 
-FUZZ_WORKLOADS = tuple(name for other in WORKLOADS for name in (STORM, other))
+FUZZ_WORKLOADS = tuple(name for other in WORKLOADS for name in (STORM, other, VIRTUAL))
 FUZZ_COLUMNS = ("walks", "with_frames", "damaged_stacks", "other_thread", "describes")
-VERDICT_COLUMNS = ("judged", "bad", "wrong")
+VERDICT_COLUMNS = ("judged", "moving", "bad", "wrong")
 FIRST_JDK_WITH_CONCURRENT_UNLOADING = 17
 
 
@@ -30,19 +30,18 @@ class Series:
     mask: bool
 
     def collectors(self) -> list[tuple[str, ...]]:
-        modes = ["g1", "serial", "parallel"]
-        if self.jdk.version >= FIRST_JDK_WITH_CONCURRENT_UNLOADING:
-            modes += ["zgc", "shenandoah"]
+        has_all = self.jdk.version >= FIRST_JDK_WITH_CONCURRENT_UNLOADING
+        modes = COLLECTORS if has_all else ("g1", "serial", "parallel")
         return [tuple(MODES[mode].flags) for mode in modes if MODES[mode].exists_in(self.jdk)]
 
     def trials(
         self, args: argparse.Namespace, names: Sequence[str], seeds: Iterator[int]
     ) -> Iterator[Trial]:
-        """Without end. Storm takes each collector in turn."""
+        """Without end. Storm and Virtual take each collector in turn."""
         limits = Limits(min_good=args.min_good, max_wrong=args.max_wrong)
-        collectors = cycle(self.collectors())
-        for name, seed in zip(cycle(names), seeds):
-            flags = next(collectors) if name == STORM else ()
+        collectors = {name: cycle(self.collectors()) for name in (STORM, VIRTUAL)}
+        for name, seed in zip(cycle(name for name in names if can_run(self.jdk, name)), seeds):
+            flags = next(collectors[name]) if name in collectors else ()
             enough = args.min_disturbances
             yield Trial(self.jdk, name, args.run_seconds, self.mask, seed, flags, enough, limits)
 

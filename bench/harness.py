@@ -13,10 +13,14 @@ from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, run
 WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
 REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs async-profiler`
 ALL_WORKLOADS = (*WORKLOADS, *REAL_PROGRAMS)
+VIRTUAL = "Virtual"
+FIRST_JDK_WITH_VIRTUAL_THREADS = 21
 OUR_WALKERS = ("agct", "asgst", "asgst+c", "native")
 ALL_WALKERS = ("jvm", *OUR_WALKERS)
 ASYNC_PROFILER = CACHE / "async-profiler" / "linux-x64" / "libasyncProfiler.so"
 DEBUG_RECORDS = ("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints")
+# Its carriers are always busy, and its heap is collected often.
+VIRTUAL_FLAGS = ("-Djdk.virtualThreadScheduler.parallelism=2", "-Xmx96m")
 CONCURRENT_STACK_READERS = {"-XX:+UseZGC", "-XX:+UseShenandoahGC"}
 
 
@@ -34,7 +38,17 @@ class Sampling:
     fuzz_seed: int = 0  # if not 0, walks from wrong contexts come before each true one
     fuzz_stacks: bool = True  # the fuzzer damages the real stack too, where that is harmless
     storm: bool = False  # serves Storm, whose classes are unloaded and redefined
+    virtual: bool = False  # serves Virtual: counts the walks that met moving frames
     examples: int = 3  # how many bad stacks to show for each of our walkers
+
+    def of(self, name: str) -> "Sampling":
+        """For Virtual, samples the carriers. The JVM's walker does not see frozen frames."""
+        if name != VIRTUAL:
+            return self
+        carrier = "Ljava/util/concurrent/ForkJoinWorkerThread;"
+        return replace(
+            self, walkers=OUR_WALKERS, threads="ForkJoinPool", thread_class=carrier, virtual=True
+        )
 
     def agent_flag(self) -> str:
         options = asdict(self) | {"walkers": "".join(f"[{name}]" for name in self.walkers)}
@@ -55,6 +69,7 @@ class Tally:
     failed: int
     cut: int
     wrong: int
+    moving: int
     vague: int
     compared: int
     agreed: int
@@ -87,11 +102,17 @@ class Limits:
     max_wrong: float = 0.01
     max_vague: float = 1
     min_agree: float = 85
+    max_moving: float = 0  # these count as good
+
+    def of(self, name: str) -> "Limits":
+        """Virtual does little but switch, so many of its samples land in the JVM's thaw."""
+        return replace(self, max_wrong=0, max_moving=25) if name == VIRTUAL else self
 
     def broken_by(self, tally: Tally) -> list[str]:
         broken = {
             f"samples < {self.min_samples}": tally.samples < self.min_samples,
-            f"good < {self.min_good}%": tally.share(tally.good) < self.min_good,
+            f"good < {self.min_good}%": tally.share(tally.good + tally.moving) < self.min_good,
+            f"moving > {self.max_moving}%": tally.share(tally.moving) > self.max_moving,
             f"wrong > {self.max_wrong}%": tally.share(tally.wrong) > self.max_wrong,
             f"vague > {self.max_vague}%": tally.share(tally.vague) > self.max_vague,
             f"agree < {self.min_agree}%": 100 * tally.agreed < self.min_agree * tally.compared,
@@ -124,10 +145,15 @@ def real_programs_classpath() -> str:
     return f"{drivers}:{libraries}"
 
 
+def can_run(jdk: Jdk, name: str) -> bool:
+    return name != VIRTUAL or jdk.version >= FIRST_JDK_WITH_VIRTUAL_THREADS
+
+
 def workload(name: str, seconds: float) -> list[Argument]:
-    """The arguments of `java` that run one of ALL_WORKLOADS."""
+    """The arguments of `java` that run a workload."""
     classpath = real_programs_classpath() if name in REAL_PROGRAMS else workload_classes()
-    return ["-cp", classpath, name, str(seconds)]
+    flags = VIRTUAL_FLAGS if name == VIRTUAL else ()
+    return [*flags, "-cp", classpath, name, str(seconds)]
 
 
 def measure(

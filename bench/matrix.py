@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,6 +16,7 @@ from harness import (
     Report,
     Sampling,
     Tally,
+    can_run,
     measure,
     percent,
     workload,
@@ -32,8 +34,11 @@ class Mode:
     flags: list[str] = field(default_factory=list)
     sampling: Sampling = field(default_factory=Sampling)
     optional: bool = False  # only some JDKs have the flags
+    versions: Sequence[int] = VERSIONS  # those in which it differs from the other modes
 
     def exists_in(self, jdk: Jdk) -> bool:
+        if jdk.version not in self.versions:
+            return False
         command: list[Argument] = [jdk.java, *self.flags, "-version"]
         return not self.optional or run(command, status=None).returncode == 0
 
@@ -48,11 +53,13 @@ MODES = {
     "parallel": Mode(["-XX:+UseParallelGC"]),
     "g1": Mode(["-XX:+UseG1GC"]),
     "zgc": Mode([EXPERIMENTAL, "-XX:+UseZGC"], optional=True),
+    "genzgc": Mode(["-XX:+UseZGC", "-XX:+ZGenerational"], versions=range(21, 23)),
     "shenandoah": Mode([EXPERIMENTAL, "-XX:+UseShenandoahGC"], optional=True),
     "compact": Mode([EXPERIMENTAL, "-XX:+UseCompactObjectHeaders"], optional=True),
     "dual": Mode(sampling=Sampling(dual=True)),
     "mask": Mode(sampling=Sampling(mask=True)),
 }
+COLLECTORS = ("g1", "serial", "parallel", "zgc", "genzgc", "shenandoah")
 
 
 @dataclass(frozen=True)
@@ -76,8 +83,9 @@ class Result:
 def run_cell(args: argparse.Namespace, cell: Cell) -> Report | RunError:
     mode = MODES[cell.mode]
     arguments = [*mode.flags, *workload(cell.workload, args.seconds)]
+    sampling = mode.sampling.of(cell.workload)
     try:
-        return measure(cell.jdk, mode.sampling, arguments, timeout=args.seconds + SLOWEST_START_S)
+        return measure(cell.jdk, sampling, arguments, timeout=args.seconds + SLOWEST_START_S)
     except RunError as error:
         return error
 
@@ -90,7 +98,7 @@ def judge_cell(table: Table, cell: Cell, report: Report | RunError, limits: Limi
     passed = True
     for tally in report.tallies.values():
         ours = tally.walker in OUR_WALKERS
-        broken = limits.broken_by(tally) if ours else []
+        broken = limits.of(cell.workload).broken_by(tally) if ours else []
         passed &= not broken
         vague = f"{tally.share(tally.vague):.2f}"
         agree = f"{percent(tally.agreed, tally.compared):.1f}" if tally.compared else ""
@@ -108,6 +116,7 @@ def run_matrix(args: argparse.Namespace) -> list[Result]:
         for jdk, mode in product(jdks, args.mode)
         if MODES[mode].exists_in(jdk)
         for name in args.workload
+        if can_run(jdk, name)
     ]
     for name in args.workload:
         workload(name, args.seconds)  # compiles it once, before the workers are forked
@@ -127,7 +136,7 @@ def summary_cells(results: list[Result]) -> list[str]:
     return [
         f"{sum(result.passed for result in results)}/{len(results)}",
         f"{sum(tally.samples for tally in ours) // len(OUR_WALKERS):,}",
-        f"{min(tally.share(tally.good) for tally in ours):.3f}" if ours else "",
+        f"{min(t.share(t.good + t.moving) for t in ours):.3f}" if ours else "",
         f"{max(tally.share(tally.wrong) for tally in ours):.3f}" if ours else "",
         f"{jvm_good:.1f}" if jvm else "",
     ]

@@ -5,7 +5,7 @@ import sys
 
 import endurance
 import matrix
-from harness import ALL_WORKLOADS, Limits
+from harness import ALL_WORKLOADS, VIRTUAL, Limits
 from jdks import Jdk
 from rootless import print_rootless_shares
 from stress import Trial
@@ -13,7 +13,8 @@ from stress import Trial
 
 def async_profiler(args: argparse.Namespace) -> bool:
     """A measurement with no limits, so it passes."""
-    print_rootless_shares(Jdk(args.async_profiler_jdk).installed(), args.workload, args.seconds)
+    names = [name for name in args.workload if name != VIRTUAL]  # it counts the main thread's
+    print_rootless_shares(Jdk(args.async_profiler_jdk).installed(), names, args.seconds)
     return True
 
 
@@ -44,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
 
     add = parser.add_argument_group("matrix and async-profiler").add_argument
     add("--mode", nargs="+", choices=matrix.MODES, default=list(matrix.MODES), help="JVM flags")
-    add("--workload", nargs="+", choices=ALL_WORKLOADS, default=ALL_WORKLOADS, help="to run")
+    workloads = (*ALL_WORKLOADS, VIRTUAL)
+    add("--workload", nargs="+", choices=workloads, default=workloads, help="to run")
     add("--seconds", type=float, default=3, help="for each cell")
     add("--async-profiler-jdk", type=int, default=21, help="feature version")
 

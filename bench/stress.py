@@ -57,7 +57,7 @@ class Trial:
         problems = [
             f"{limit}: {tally}"
             for tally in report.tallies.values()
-            for limit in self.limits.broken_by(tally)
+            for limit in self.limits.of(self.workload).broken_by(tally)
         ]
         if problems:
             problems.append(f"examples:\n{report.examples}")
@@ -76,7 +76,7 @@ class Trial:
             mask=self.mask,
             fuzz_seed=self.fuzz_seed,
             storm=self.workload == STORM,
-        )
+        ).of(self.workload)
         try:
             report = measure(self.jdk, sampling, self.arguments(), self.seconds + HANG_S)
         except RunError as error:
@@ -93,7 +93,8 @@ def count(report: Report) -> Counter[str]:
     for kind, number in re.findall(r"^storm (.*)=(\d+)$", report.output, re.MULTILINE):
         counts[kind] = int(number)
     for tally in report.tallies.values():
-        counts.update(judged=tally.samples, bad=tally.samples - tally.good, wrong=tally.wrong)
+        bad = tally.samples - tally.good - tally.moving
+        counts.update(judged=tally.samples, moving=tally.moving, bad=bad, wrong=tally.wrong)
     return counts
 
 

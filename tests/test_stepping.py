@@ -101,6 +101,45 @@ def test_barriers_of_concurrent_collectors(jdk, java, collector):
     judge(java(*AGENT, *flags, "Stepping", "3000", "100000", "safepoints", timeout=600).stdout)
 
 
+def entered_functions(jdk, output):
+    """The names of the functions in libjvm that the stepped thread entered."""
+    (libjvm,) = jdk.java.resolve().parents[1].glob("lib/server/libjvm.so")
+    offsets = {int(offset, 16) for offset in re.findall(r"(?m)^entered (\w+)", output)}
+    symbols = re.findall(r"(?m)^(\w+) [tT] (.*)", run(["nm", libjvm]).stdout)
+    return " ".join(name for offset, name in symbols if int(offset, 16) in offsets)
+
+
+@pytest.mark.parametrize("mode", ["interpreted", "compiled"])
+def test_continuations(jdk, classes, tmp_path, mode, capsys):
+    if jdk.version < 21:
+        pytest.skip("virtual threads came with JDK 21")
+    source = ROOT / "tests" / "stepping" / "SteppingContinuations.java"
+    access = ["--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED", "-cp", f"{classes}:{tmp_path}"]
+    run([jdk.javac, *access, "-d", tmp_path, source])
+    flags = [*AGENT, *access, "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+    is_compiled = mode == "compiled"
+    flags += [] if is_compiled else ["-Xint", "-Dlarge=3"]
+    warm_up = "3000" if is_compiled else "1"
+    output = run([jdk.java, *flags, source.stem, warm_up], timeout=600).stdout
+    totals, _ = judge(output)
+    with capsys.disabled():
+        print(f"\n{jdk} {mode}: {output.splitlines()[-1]}")
+
+    events = ["yields", "thaws", "barriers", "throwing_barriers", "thaw_gaps"]
+    events += ["preemptions", "cancellations", "refusals"] * (jdk.version >= 24)
+    assert [event for event in events if not totals[event]] == []
+    freezes = totals["yields"] + totals["preemptions"]
+    assert freezes + totals["refusals"] == totals["thaws"], "a case was cut short"
+    # Only a freeze into a part-full chunk has a gap, while it copies the oldest frame.
+    assert 0 < totals["freeze_gaps"] < 50 * freezes
+    functions = ["freeze_slow", "thaw_slow"]
+    if is_compiled:
+        functions += ["freeze_fast_copy", "freeze_fast_existing_chunk", "thaw_fast"]
+        functions += ["uncommon_trap", "fetch_unroll_infoE"]
+    entered = entered_functions(jdk, output)
+    assert [name for name in functions if name not in entered] == []
+
+
 @pytest.mark.parametrize("mode", ["-Xint", "-Xmixed"])
 def test_foreign_calls(jdk, classes, tmp_path, mode):
     if jdk.version < 21:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import Limits
+from harness import VIRTUAL, Limits, can_run
 from jdks import VERSIONS
 from stress import STORM, Trial, run_until
 
@@ -18,9 +18,11 @@ def test_true_stacks_while_all_that_they_refer_to_is_taken_away(jdk, mask):
     assert not outcome.problems, "\n".join(outcome.problems)
 
 
-@pytest.mark.parametrize("name", [STORM, "Javac"])
+@pytest.mark.parametrize("name", [STORM, "Javac", VIRTUAL])
 def test_damaged_input_does_no_harm(jdk, name):
     """Each JDK and each workload is fuzzed both with SIGSEGV blocked and without."""
+    if not can_run(jdk, name):
+        pytest.skip(f"{jdk} has no virtual threads")
     mask = (VERSIONS.index(jdk.version) % 2 == 0) == (name == STORM)
     seeds = range(1, MAX_RUNS + 1)
     trials = (Trial(jdk, name, 1, mask, seed, min_disturbances=3, limits=LIMITS) for seed in seeds)

@@ -19,6 +19,7 @@ enum { MAX_SAMPLES = 1 << 23, MAX_FRAMES = 1 << 27 };
 static struct {
     const char *walkers, *threads, *root, *thread_class;
     long interval_us, warmup_ms, in_turn, dual, mask, fuzz_seed, fuzz_stacks, storm, examples;
+    long virtual;
 } option;
 
 static Walker walkers[WALKER_COUNT];
@@ -156,6 +157,7 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *env)
                .thread_count = thread_count,
                .root = option.root,
                .thread_class = option.thread_class,
+               .has_virtual_threads = option.virtual,
                .examples = option.examples};
     for (size_t i = 0; i < walker_count; i++)
         judge(&run, walkers[i]);
@@ -182,6 +184,7 @@ static void set_option(const char *key, const char *value)
         {"fuzz_seed", .number = &option.fuzz_seed},
         {"fuzz_stacks", .number = &option.fuzz_stacks},
         {"storm", .number = &option.storm},
+        {"virtual", .number = &option.virtual},
         {"examples", .number = &option.examples},
     };
     for (size_t i = 0; value && i < sizeof table / sizeof *table; i++) {

@@ -65,6 +65,9 @@ static bool invokes(const Method *caller, jint bci, const char *name)
 
 bool method_can_call(const Method *caller, jint bci, const Method *callee)
 {
+    /* Else any run of a virtual thread's outermost frames could be missing. */
+    if (!strcmp(caller->name, "enterSpecial"))
+        return !strcmp(callee->name, "enter") && !strcmp(callee->holder, caller->holder);
     if (caller->is_native || !caller->pool)
         return true;
     /* C2's own debug records sometimes lack the bci. */

@@ -44,6 +44,7 @@ typedef struct {
     size_t sample_count, thread_count;
     const char *root;         /* the name of the threads' outermost method */
     const char *thread_class; /* the signature of a class whose run() is a root too */
+    bool has_virtual_threads;
     long examples;
 } Run;
 

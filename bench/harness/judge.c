@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <surefoot/surefoot.h>
 
 typedef enum { GOOD, FAILED, CUT, WRONG, VERDICT_COUNT } Verdict;
 static const char *const verdict_names[VERDICT_COUNT] = {"good", "failed", "cut", "wrong"};
 
 typedef struct {
-    size_t verdicts[VERDICT_COUNT], vague, compared, agreed, frames;
+    size_t verdicts[VERDICT_COUNT], moving, vague, compared, agreed, frames;
     uint32_t *nanos; /* of the good walks, so that failing early earns nothing */
 } Tally;
 
@@ -119,6 +120,7 @@ static void print_tally(const Tally *tally, Walker walker)
     printf("harness: {\"walker\":\"%s\"", walker_names[walker]);
     for (Verdict verdict = GOOD; verdict < VERDICT_COUNT; verdict++)
         printf(",\"%s\":%zu", verdict_names[verdict], tally->verdicts[verdict]);
+    printf(",\"moving\":%zu", tally->moving);
     printf(",\"vague\":%zu,\"compared\":%zu,\"agreed\":%zu,\"frames\":%zu", tally->vague,
            tally->compared, tally->agreed, tally->frames);
     printf(",\"mean_ns\":%zu,\"p99_ns\":%u}\n", kept ? sum / kept : 0,
@@ -137,6 +139,15 @@ static Span *find_rooted_spans(const Run *run)
     return spans;
 }
 
+/* Only the native walker says why it failed. It is the last to get a tick. */
+static bool is_of_moving_frames(const Run *run, const Sample *sample)
+{
+    for (const Sample *at = sample; at < run->samples + run->sample_count; at++)
+        if (at->thread == sample->thread && at->walker == WALKER_NATIVE && at->tick == sample->tick)
+            return at->code == SUREFOOT_END_CONTINUATION;
+    return false;
+}
+
 void judge(const Run *run, Walker walker)
 {
     Span *spans = find_rooted_spans(run);
@@ -153,7 +164,10 @@ void judge(const Run *run, Walker walker)
         }
         Verdict verdict = verdict_of(sample, run);
         count_sample(&tally, sample, verdict);
-        if (verdict != GOOD && walker != WALKER_JVM && examples-- > 0)
+        bool is_moving = run->has_virtual_threads && (verdict == FAILED || verdict == CUT) &&
+                         is_of_moving_frames(run, sample);
+        tally.moving += is_moving;
+        if (verdict != GOOD && !is_moving && walker != WALKER_JVM && examples-- > 0)
             show(sample, verdict);
         if (reference && reference->tick == sample->tick && verdict_of(reference, run) == GOOD) {
             tally.compared++;

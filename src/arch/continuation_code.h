@@ -15,10 +15,18 @@ typedef struct {
 
 sf_entry_load sf_find_entry_load(sf_reader *reader, sf_range code);
 
+/* Since JDK 24 the JVM can freeze a thread that must wait. The code that called it then finds an
+ * address in the JavaThread, clears that field and jumps there, leaving its frames behind. The
+ * first gives the field's offset, or 0, from mapped code. The second knows those two instructions.
+ */
+uint32_t sf_find_preemption_field(sf_range interpreter);
+bool sf_leaves_preempted(sf_reader *reader, uintptr_t pc, uint32_t field);
+
 /* What the stubs that thaw have done so far. */
 typedef enum {
     SF_THAW_AHEAD,  /* all the frames are in the heap */
     SF_THAW_BEGUN,  /* the innermost may have left it, and cannot be found on the stack yet */
+    SF_THAW_TAKEN,  /* sp is that of the innermost, whose pc and fp are just below */
     SF_THAW_BEHIND, /* the code leads to its caller, as any other does */
 } sf_thaw_stage;
 

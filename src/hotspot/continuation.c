@@ -41,6 +41,7 @@ void sf_continuations_locate(void)
         .yield = sf_class_method(&reader, &continuation_class, "doYield")};
     if (sf_stub_find(&reader, SF_STUB_CONTINUATION, &stubs))
         found.newest_entry = sf_find_entry_load(&reader, stubs.code).offset;
+    found.preemption = sf_find_preemption_field(sf_code_cache_of_vm.interpreter);
     if (found.enter && found.yield && found.newest_entry &&
         found.newest_entry < (uint32_t)sf_vm.thread.size)
         sf_continuations = found;
@@ -57,6 +58,12 @@ uintptr_t sf_entry_from(sf_reader *reader, const sf_thread *thread, uintptr_t sp
     for (int i = 0; entry && entry < sp && i < MAX_NESTING; i++)
         entry = sf_read_word(reader, entry + SF_ENTRY_PARENT);
     return entry >= sp && sf_range_has(thread->stack, entry) ? entry : 0;
+}
+
+bool sf_is_preempted(sf_reader *reader, const sf_thread *thread)
+{
+    return sf_continuations.preemption &&
+           sf_read_word(reader, thread->address + sf_continuations.preemption);
 }
 
 /* The entry's own reference may be one that the collector has yet to mend. The carrier has a list

@@ -11,6 +11,7 @@
 /* All 0 in a JVM whose continuations cannot be read. */
 typedef struct {
     uint32_t newest_entry;  /* its offset in a JavaThread */
+    uint32_t preemption;    /* likewise, or 0: not null while its frames are frozen and in use */
     uintptr_t enter, yield; /* the Method* of enterSpecial and of doYield */
 } sf_continuation_layout;
 
@@ -21,6 +22,9 @@ void sf_continuations_locate(void);
 
 /* The thread's first entry at or above `sp`, or 0. */
 uintptr_t sf_entry_from(sf_reader *reader, const sf_thread *thread, uintptr_t sp);
+
+/* The JVM has frozen its innermost continuation, whose code has yet to leave. */
+bool sf_is_preempted(sf_reader *reader, const sf_thread *thread);
 
 enum { SF_ENTRY_PARENT = 8, SF_ENTRY_IS_VIRTUAL = 32, SF_ENTRY_SIZE = 64 };
 

@@ -10,6 +10,16 @@ static surefoot_frame *first_java_frame(surefoot_frame *from, const surefoot_fra
     return from;
 }
 
+/* Only the native API's C frames have a way to show a gap. */
+static int report_gap(sf_walker *w)
+{
+    if (w->source.wants_ids || !(w->options & SUREFOOT_C_FRAMES))
+        return SUREFOOT_END_CONTINUATION;
+    w->lacks_java_frames = true;
+    surefoot_frame gap = {.type = SUREFOOT_FRAME_GAP, .level = -1, .stamp = SUREFOOT_GAP_OF_JAVA};
+    return sf_report(w, gap);
+}
+
 /* At the end of a freeze, the frames are both on the stack and in the heap. That has come when the
  * heap's innermost is the frame that yields or waits, which is one of the first two on the stack.
  */
@@ -17,6 +27,9 @@ static int report_while_freezing(sf_walker *w, sf_frozen frozen)
 {
     surefoot_frame *joint = w->next;
     int result = sf_report_frozen(w, frozen);
+    /* The copy overwrites the pc and fp of the chunk's innermost frame, and then mends them. */
+    if (result == SUREFOOT_END_CONTINUATION)
+        return report_gap(w);
     surefoot_frame *twin = first_java_frame(w->first, joint);
     if (w->next == joint || twin == joint)
         return result;
@@ -28,14 +41,9 @@ static int report_while_freezing(sf_walker *w, sf_frozen frozen)
     return sf_report_frozen(w, frozen);
 }
 
-/* Only the native API's C frames have a way to show a gap. */
 static int report_below_gap(sf_walker *w, sf_frozen frozen)
 {
-    if (w->source.wants_ids || !(w->options & SUREFOOT_C_FRAMES))
-        return SUREFOOT_END_CONTINUATION;
-    w->lacks_java_frames = true;
-    surefoot_frame gap = {.type = SUREFOOT_FRAME_GAP, .level = -1, .stamp = SUREFOOT_GAP_OF_JAVA};
-    int result = sf_report(w, gap);
+    int result = report_gap(w);
     return result == SF_GO_ON ? sf_report_frozen(w, frozen) : result;
 }
 
@@ -47,7 +55,8 @@ static int report_frozen_part(sf_walker *w, uintptr_t entry, sf_frozen_part part
     if (part == SF_FROZEN_IN_DOUBT)
         return report_below_gap(w, frozen);
     /* The JVM moves the anchor there just before it copies the frames. */
-    bool is_freezing = w->is_yielding || w->thread.anchor.sp == entry;
+    bool is_freezing = w->is_yielding || w->thread.anchor.sp == entry ||
+                       sf_is_preempted(&w->source.reader, &w->thread);
     return is_freezing ? report_while_freezing(w, frozen) : sf_report_frozen(w, frozen);
 }
 

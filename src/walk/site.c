@@ -142,6 +142,10 @@ SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_
         if (!sf_continuations.newest_entry)
             return SUREFOOT_END_CONTINUATION;
         sf_thaw_stage stage = sf_thaw_stage_at(reader, blob->code, pc, arrival != SF_INTERRUPTED);
+        if (stage == SF_THAW_TAKEN) {
+            site->rule = sf_full_frame_rule(0);
+            return SF_GO_ON;
+        }
         if (stage != SF_THAW_BEHIND) {
             site->kind = stage == SF_THAW_AHEAD ? SF_SITE_BEFORE_THAW : SF_SITE_IN_THAW;
             return SF_GO_ON;
@@ -159,6 +163,13 @@ static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site
     if (!sf_blob_find(reader, pc, &blob))
         return SUREFOOT_END_UNKNOWN_CODE;
     site->owner = (uint32_t)(pc - blob.address);
+    if (arrival == SF_INTERRUPTED && sf_continuations.preemption &&
+        sf_leaves_preempted(reader, pc, sf_continuations.preemption)) {
+        site->kind = SF_SITE_BEFORE_THAW;
+        site->validity = SF_VALID_ONCE;
+        site->stamp = blob.is_nmethod ? blob.compile_id : sf_stub_stamp(blob.address);
+        return SF_GO_ON;
+    }
     if (blob.is_nmethod)
         return sf_site_in_nmethod(source, &blob, pc, arrival, site);
     site->stamp = sf_stub_stamp(blob.address);

@@ -18,6 +18,15 @@ final class Stepper {
 
     static native void redefine(Class<?> target, byte[] classFile);
 
+    static native void followContinuations();
+
+    /** Makes the stepped thread's next preemption wait between the two calls below. */
+    static native void expectLateOwner();
+
+    static native void awaitPreemption();
+
+    static native void endPreemption();
+
     static native void report();
 
     /** Runs the work often enough to get it compiled, and then once more, stepped. */

@@ -1,5 +1,5 @@
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-add_library(stepping MODULE natives.c owners.c path.c stepper.c)
+add_library(stepping MODULE continuations.c natives.c owners.c path.c stepper.c)
 target_compile_options(stepping PRIVATE -O2 -fomit-frame-pointer)
 target_link_libraries(stepping PRIVATE surefoot ${ZYDIS_LIBRARY})
 set_target_properties(stepping PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

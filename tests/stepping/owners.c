@@ -60,6 +60,7 @@ static void JNICALL on_stub(jvmtiEnv *jvmti, const char *name, const void *addre
         interpreter_begin = o.begin;
         interpreter_end = o.end;
     }
+    continuations_note_stub(name, o.begin, o.end);
     add_owner(o);
 }
 

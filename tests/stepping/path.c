@@ -3,7 +3,6 @@
  * stack shows: it pops if it goes to the return address, and pushes if it leaves a frame behind. */
 #include "stepping.h"
 
-#include <Zydis/Zydis.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,6 +70,21 @@ void path_start(const walk *w, const ucontext_t *context)
     bool leaves = executed.code.info.mnemonic == ZYDIS_MNEMONIC_LEAVE;
     if (is_in_interpreter(executed.pc) && (leaves || is_dispatch()) && is_java(w->frames))
         note_activation(w, reg(context, REG_RBP) + sizeof(uintptr_t));
+    /* Nor has a call made a compiled frame that was thawed. */
+    bool pops_fp = executed.code.info.mnemonic == ZYDIS_MNEMONIC_POP &&
+                   executed.code.operands[0].reg.value == ZYDIS_REGISTER_RBP;
+    if (pops_fp && is_java(w->frames) && !is_in_interpreter(executed.pc) && !activation_of(w)->slot)
+        note_activation(w, reg(context, REG_RSP) + sizeof(uintptr_t));
+}
+
+const walk *path_last(void)
+{
+    return &last;
+}
+
+const ZydisDisassembledInstruction *path_executed(void)
+{
+    return &executed.code;
 }
 
 void path_forget(void)
@@ -132,7 +146,7 @@ static bool same_code(const surefoot_frame *a, const surefoot_frame *b)
     return a->type == b->type;
 }
 
-static bool same_frames(const surefoot_frame *a, const surefoot_frame *b, uint32_t count)
+bool same_frames(const surefoot_frame *a, const surefoot_frame *b, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         /* A stub's frame has the address that its anchor names, which differs from call to call. */
@@ -268,6 +282,12 @@ const char *path_follow(walk *w, const ucontext_t *context)
                          writes_return_address(reg(context, REG_RIP), context);
     return is_redirected && changed_within_caller(w) ? NULL
                                                      : "the callers changed with no call or return";
+}
+
+const char *path_follow_thaw(const walk *w)
+{
+    path_forget(); /* the frames lie elsewhere now */
+    return popped(w) ? NULL : "the stack is not the one that was thawed";
 }
 
 void path_suspend(void)

@@ -1,7 +1,6 @@
 /* The agent and the native methods of Stepper.java: takes the traps, walks, and reports. */
 #include "stepping.h"
 
-#include <Zydis/Zydis.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -77,10 +76,10 @@ static void report(const char *problem, uintptr_t pc, const walk *w)
     }
 }
 
-static void take_walk(walk *w, const ucontext_t *context)
+void take_walk(walk *w, const ucontext_t *context, unsigned options)
 {
     surefoot_stack stack = {.frames = w->frames, .capacity = MAX_FRAMES};
-    w->end = surefoot_walk(&stack, context, SUREFOOT_C_FRAMES);
+    w->end = surefoot_walk(&stack, context, options);
     w->count = stack.count;
     w->top = 1;
     while (w->top < w->count && w->frames[w->top - 1].type == SUREFOOT_FRAME_INLINED)
@@ -105,7 +104,7 @@ static void walk_with_a_wrong_register(const ucontext_t *context)
     ucontext_t wrong = *context;
     wrong.uc_mcontext.gregs[registers[turn % 5]] = values[turn % 7];
     turn++;
-    take_walk(&w, &wrong);
+    take_walk(&w, &wrong, SUREFOOT_C_FRAMES);
 }
 
 static void judge(const ucontext_t *context)
@@ -113,8 +112,9 @@ static void judge(const ucontext_t *context)
     static walk w;
     static bool last_was_whole;
     uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-    take_walk(&w, context);
+    take_walk(&w, context, SUREFOOT_C_FRAMES);
     instructions++;
+    continuation_step step = continuations_follow(&w, context);
     bool is_whole = w.end == SUREFOOT_END_ROOT && !has_gap(&w);
     if (w.frames[0].type != SUREFOOT_FRAME_C && w.count < SHALLOW)
         walk_with_a_wrong_register(context);
@@ -123,10 +123,12 @@ static void judge(const ucontext_t *context)
         owners_note(pc, &w);
     else
         problem = w.end == SUREFOOT_END_ROOT ? "a gap" : surefoot_end_name(w.end);
-    if (is_whole && handler_stage == ENTERING_HANDLER)
+    if (step.problem)
+        problem = step.problem;
+    else if (is_whole && handler_stage == ENTERING_HANDLER)
         problem = path_enter_handler(&w);
-    else if (is_whole && has_path && last_was_whole)
-        problem = path_follow(&w, context);
+    else if (is_whole && has_path && last_was_whole && !step.has_switched)
+        problem = step.has_thawed ? path_follow_thaw(&w) : path_follow(&w, context);
     if (problem && (last_was_whole || is_whole))
         report(problem, pc, &w);
     else if (problem)
@@ -142,7 +144,7 @@ static void on_other_signal(int signo, siginfo_t *info, void *context)
     (void)signo, (void)info;
     static walk w;
     set_trap_flag(true);
-    take_walk(&w, context);
+    take_walk(&w, context, SUREFOOT_C_FRAMES);
     if (w.end != SUREFOOT_END_ROOT)
         faults++;
 }
@@ -225,7 +227,7 @@ JNIEXPORT void JNICALL Java_Stepper_start(JNIEnv *env, jclass class, jlong max_i
     budget = max_instructions;
     path_forget();
     has_path = false;
-    set_trap_flag(true);
+    set_trap_flag(budget > 0);
     Java_Stepper_checkpoint(env, class);
 }
 
@@ -240,6 +242,7 @@ JNIEXPORT void JNICALL Java_Stepper_report(JNIEnv *env, jclass class)
 {
     (void)env, (void)class;
     faults += owners_judge(jvmti);
+    continuations_report();
     printf("instructions=%lu checkpoints=%lu handlers=%lu osr=%lu faults=%lu\n", instructions,
            checkpoints, handlers, osr_entries, faults);
     fflush(stdout);

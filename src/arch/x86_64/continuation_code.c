@@ -2,6 +2,8 @@
 
 #include "decode.h"
 
+#include <string.h>
+
 enum { MOVE_TO_REGISTER = 0x8b, CALL = 0xe8, RETURN = 0xc3, INDIRECT = 0xff, MAX_STEPS = 512 };
 
 static bool fetch(sf_reader *reader, sf_range code, uintptr_t pc, sf_instruction *in)
@@ -33,19 +35,53 @@ SF_RARE sf_entry_load sf_find_entry_load(sf_reader *reader, sf_range code)
     return (sf_entry_load){0};
 }
 
+/* 49 c7 87, the offset and 00 00 00 00: mov [r15 + offset], 0; 41 ff e2: jmp r10 */
+enum { CLEAR_FIELD = 0x87c749, CLEAR_OPCODE_SIZE = 3, CLEAR_SIZE = 11 };
+static const uint8_t zero_and_jump[] = {0, 0, 0, 0, 0x41, 0xff, 0xe2};
+
+static uint32_t field_cleared_by(const uint8_t *code)
+{
+    uint32_t opcode = 0;
+    uint32_t field;
+    memcpy(&opcode, code, CLEAR_OPCODE_SIZE);
+    memcpy(&field, code + CLEAR_OPCODE_SIZE, sizeof field);
+    const uint8_t *rest = code + CLEAR_OPCODE_SIZE + sizeof field;
+    return opcode == CLEAR_FIELD && !memcmp(rest, zero_and_jump, sizeof zero_and_jump) ? field : 0;
+}
+
+uint32_t sf_find_preemption_field(sf_range interpreter)
+{
+    uint32_t field = 0;
+    for (size_t i = 0; !field && i + SF_DECODE_BYTES <= interpreter.size; i++)
+        field = field_cleared_by((const uint8_t *)interpreter.begin + i);
+    return field;
+}
+
+SF_RARE bool sf_leaves_preempted(sf_reader *reader, uintptr_t pc, uint32_t field)
+{
+    uint8_t bytes[CLEAR_SIZE + SF_DECODE_BYTES];
+    sf_read_bytes(reader, pc - CLEAR_SIZE, bytes, sizeof bytes);
+    return field_cleared_by(bytes) == field || field_cleared_by(bytes + CLEAR_SIZE) == field;
+}
+
 /* Each stub calls the JVM twice, to make room and to thaw, and then takes the new frames by
  * 48 8b e3: mov rsp, rbx. With every branch taken it gets there, unless it is past that or has
- * found no room and leaves to throw. */
+ * found no room and leaves to throw. The stub that ends a preemption has a way to thaw after all,
+ * by jmp r10. */
 SF_RARE sf_thaw_stage sf_thaw_stage_at(sf_reader *reader, sf_range stubs, uintptr_t pc,
                                        bool is_in_call)
 {
     enum { CALL_OPERAND = 2, JUMP_OPERAND = 4 };
+    if (sf_read(reader, pc - 3, 3) == 0xe38b48)
+        return SF_THAW_TAKEN;
     bool will_call = false;
     sf_instruction in;
     for (int i = 0; i < MAX_STEPS && fetch(reader, stubs, pc, &in); i++) {
         unsigned operand = in.opcode == INDIRECT ? in.reg & 7U : 0;
         if (loads_sp(&in) && !in.memory)
             return will_call ? SF_THAW_AHEAD : is_in_call ? SF_THAW_BEGUN : SF_THAW_BEHIND;
+        if (operand == JUMP_OPERAND && in.base == SF_R10)
+            return SF_THAW_AHEAD;
         if (in.opcode == RETURN || operand == JUMP_OPERAND)
             return SF_THAW_BEHIND;
         will_call |= in.opcode == CALL || operand == CALL_OPERAND;
