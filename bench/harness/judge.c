@@ -164,8 +164,8 @@ void judge(const Run *run, Walker walker)
         }
         Verdict verdict = verdict_of(sample, run);
         count_sample(&tally, sample, verdict);
-        bool is_moving = run->has_virtual_threads && (verdict == FAILED || verdict == CUT) &&
-                         is_of_moving_frames(run, sample);
+        bool is_marked = verdict == FAILED || (verdict == CUT && walker == WALKER_NATIVE);
+        bool is_moving = run->has_virtual_threads && is_marked && is_of_moving_frames(run, sample);
         tally.moving += is_moving;
         if (verdict != GOOD && !is_moving && walker != WALKER_JVM && examples-- > 0)
             show(sample, verdict);

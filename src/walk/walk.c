@@ -72,10 +72,10 @@ static bool is_stack_address(sf_walker *w, uintptr_t sp)
     return w->source.reader.faults == faults;
 }
 
-/* Its anchor is then past the frames that it is still copying. */
+/* Its anchor is then past the frames that it is still copying. It may block on its way out. */
 static bool is_freezing(sf_walker *w)
 {
-    return w->thread.state == sf_vm.state.in_vm &&
+    return w->thread.state != sf_vm.state.in_native &&
            sf_entry_from(&w->source.reader, &w->thread, w->anchor.sp) == w->anchor.sp;
 }
 
