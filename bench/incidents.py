@@ -2,15 +2,33 @@
 
 import argparse
 import time
+from collections.abc import Callable, Sequence
 from functools import partial
+from statistics import median
 
-from harness import workload
-from jdks import VERSIONS, Argument, Jdk
+from harness import value_after, workload
+from jdks import VERSIONS, Argument, Jdk, run
 from peers import SUREFOOT, Surefoot, running
 from table import Table
-from turns import in_turn, milliseconds, rate
 
 CRASH = Surefoot().flags("crash")
+
+
+def milliseconds(command: Sequence[Argument]) -> float:
+    start = time.monotonic()
+    run(command)
+    return 1000 * (time.monotonic() - start)
+
+
+def rate(command: Sequence[Argument]) -> float:
+    return value_after("rounds per second: ", run(command).stdout)
+
+
+def in_turn(measures: Sequence[Callable[[], float]], rounds: int) -> list[str]:
+    """The median of each, with its range."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    columns = zip(*results, strict=True)
+    return [f"{median(column):.1f} ({min(column):.1f} to {max(column):.1f})" for column in columns]
 
 
 def compare_cost(jdks: list[Jdk]) -> None:
@@ -20,8 +38,9 @@ def compare_cost(jdks: list[Jdk]) -> None:
         ("threads a second", rate, workload("Spawns", 1), 5),
         ("Javac rounds a second", rate, workload("Javac", 8), 3),
     ]
+    switches = ("virtual thread switches a second", rate, [*workload("Server", 2), "1000", "0"], 3)
     for jdk in jdks:
-        for name, measure, program, rounds in parts:
+        for name, measure, program, rounds in parts + [switches] * (jdk.version >= 21):
             runs = [partial(measure, [jdk.java, *flags, *program]) for flags in ([], CRASH)]
             table.row([str(jdk), name, *in_turn(runs, rounds)])
 

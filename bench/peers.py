@@ -42,8 +42,9 @@ class Surefoot:
     def flags(self, options: str) -> list[str]:
         return [f"-agentpath:{AGENT}={options}"]
 
-    def start(self, pid: int, file: Path) -> None:
-        subprocess.run([SUREFOOT, "start", "-o", file, str(pid)], check=True, capture_output=True)
+    def start(self, pid: int, file: Path, with_wall: bool = False) -> None:
+        options: list[Argument] = ["-e", "cpu,wall" if with_wall else "cpu", "-o", file]
+        subprocess.run([SUREFOOT, "start", *options, str(pid)], check=True, capture_output=True)
 
     def stop(self, pid: int) -> None:
         subprocess.run([SUREFOOT, "stop", str(pid)], check=True, capture_output=True)
@@ -55,8 +56,9 @@ class AsyncProfiler:
     def flags(self, options: str) -> list[str]:
         return [f"-agentpath:{ASYNC_PROFILER}=start,quiet,{options}"]
 
-    def start(self, pid: int, file: Path) -> None:
-        load_async_profiler(pid, f"start,quiet,event=cpu,file={file}")
+    def start(self, pid: int, file: Path, with_wall: bool = False) -> None:
+        wall = ",wall=10ms" if with_wall else ""
+        load_async_profiler(pid, f"start,quiet,event=cpu{wall},file={file}")
 
     def stop(self, pid: int) -> None:
         load_async_profiler(pid, "stop,quiet")

@@ -45,8 +45,8 @@ def is_hidden(frame):
 
 
 def verdict(stack, truth):
-    """`truth` goes from the root down to `compute`. A sample may be anywhere on the way to there, or
-    in a yield beside it."""
+    """`truth` goes from the root down to `compute`. A sample may be anywhere on the way to there,
+    or in a yield beside it."""
     java = [f for f in reversed(stack.frames) if f.descriptor != "()L;" and not is_hidden(f)]
     own = [i for i, frame in enumerate(java) if frame.class_name == "Virtual$Descent"]
     places = [f"{frame.name}:{frame.line}" for frame in java[: own[-1] + 1]] if own else []

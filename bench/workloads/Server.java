@@ -11,6 +11,7 @@ public final class Server {
     static final LongAdder REQUESTS = new LongAdder();
     static volatile long sink;
     static Semaphore[] turns;
+    static long last;
 
     static long handle(int depth, int self, int steps) {
         if (depth > 0) {
@@ -46,12 +47,29 @@ public final class Server {
         while (REQUESTS.sum() < 2L * turns.length) {
             Thread.sleep(10); // until all have begun
         }
+        if (Double.parseDouble(args[0]) == 0) {
+            report();
+        }
         long half = (long) (Double.parseDouble(args[0]) * 500);
         Thread.sleep(half);
-        long start = System.nanoTime();
-        REQUESTS.reset();
+        rate();
         Thread.sleep(half);
-        double rate = REQUESTS.sum() * 1e9 / (System.nanoTime() - start);
-        System.out.println("rounds per second: " + rate);
+        System.out.println(rate());
+    }
+
+    /** Since the last call. */
+    static String rate() {
+        long now = System.nanoTime();
+        double rate = REQUESTS.sumThenReset() * 1e9 / (now - last);
+        last = now;
+        return "rounds per second: " + rate;
+    }
+
+    /** With no time given, it answers each line of its input. */
+    static void report() throws Exception {
+        while (System.in.read() >= 0) {
+            System.out.println(rate());
+        }
+        System.exit(0);
     }
 }

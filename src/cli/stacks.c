@@ -66,7 +66,7 @@ int show_stacks(const struct options *options, const char *target)
         return EXIT_FAILURE;
     }
     struct process jvm;
-    int text;
+    int text = -1;
     int status = fetch_stacks(target, &jvm, &text);
     if (status != EXIT_SUCCESS)
         return status;
@@ -81,7 +81,7 @@ int show_stacks(const struct options *options, const char *target)
 int start_crash_reports(const char *target)
 {
     struct process jvm;
-    int text;
+    int text = -1;
     int status = fetch_stacks(target, &jvm, &text);
     if (status == EXIT_SUCCESS)
         fprintf(stderr, "JVM %d will write surefoot_crash_%d.txt if it crashes\n", jvm.pid,

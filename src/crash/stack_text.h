@@ -9,7 +9,7 @@
 void print_thread(struct page *page, const struct thread_label *label);
 
 /* One line for each frame, innermost first. Recursion is folded. */
-void print_stack(struct page *page, struct snapshot *snapshot, entry_id stack);
+void print_stack(struct page *page, struct snapshot *snapshot, entry_id id);
 
 /* Threads with the same state and stack come together, and running ones first. */
 void print_groups(struct page *page, struct snapshot *snapshot);

@@ -111,7 +111,7 @@ static void on_fault_signal(int signal, siginfo_t *info, void *context)
  * that has put it back by signal() gives it no more than the number. */
 static void on_abort_signal(int signal, siginfo_t *info, void *context)
 {
-    sf_action present;
+    sf_action present = {0};
     sf_change_action(SIGABRT, NULL, &present);
     if (present.handler != on_abort_signal)
         return;

@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Virtual threads that know their own stacks and times. Arguments: a scene, and its milliseconds. */
+/** Virtual threads that know their own stacks and times. Arguments: a scene, milliseconds. */
 public final class Virtual {
     private static final AtomicLong PARKED = new AtomicLong();
     private static final Object MONITOR = new Object();

@@ -36,7 +36,7 @@ SF_RARE sf_entry_load sf_find_entry_load(sf_reader *reader, sf_range code)
 }
 
 /* 49 c7 87, the offset and 00 00 00 00: mov [r15 + offset], 0; 41 ff e2: jmp r10 */
-enum { CLEAR_FIELD = 0x87c749, CLEAR_OPCODE_SIZE = 3, CLEAR_SIZE = 11 };
+enum { CLEAR_FIELD = 0x87c749, JUMP_TO_R10 = 0xe2ff41, CLEAR_OPCODE_SIZE = 3, CLEAR_SIZE = 11 };
 static const uint8_t zero_and_jump[] = {0, 0, 0, 0, 0x41, 0xff, 0xe2};
 
 static uint32_t field_cleared_by(const uint8_t *code)
@@ -59,6 +59,9 @@ uint32_t sf_find_preemption_field(sf_range interpreter)
 
 SF_RARE bool sf_leaves_preempted(sf_reader *reader, uintptr_t pc, uint32_t field)
 {
+    uint64_t first = sf_read(reader, pc, CLEAR_OPCODE_SIZE);
+    if (first != CLEAR_FIELD && first != JUMP_TO_R10) /* as nearly always */
+        return false;
     uint8_t bytes[CLEAR_SIZE + SF_DECODE_BYTES];
     sf_read_bytes(reader, pc - CLEAR_SIZE, bytes, sizeof bytes);
     return field_cleared_by(bytes) == field || field_cleared_by(bytes + CLEAR_SIZE) == field;
