@@ -85,7 +85,8 @@ static bool write_output(void)
 {
     if (output_is_recording(&output))
         return true;
-    struct profile *profile = profile_load(recording, "the recording", &(struct selection){0});
+    struct selection selection = output_selection(&output);
+    struct profile *profile = profile_load(recording, "the recording", &selection);
     bool is_written = profile && output_write(&output, profile);
     if (!profile)
         output_discard(&output);

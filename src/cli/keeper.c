@@ -13,12 +13,12 @@
 #include "cli/child.h"
 #include "cli/envoy.h"
 #include "cli/hotspot_attach.h"
+#include "cli/input.h"
 #include "cli/output_guard.h"
 #include "cli/untrusted.h"
 #include "common/clocks.h"
 #include "common/message.h"
 #include "common/packet.h"
-#include "report/load.h"
 
 #define PATIENCE_NS ((uint64_t)PATIENCE_MS * NS_PER_MS)
 
@@ -236,8 +236,7 @@ static bool write_output(void)
         return true;
     }
     if (keeper.command >= 0 || (output->name && !output_is_recording(output))) {
-        struct profile *profile =
-            profile_load(keeper.recording, "the recording", &(struct selection){0});
+        struct profile *profile = load_own_recording(keeper.recording, output);
         bool is_written = profile && output_write(output, profile);
         profile_free(profile);
         if (!is_written && !output_is_recording(output))

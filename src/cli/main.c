@@ -26,34 +26,27 @@ static const struct subcommand {
     const char *name;
     int (*run)(const struct options *options, const char *operand);
     enum { NOTHING, JVM, JVM_OR_COMMAND, RECORDING } operand;
-    enum { NO_OPTIONS, FILE_OPTION, REPORT_OPTIONS, ALL_OPTIONS } options;
+    unsigned taker;
 } subcommands[] = {
-    {"record", record_running_jvm, JVM_OR_COMMAND, ALL_OPTIONS},
-    {"start", start_recording, JVM, ALL_OPTIONS},
-    {"dump", dump_recording, JVM, FILE_OPTION},
-    {"stop", stop_recording, JVM, FILE_OPTION},
-    {"status", show_status, JVM, NO_OPTIONS},
-    {"stacks", show_stacks, JVM, NO_OPTIONS},
-    {"list", list, NOTHING, NO_OPTIONS},
-    {"report", report_recording, RECORDING, REPORT_OPTIONS},
+    {"record", record_running_jvm, JVM_OR_COMMAND, FOR_RECORD},
+    {"start", start_recording, JVM, FOR_RECORD},
+    {"dump", dump_recording, JVM, FOR_DUMP},
+    {"stop", stop_recording, JVM, FOR_DUMP},
+    {"status", show_status, JVM, 0},
+    {"stacks", show_stacks, JVM, 0},
+    {"list", list, NOTHING, 0},
+    {"report", report_recording, RECORDING, FOR_REPORT},
 };
 
-static bool takes_option(const struct subcommand *subcommand, const struct option_spec *spec)
+/* Those that one of `takers` takes, and none of `others`. */
+static void print_options(unsigned takers, unsigned others)
 {
-    return subcommand->options == ALL_OPTIONS ||
-           (subcommand->options == REPORT_OPTIONS && spec->for_report) ||
-           (subcommand->options == FILE_OPTION && spec->letter == 'o');
-}
-
-static void print_options(bool for_report)
-{
-    for (const struct option_spec *spec = option_table; spec < option_table + OPTION_COUNT;
-         spec++) {
+    for (const struct option_spec *spec = option_table; spec->name; spec++) {
         char letter[] = {'-', spec->letter, ',', '\0'};
         char usage[32];
         snprintf(usage, sizeof usage, "--%s %s", spec->name,
                  spec->value_name ? spec->value_name : "");
-        if (spec->help && spec->for_report == for_report)
+        if (spec->help && spec->takers & takers && !(spec->takers & others))
             printf("  %3s %-19s %s\n", spec->letter ? letter : "", usage, spec->help);
     }
 }
@@ -75,10 +68,10 @@ static int print_help(void)
          "stacks prints the Java and C stack of every thread, and needs no safepoint.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
          "or writes a .collapsed or .txt file.\n\n"
-         "Options of record, start and report:");
-    print_options(true);
-    puts("\nOptions of record and start:");
-    print_options(false);
+         "Options of record and start:");
+    print_options(FOR_RECORD, 0);
+    puts("\nOptions of report and diff, beside event, thread and file:");
+    print_options(FOR_REPORT, FOR_RECORD);
     puts("\nExamples: surefoot record -e cpu,wall -o app.jfr -- java -jar app.jar\n"
          "          surefoot record -d 30s -o app.jfr com.acme.App\n"
          "          surefoot report app.jfr -e wall --thread main -o main.collapsed\n\n"
@@ -88,8 +81,8 @@ static int print_help(void)
 }
 
 struct getopt_tables {
-    char letters[sizeof "-:h" + 2 * (size_t)OPTION_COUNT];
-    struct option names[OPTION_COUNT + 2];
+    char letters[sizeof "-:h" + 2 * (size_t)MOST_OPTIONS];
+    struct option names[MOST_OPTIONS + 2];
 };
 
 static struct getopt_tables make_getopt_tables(void)
@@ -98,7 +91,7 @@ static struct getopt_tables make_getopt_tables(void)
     struct getopt_tables tables = {"-:h", {{"help", no_argument, NULL, 'h'}}};
     char *letter = tables.letters + strlen(tables.letters);
     struct option *name = tables.names + 1;
-    for (int i = 0; i < OPTION_COUNT; i++) {
+    for (int i = 0; option_table[i].name; i++) {
         const struct option_spec *spec = &option_table[i];
         if (spec->help)
             *name++ =
@@ -154,11 +147,11 @@ static bool apply_option(struct call *call, int found, const char *word)
     if (found == NO_OPTION)
         return take_operand(call, optarg);
     int meant = found == ':' || (found == '?' && optopt >= FIRST_LONG_OPTION) ? optopt : found;
-    for (int i = 0; i < OPTION_COUNT; i++) {
+    for (int i = 0; option_table[i].name; i++) {
         const struct option_spec *spec = &option_table[i];
         if (meant != spec->letter && meant != FIRST_LONG_OPTION + i)
             continue;
-        if (!takes_option(call->subcommand, spec))
+        if (!(spec->takers & call->subcommand->taker))
             return complain("option '%s' is not for %s: see surefoot --help", word,
                             call->subcommand->name);
         if (found == ':')

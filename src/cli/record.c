@@ -9,9 +9,9 @@
 
 #include "cli/child.h"
 #include "cli/inject.h"
+#include "cli/input.h"
 #include "cli/parts_folder.h"
 #include "common/message.h"
-#include "report/load.h"
 #include "report/output.h"
 #include "report/part.h"
 
@@ -44,8 +44,7 @@ static bool has_samples(const struct profile *profile)
 static bool report(struct job *job, int status)
 {
     bool is_empty = lseek(job->recording, 0, SEEK_END) == 0;
-    struct profile *profile =
-        is_empty ? NULL : profile_load(job->recording, "the recording", &(struct selection){0});
+    struct profile *profile = is_empty ? NULL : load_own_recording(job->recording, &job->output);
     if (is_empty || (profile && !has_samples(profile) && status != 0)) {
         profile_free(profile);
         output_discard(&job->output);

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 #include "cli/envoy.h"
+#include "cli/input.h"
 #include "cli/output_guard.h"
 #include "cli/target.h"
 #include "cli/untrusted.h"
 #include "common/message.h"
 #include "common/packet.h"
-#include "report/load.h"
 #include "report/part.h"
 
 /* Sends a request and takes the first answer, which is IDLE too if the JVM lacks the agent. */
@@ -89,8 +89,7 @@ static int copy_recording(struct output *output, const struct handover *handover
 
 static bool report_on(int fd, struct output *output)
 {
-    struct profile *profile =
-        fd >= 0 ? profile_load(fd, "the recording", &(struct selection){0}) : NULL;
+    struct profile *profile = fd >= 0 ? load_own_recording(fd, output) : NULL;
     bool is_written = profile && output_write(output, profile) && output_finish(output, 0);
     if (fd >= 0 && !profile)
         output_discard(output);

@@ -2,40 +2,21 @@
 #include "cli/report.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/record.h"
+#include "cli/input.h"
 #include "common/message.h"
-#include "report/load.h"
-#include "report/output.h"
 #include "report/text.h"
 
-static bool check_input(int fd, const char *path)
+static bool check_output(const struct options *options)
 {
-    struct stat file;
-    if (fstat(fd, &file) != 0)
-        return complain("cannot read '%s': %s", path, strerror(errno));
-    if (S_ISDIR(file.st_mode))
-        return complain("'%s' is a folder: name a .jfr file in it", path);
-    return S_ISREG(file.st_mode) ||
-           complain("'%s' is a pipe or a device: save the recording to a file", path);
-}
-
-static bool check_output(const struct options *options, int input)
-{
-    if (!options->file)
-        return true;
-    if (is_file_at(input, options->file))
-        return complain("'%s' is the recording itself: give -o another name", options->file);
-    bool is_collapsed = options_file_ends_with(options, ".collapsed");
-    if (!is_collapsed && !options_file_ends_with(options, ".txt"))
-        return complain("report cannot write '%s': end the name with .collapsed or .txt",
-                        options->file);
-    if (is_collapsed && __builtin_popcount(options->events) > 1)
+    if (options_file_ends_with(options, ".jfr"))
+        return complain(
+            "report cannot write '%s': end the name with .html, .pprof, .collapsed or .txt",
+            options->file);
+    if (options_file_ends_with(options, ".collapsed") && __builtin_popcount(options->events) > 1)
         return complain("a .collapsed file holds one event: give -e cpu or -e wall");
     return true;
 }
@@ -65,11 +46,9 @@ static bool write_file(const struct options *options, struct output *output,
 static int report_on(const struct options *options, int fd, const char *path)
 {
     struct output output;
-    if (!check_input(fd, path) || !check_output(options, fd) ||
-        !output_prepare(&output, options->file))
+    if (!check_output(options) || !output_prepare(&output, options->file))
         return EXIT_WRONG_CALL;
-    struct profile *profile =
-        profile_load(fd, path, &(struct selection){options->events, options->thread});
+    struct profile *profile = input_load(fd, path, output_selection(&output), options);
     bool written =
         profile && (options->file ? write_file(options, &output, profile) : print_summary(profile));
     profile_free(profile);
@@ -78,12 +57,9 @@ static int report_on(const struct options *options, int fd, const char *path)
 
 int report_recording(const struct options *options, const char *path)
 {
-    /* A pipe with no writer would otherwise hold us up before it can be refused. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0) {
-        complain("cannot read '%s': %s", path, strerror(errno));
+    int fd = input_open(path, options->file);
+    if (fd < 0)
         return EXIT_WRONG_CALL;
-    }
     int status = report_on(options, fd, path);
     close(fd);
     return status;

@@ -106,30 +106,75 @@ static bool parse_parts(struct options *options, const char *value)
     return true;
 }
 
-const struct option_spec option_table[OPTION_COUNT] = {
-    {"event", 'e', true, "EVENT", "cpu (default), wall, or cpu,wall; ctimer is cpu without perf",
-     parse_event},
-    {"interval", 'i', false, "TIME", "time between a thread's samples (default 10ms)",
-     parse_interval_ns},
-    {"wall", 0, false, "TIME", "also sample wall time, at an interval of its own",
+static bool parse_from(struct options *options, const char *value)
+{
+    struct quantity from = {"from", MEASURE_TIME, "30s", "0s", "3650d"};
+    return parse_quantity(&from, value, &options->filter.from_ns);
+}
+
+static bool parse_to(struct options *options, const char *value)
+{
+    struct quantity to = {"to", MEASURE_TIME, "90s", "1ms", "3650d"};
+    return parse_quantity(&to, value, &options->filter.to_ns);
+}
+
+static bool add_pattern(const char *name, const char **patterns, const char *value)
+{
+    size_t count = 0;
+    while (patterns[count])
+        count++;
+    if (count == MOST_PATTERNS)
+        return complain("%s takes at most %d patterns", name, MOST_PATTERNS);
+    patterns[count] = value;
+    return *value || complain("%s needs a frame's name or a pattern, such as 'com.acme.*'", name);
+}
+
+static bool parse_include(struct options *options, const char *value)
+{
+    return add_pattern("include", options->filter.included, value);
+}
+
+static bool parse_exclude(struct options *options, const char *value)
+{
+    return add_pattern("exclude", options->filter.excluded, value);
+}
+
+enum { FOR_READERS = FOR_REPORT | FOR_DIFF | FOR_TOP };
+
+const struct option_spec option_table[MOST_OPTIONS + 1] = {
+    {"event", 'e', FOR_RECORD | FOR_READERS, "EVENT",
+     "cpu (default), wall, or cpu,wall; ctimer is cpu without perf", parse_event},
+    {"interval", 'i', FOR_RECORD | FOR_TOP, "TIME",
+     "time between a thread's samples (default 10ms)", parse_interval_ns},
+    {"wall", 0, FOR_RECORD, "TIME", "also sample wall time, at an interval of its own",
      parse_wall_interval_ns},
-    {"duration", 'd', false, "TIME", "stop recording after this time", parse_duration_ns},
-    {"timeout", 0, false, "TIME", "the same, by async-profiler's name", parse_duration_ns},
-    {"thread", 0, true, "PATTERN", "only the threads with such a name, as in 'pool-*'",
-     parse_thread},
-    {"file", 'o', true, "FILE", "write FILE.jfr, FILE.collapsed or FILE.txt", parse_file},
-    {"loop", 0, false, "TIME", "begin a new .jfr file after this time", parse_loop_ns},
-    {"filesize", 0, false, "SIZE", "begin a new .jfr file at this size", parse_file_size},
-    {"keep", 0, false, "COUNT", "delete all but the newest COUNT of those files", parse_kept_files},
-    {"jstackdepth", 'j', false, "COUNT", "frames in a stack, at most (default 8192)", parse_depth},
-    {"memlimit", 0, false, "SIZE", "memory for the agent (default 64m)", parse_memory_limit},
-    {"signal", 0, false, "NUMBER", "the signal that takes samples (default: a free one)",
+    {"duration", 'd', FOR_RECORD, "TIME", "stop recording after this time", parse_duration_ns},
+    {"timeout", 0, FOR_RECORD, "TIME", "the same, by async-profiler's name", parse_duration_ns},
+    {"thread", 0, FOR_RECORD | FOR_READERS, "PATTERN",
+     "only the threads with such a name, as in 'pool-*'", parse_thread},
+    {"file", 'o', FOR_RECORD | FOR_DUMP | FOR_REPORT | FOR_DIFF, "FILE",
+     "write a .jfr, .html, .pprof, .collapsed or .txt file", parse_file},
+    {"loop", 0, FOR_RECORD, "TIME", "begin a new .jfr file after this time", parse_loop_ns},
+    {"filesize", 0, FOR_RECORD, "SIZE", "begin a new .jfr file at this size", parse_file_size},
+    {"keep", 0, FOR_RECORD, "COUNT", "delete all but the newest COUNT of those files",
+     parse_kept_files},
+    {"jstackdepth", 'j', FOR_RECORD, "COUNT", "frames in a stack, at most (default 8192)",
+     parse_depth},
+    {"memlimit", 0, FOR_RECORD, "SIZE", "memory for the agent (default 64m)", parse_memory_limit},
+    {"signal", 0, FOR_RECORD, "NUMBER", "the signal that takes samples (default: a free one)",
      parse_signal},
-    {"recompile", 0, false, NULL, "after an attach, compile hot methods again to see inlining",
+    {"recompile", 0, FOR_RECORD, NULL, "after an attach, compile hot methods again to see inlining",
      parse_recompile},
-    {"crash", 0, false, NULL, "as start's only option: report crashes, and record nothing",
+    {"crash", 0, FOR_RECORD, NULL, "as start's only option: report crashes, and record nothing",
      parse_crash},
-    {"parts", 0, false, "FOLDER", NULL, parse_parts},
+    {"from", 0, FOR_REPORT | FOR_DIFF, "TIME", "only the samples from this long after the start",
+     parse_from},
+    {"to", 0, FOR_REPORT | FOR_DIFF, "TIME", "only the samples until this long after the start",
+     parse_to},
+    {"include", 'I', FOR_READERS, "PATTERN",
+     "only the stacks with such a frame, as in 'com.acme.*'", parse_include},
+    {"exclude", 'X', FOR_READERS, "PATTERN", "only the stacks with no such frame", parse_exclude},
+    {"parts", 0, FOR_RECORD, "FOLDER", NULL, parse_parts},
 };
 
 bool options_apply(struct options *options, const struct option_spec *spec, const char *value)
@@ -178,8 +223,8 @@ bool options_check(const struct options *options)
 static bool complain_of_unknown(const char *name)
 {
     char known[256] = "";
-    for (size_t i = 0, used = 0; i < OPTION_COUNT && used < sizeof known; i++)
-        if (option_table[i].help)
+    for (size_t i = 0, used = 0; option_table[i].name && used < sizeof known; i++)
+        if (option_table[i].help && option_table[i].takers & FOR_RECORD)
             used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", used ? ", " : "",
                                      option_table[i].name);
     return complain("unknown option '%s': the options are %s", name, known);
@@ -188,8 +233,8 @@ static bool complain_of_unknown(const char *name)
 static bool parse_assignment(struct options *options, char *value)
 {
     const char *name = strsep(&value, "=");
-    for (const struct option_spec *spec = option_table; spec < option_table + OPTION_COUNT; spec++)
-        if (strcmp(name, spec->name) == 0)
+    for (const struct option_spec *spec = option_table; spec->name; spec++)
+        if (spec->takers & FOR_RECORD && strcmp(name, spec->name) == 0)
             return value || !spec->value_name
                        ? options_apply(options, spec, value)
                        : complain("option '%s' needs a value: %s=%s", name, name, spec->value_name);

@@ -17,6 +17,15 @@ enum { SHORTEST_INTERVAL_NS = 100000 };
 /* The JDK interrupts blocked I/O with the next signal, and tools such as Valgrind take the last. */
 #define LAST_SAMPLE_SIGNAL (SIGRTMAX - 3)
 
+enum { MOST_PATTERNS = 16 };
+
+/* Which samples a report takes. Patterns are for fnmatch(), and each list ends with NULL. */
+struct sample_filter {
+    uint64_t from_ns, to_ns; /* since the recording began; `to_ns` is 0 for its end */
+    const char *included[MOST_PATTERNS + 1]; /* a stack needs a frame that matches one of these, */
+    const char *excluded[MOST_PATTERNS + 1]; /* and none that matches one of these */
+};
+
 /* The strings point into the text that was parsed. */
 struct options {
     unsigned events;  /* a bit for each enum jfr_event; 0 if none was named */
@@ -35,6 +44,7 @@ struct options {
     const char *file;   /* NULL if only the summary is wanted */
     const char
         *parts; /* the folder where `surefoot record` collects each JVM's recording, or NULL */
+    struct sample_filter filter;
 };
 
 /* The interval at which a recording samples `event`, or 0 if it does not. */
@@ -60,17 +70,20 @@ bool options_fit_file(const struct options *options);
 /* Checks that the options of a recording fit together. */
 bool options_check(const struct options *options);
 
+/* Who takes an option. The agent takes those of record. */
+enum { FOR_RECORD = 1, FOR_DUMP = 2, FOR_REPORT = 4, FOR_DIFF = 8, FOR_TOP = 16 };
+
 struct option_spec {
     const char *name;
-    char letter;            /* 0 if there is no short form */
-    bool for_report;        /* `surefoot report` takes it too */
+    char letter; /* 0 if there is no short form */
+    unsigned takers;
     const char *value_name; /* NULL for a flag, whose parser gets NULL */
     const char *help;       /* NULL for an option that only the command may give to the agent */
     bool (*parse)(struct options *options, const char *value);
 };
 
-enum { OPTION_COUNT = 16 };
-extern const struct option_spec option_table[OPTION_COUNT];
+enum { MOST_OPTIONS = 32 };
+extern const struct option_spec option_table[MOST_OPTIONS + 1]; /* ends with a NULL name */
 extern const struct options default_options;
 
 bool options_apply(struct options *options, const struct option_spec *spec, const char *value);

@@ -223,3 +223,10 @@ void jfr_reader_clear(struct jfr_reader *reader)
     free(reader->bytes);
     reader->bytes = NULL;
 }
+
+uint64_t jfr_time_ns(const struct jfr_reader *reader, uint64_t ticks)
+{
+    uint64_t pace = be64toh(reader->header.ticks_per_second);
+    __int128 since = (int64_t)(ticks - be64toh(reader->header.start_ticks));
+    return reader->start_ns + (pace ? (uint64_t)(since * 1000000000 / pace) : 0);
+}

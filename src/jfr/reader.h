@@ -36,6 +36,9 @@ struct jfr_reader {
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader);
 void jfr_reader_clear(struct jfr_reader *reader);
 
+/* Since 1970, of a time in the current chunk. */
+uint64_t jfr_time_ns(const struct jfr_reader *reader, uint64_t ticks);
+
 /* Takes an event, and gives what follows its size and its type. False if no whole one is left. */
 static inline bool jfr_take_event(struct jfr_cursor *events, uint64_t *type_id,
                                   struct jfr_cursor *body)

@@ -31,9 +31,25 @@ static int compare_recordings(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct recording_id));
 }
 
+static void add_time(struct profile *profile, uint64_t start_ns, uint64_t end_ns)
+{
+    uint64_t unseen_ns =
+        start_ns >= profile->start_ns && start_ns < profile->end_ns ? profile->end_ns : start_ns;
+    profile->duration_ns += end_ns > unseen_ns ? end_ns - unseen_ns : 0;
+    if (!profile->end_ns || start_ns < profile->start_ns)
+        profile->start_ns = start_ns;
+    if (end_ns > profile->end_ns)
+        profile->end_ns = end_ns;
+}
+
 static bool add_facts(struct load *load, enum jfr_event event)
 {
     struct profile *profile = load->tally.profiles[event];
+    add_time(profile, load->reader.start_ns, load->origin.end_ns);
+    if (!profile->jvm && *load->origin.jvm)
+        profile->jvm = profile_text(profile, load->origin.jvm);
+    if (!profile->program && *load->origin.program)
+        profile->program = profile_text(profile, load->origin.program);
     struct profile_facts facts = load->origin.facts;
     facts.interval_ns =
         profile->samples ? profile->facts.interval_ns : load->origin.interval_ns[event];

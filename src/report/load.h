@@ -2,11 +2,15 @@
 #ifndef SUREFOOT_REPORT_LOAD_H
 #define SUREFOOT_REPORT_LOAD_H
 
+#include "common/options.h"
 #include "report/profile.h"
 
 struct selection {
     unsigned events;    /* a bit for each enum jfr_event; 0 for all that the recording has */
     const char *thread; /* a pattern for fnmatch(), or NULL for all threads */
+    struct sample_filter filter;
+    bool keeps_details; /* of frames; without it, each frame is its own method */
+    bool keeps_runs;
 };
 
 /* Returns a profile for each selected event, linked by `next` in the order of enum jfr_event. NULL

@@ -3,6 +3,7 @@
  * the one before it ended inherits what it does not state. */
 #include "report/origin.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +18,7 @@ struct async_profiler_settings {
 struct search {
     struct origin *origin;
     const struct jfr_class *samples;
+    bool is_ours;
     struct async_profiler_settings async;
 };
 
@@ -48,9 +50,23 @@ static bool read_statistics(struct search *search, const struct jfr_record *even
 
 static bool read_jvm_information(struct search *search, const struct jfr_record *event)
 {
-    search->origin->recording =
-        (struct recording_id){jfr_number_of(event, "pid"), jfr_number_of(event, "jvmStartTime")};
-    return true;
+    struct origin *origin = search->origin;
+    if (!search->is_ours)
+        origin->recording = (struct recording_id){jfr_number_of(event, "pid"),
+                                                  jfr_number_of(event, "jvmStartTime")};
+    char *version = jfr_text_of(event, "jvmVersion");
+    char *arguments = jfr_text_of(event, "javaArguments");
+    bool ok = version && arguments;
+    if (ok) {
+        /* The JDK goes on to say who built it, and when. */
+        const char *rest = strstr(version, " for ");
+        snprintf(origin->jvm, sizeof origin->jvm, "%.*s", rest ? (int)(rest - version) : -1,
+                 version);
+        snprintf(origin->program, sizeof origin->program, "%s", arguments);
+    }
+    free(version);
+    free(arguments);
+    return ok;
 }
 
 /* The JDK writes "20 ms" or "20000000 ns". 0 for anything else. */
@@ -123,13 +139,13 @@ struct kind {
 };
 
 static bool read_events(struct search *search, const struct jfr_reader *reader,
-                        const struct kind kinds[2])
+                        const struct kind kinds[3])
 {
     struct jfr_cursor events = reader->events;
     struct jfr_cursor body;
     struct jfr_record event;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body);)
-        for (const struct kind *kind = kinds; kind < kinds + 2; kind++)
+        for (const struct kind *kind = kinds; kind < kinds + 3; kind++)
             if (kind->type && kind->type->id == type_id &&
                 jfr_read_event(reader, &body, kind->type, &event) && !kind->read(search, &event))
                 return false;
@@ -144,12 +160,15 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader)
     origin->end_ns = reader->start_ns + reader->duration_ns;
 
     const struct jfr_catalog *catalog = &reader->catalog;
-    const struct kind ours[] = {{jfr_class_named(catalog, JFR_SETTINGS), read_settings},
-                                {jfr_class_named(catalog, JFR_STATISTICS), read_statistics}};
-    const struct kind others[] = {
+    const struct kind ours[] = {
+        {jfr_class_named(catalog, JFR_SETTINGS), read_settings},
+        {jfr_class_named(catalog, JFR_STATISTICS), read_statistics},
+        {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information}};
+    const struct kind others[3] = {
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
         {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
-    struct search search = {origin, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), {0}};
+    struct search search = {
+        origin, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)

@@ -19,6 +19,7 @@ struct origin {
     uint64_t interval_ns[JFR_EVENT_COUNT]; /* 0 if it is off or unknown */
     struct profile_facts facts;            /* of this chunk alone, and with no interval */
     uint64_t end_ns;
+    char jvm[128], program[512];
 };
 
 /* Moves `origin`, which begins zeroed, on to the reader's chunk. False if memory ran out. */

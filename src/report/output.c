@@ -24,11 +24,15 @@
 struct format {
     const char *extension;
     bool (*write)(const struct profile *profile, FILE *out);
+    bool needs_details, needs_runs;
 };
 
 /* A recording is not written from a profile: a profile is made from it. */
 static const struct format formats[] = {
-    {".jfr", NULL}, {".collapsed", collapsed_write}, {".txt", text_write}};
+    {".jfr", NULL, false, false},
+    {".collapsed", collapsed_write, false, false},
+    {".txt", text_write, false, false},
+};
 
 const char *temporary_folder(void)
 {
@@ -124,6 +128,12 @@ bool output_prepare(struct output *output, const char *name)
         return complain("cannot write '%s': %s", name,
                         errno == ENOENT ? "its folder does not exist" : strerror(errno));
     return can_write(output) || complain("cannot write '%s': %s", name, strerror(errno));
+}
+
+struct selection output_selection(const struct output *output)
+{
+    return (struct selection){.keeps_details = output->name && output->format->needs_details,
+                              .keeps_runs = output->name && output->format->needs_runs};
 }
 
 bool output_is_recording(const struct output *output)

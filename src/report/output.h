@@ -6,8 +6,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "common/options.h"
-#include "report/profile.h"
+#include "report/load.h"
 
 struct output {
     const char *name;            /* as the user gave it; NULL if no file is wanted */
@@ -31,6 +30,9 @@ bool output_prepare(struct output *output, const char *name);
 
 /* The same for the file of a recording, which may be a .jfr file or a series of them. */
 bool output_prepare_for_recording(struct output *output, const struct options *options);
+
+/* All the samples, with as much about them as the format shows. */
+struct selection output_selection(const struct output *output);
 
 bool output_is_recording(const struct output *output);
 

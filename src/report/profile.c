@@ -1,4 +1,4 @@
-/* Three hash sets that own their members. They allocate with calloc(), because libiberty's default
+/* Hash sets that own their members. They allocate with calloc(), because libiberty's default
  * allocator ends the process when memory runs out, and the process may be a JVM. */
 #include "report/profile.h"
 
@@ -20,6 +20,26 @@ static int frame_has_name(const void *member, const void *name)
 {
     const struct profile_frame *frame = member;
     return strcmp(frame->name, name) == 0;
+}
+
+static uint64_t mixed(uint64_t hash, uint64_t word)
+{
+    return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+}
+
+static hashval_t hash_details(const void *member)
+{
+    const struct profile_frame *frame = member;
+    const struct frame_details *details = &frame->details;
+    uint64_t place = (uint64_t)details->offset << 32 | details->line;
+    return (hashval_t)(mixed(mixed(mixed(0, frame->method->index), place), details->kind) >> 32);
+}
+
+static int details_are_equal(const void *left, const void *right)
+{
+    const struct profile_frame *a = left;
+    const struct profile_frame *b = right;
+    return a->method == b->method && memcmp(&a->details, &b->details, sizeof a->details) == 0;
 }
 
 static hashval_t hash_thread(const void *member)
@@ -44,7 +64,7 @@ static hashval_t hash_stack(const void *member)
     const struct profile_stack *stack = member;
     uint64_t hash = 0;
     for (size_t i = 0; i < stack->depth; i++)
-        hash = (hash ^ hash >> 29 ^ (uintptr_t)stack->frames[i]) * 0x9e3779b97f4a7c15U;
+        hash = mixed(hash, (uintptr_t)stack->frames[i]);
     return (hashval_t)(hash >> 32);
 }
 
@@ -60,10 +80,14 @@ struct profile *profile_new(void)
     struct profile *profile = calloc(1, sizeof *profile);
     if (!profile)
         return NULL;
-    profile->frames = htab_create_alloc(0, hash_frame, frame_has_name, free, calloc, free);
+    profile->methods = htab_create_alloc(0, hash_frame, frame_has_name, free, calloc, free);
+    profile->detailed_frames =
+        htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
+    profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
     profile->stacks = htab_create_alloc(0, hash_stack, stacks_are_equal, free, calloc, free);
     profile->threads = htab_create_alloc(0, hash_thread, thread_has_name, free, calloc, free);
-    if (profile->frames && profile->stacks && profile->threads)
+    if (profile->methods && profile->detailed_frames && profile->texts && profile->stacks &&
+        profile->threads)
         return profile;
     profile_free(profile);
     return NULL;
@@ -72,11 +96,13 @@ struct profile *profile_new(void)
 void profile_free(struct profile *profile)
 {
     for (struct profile *next; profile; profile = next) {
-        htab_t sets[] = {profile->frames, profile->stacks, profile->threads};
+        htab_t sets[] = {profile->methods, profile->detailed_frames, profile->texts,
+                         profile->stacks, profile->threads};
         for (size_t i = 0; i < sizeof sets / sizeof(htab_t); i++)
             if (sets[i])
                 htab_delete(sets[i]);
         next = profile->next;
+        free(profile->runs);
         free(profile);
     }
 }
@@ -93,7 +119,7 @@ static void *insert(htab_t set, const void *key, hashval_t hash, void *member)
 
 static struct profile_frame *find_frame(const struct profile *profile, const char *name)
 {
-    return htab_find_with_hash(profile->frames, name, htab_hash_string(name));
+    return htab_find_with_hash(profile->methods, name, htab_hash_string(name));
 }
 
 static struct profile_frame *new_frame(struct profile *profile, const char *name)
@@ -102,13 +128,15 @@ static struct profile_frame *new_frame(struct profile *profile, const char *name
     struct profile_frame *frame = malloc(sizeof *frame + size);
     if (!frame)
         return NULL;
-    frame->index = profile_frame_count(profile);
-    frame->marks_incomplete =
-        strncmp(name, JFR_INCOMPLETE_PREFIX, strlen(JFR_INCOMPLETE_PREFIX)) == 0;
-    frame->marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0;
-    frame->is_java = false;
-    memcpy(frame->name, name, size);
-    return insert(profile->frames, name, hash_frame(frame), frame);
+    *frame =
+        (struct profile_frame){.index = profile_frame_count(profile),
+                               .name = memcpy(frame + 1, name, size),
+                               .method = frame,
+                               .details.kind = PROFILE_NO_KIND,
+                               .marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX,
+                                                           strlen(JFR_INCOMPLETE_PREFIX)) == 0,
+                               .marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0};
+    return insert(profile->methods, name, hash_frame(frame), frame);
 }
 
 static struct profile_frame *frame_named(struct profile *profile, const char *name)
@@ -147,9 +175,50 @@ const struct profile_frame *profile_incomplete_marker(struct profile *profile, c
     return profile_frame(profile, name);
 }
 
+const struct profile_frame *profile_detailed_frame(struct profile *profile,
+                                                   const struct profile_frame *method,
+                                                   const struct frame_details *details)
+{
+    struct profile_frame model = *method;
+    model.details = *details;
+    hashval_t hash = hash_details(&model);
+    struct profile_frame *frame = htab_find_with_hash(profile->detailed_frames, &model, hash);
+    if (frame)
+        return frame;
+    frame = malloc(sizeof *frame);
+    if (!frame)
+        return NULL;
+    *frame = model;
+    frame->index = profile_frame_count(profile);
+    return insert(profile->detailed_frames, frame, hash, frame);
+}
+
+const char *profile_text(struct profile *profile, const char *text)
+{
+    char *printable = name_made_printable(text);
+    if (!printable)
+        return NULL;
+    hashval_t hash = htab_hash_string(printable);
+    const char *kept = htab_find_with_hash(profile->texts, printable, hash);
+    if (!kept)
+        return insert(profile->texts, printable, hash, printable);
+    free(printable);
+    return kept;
+}
+
 size_t profile_frame_count(const struct profile *profile)
 {
-    return htab_elements(profile->frames);
+    return htab_elements(profile->methods) + htab_elements(profile->detailed_frames);
+}
+
+size_t profile_stack_count(const struct profile *profile)
+{
+    return htab_elements(profile->stacks);
+}
+
+size_t profile_thread_count(const struct profile *profile)
+{
+    return htab_elements(profile->threads);
 }
 
 static struct profile_stack *new_stack(struct profile *profile, const struct profile_stack *model,
@@ -158,7 +227,9 @@ static struct profile_stack *new_stack(struct profile *profile, const struct pro
     struct profile_stack *stack = malloc(sizeof *stack + size_of_frames(model));
     if (!stack)
         return NULL;
-    *stack = (struct profile_stack){.depth = model->depth, .frames = (void *)(stack + 1)};
+    *stack = (struct profile_stack){.index = profile_stack_count(profile),
+                                    .depth = model->depth,
+                                    .frames = (void *)(stack + 1)};
     memcpy(stack->frames, model->frames, size_of_frames(model));
     return insert(profile->stacks, model, hash, stack);
 }
@@ -176,6 +247,7 @@ static struct profile_thread *new_thread(struct profile *profile, const char *na
     struct profile_thread *thread = calloc(1, sizeof *thread + size);
     if (!thread)
         return NULL;
+    thread->index = profile_thread_count(profile);
     memcpy(thread->name, name, size);
     return insert(profile->threads, name, hash_thread(thread), thread);
 }
@@ -205,6 +277,20 @@ void profile_count(struct profile *profile, struct profile_stack *stack,
         profile->incomplete_samples += samples;
 }
 
+bool profile_add_run(struct profile *profile, const struct profile_run *run)
+{
+    if (profile->run_count == profile->run_capacity) {
+        size_t capacity = 2 * profile->run_capacity + 64;
+        struct profile_run *runs = reallocarray(profile->runs, capacity, sizeof *runs);
+        if (!runs)
+            return false;
+        profile->runs = runs;
+        profile->run_capacity = capacity;
+    }
+    profile->runs[profile->run_count++] = *run;
+    return true;
+}
+
 static void multiply_states(uint64_t samples_in[PROFILE_STATE_COUNT], uint64_t factor)
 {
     for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
@@ -231,6 +317,8 @@ static void multiply_samples(struct profile *profile, uint64_t factor)
     profile->samples *= factor;
     profile->incomplete_samples *= factor;
     multiply_states(profile->samples_in, factor);
+    for (size_t i = 0; i < profile->run_count; i++)
+        profile->runs[i].count *= factor;
     htab_traverse_noresize(profile->stacks, multiply_stack, &factor);
     htab_traverse_noresize(profile->threads, multiply_thread, &factor);
 }
@@ -298,9 +386,15 @@ static int compare_stacks(const void *left, const void *right)
 {
     const struct profile_stack *a = *(const struct profile_stack *const *)left;
     const struct profile_stack *b = *(const struct profile_stack *const *)right;
-    for (size_t i = 0; i < a->depth && i < b->depth; i++)
-        if (a->frames[i] != b->frames[i])
-            return strcmp(a->frames[i]->name, b->frames[i]->name);
+    for (size_t i = 0; i < a->depth && i < b->depth; i++) {
+        const struct profile_frame *x = a->frames[i], *y = b->frames[i];
+        if (x == y)
+            continue;
+        if (x->method != y->method)
+            return strcmp(x->name, y->name);
+        if (x->details.line != y->details.line)
+            return x->details.line < y->details.line ? -1 : 1;
+    }
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
@@ -309,6 +403,23 @@ static int compare_threads(const void *left, const void *right)
     const struct profile_thread *a = *(const struct profile_thread *const *)left;
     const struct profile_thread *b = *(const struct profile_thread *const *)right;
     return strcmp(a->name, b->name);
+}
+
+static int place_frame(void **slot, void *frames)
+{
+    const struct profile_frame *frame = *slot;
+    ((const struct profile_frame **)frames)[frame->index] = frame;
+    return true;
+}
+
+const struct profile_frame **profile_frames(const struct profile *profile)
+{
+    void *frames = calloc(profile_frame_count(profile) + 1, sizeof(const struct profile_frame *));
+    if (frames) {
+        htab_traverse_noresize(profile->methods, place_frame, frames);
+        htab_traverse_noresize(profile->detailed_frames, place_frame, frames);
+    }
+    return frames;
 }
 
 const struct profile_stack **profile_stacks(const struct profile *profile)

@@ -2,7 +2,7 @@
  * samples each, and the facts of the recording. It knows nothing of a running JVM. A profile is of
  * one event, and those of one recording form a chain.
  *
- * - A frame exists once, so equal names are equal pointers, and its name is printable.
+ * - A frame exists once, so equal names have equal `method` pointers, and its name is printable.
  * - A stack that did not reach its root has a marker, "[incomplete: REASON]", as its first frame.
  * - A compiled method whose inlined callees are unknown is followed by a marker that says so.
  * - A kernel function's name ends in "_[k]".
@@ -17,12 +17,26 @@
 
 #include "jfr/records.h"
 
+/* The kinds of enum jfr_frame_type, and one for a frame that does not say. */
+enum { PROFILE_NO_KIND = JFR_C1 + 1, PROFILE_KIND_COUNT };
+
+/* What tells the frames of one method apart. Texts are from profile_text(), or NULL. */
+struct frame_details {
+    const char *library; /* of a C function: the file's name, with no folder */
+    const char *source;  /* of a C function, once its debug file has been read */
+    uint32_t offset;     /* of a C function: its bytecodeIndex in the recording */
+    uint32_t line;       /* 0 if unknown */
+    uint64_t kind;
+};
+
 struct profile_frame {
     size_t index; /* below profile_frame_count(), for a report's own arrays */
+    const char *name;
+    const struct profile_frame *method; /* the frame of this name with no details; may be itself */
+    struct frame_details details;
     bool marks_incomplete;
     bool marks_unknown_callees;
     bool is_java;
-    char name[];
 };
 
 /* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
@@ -30,6 +44,7 @@ struct profile_frame {
 enum { PROFILE_WAITING = JFR_STATE_COUNT, PROFILE_STATE_COUNT };
 
 struct profile_stack {
+    size_t index; /* below profile_stack_count() */
     uint64_t samples;
     uint64_t samples_in[PROFILE_STATE_COUNT];
     size_t depth;                        /* at least 1 */
@@ -38,9 +53,20 @@ struct profile_stack {
 
 /* All the threads of one name. */
 struct profile_thread {
+    size_t index; /* below profile_thread_count() */
     uint64_t samples_in[PROFILE_STATE_COUNT];
     enum { PROFILE_UNDECIDED, PROFILE_TAKEN, PROFILE_LEFT_OUT } verdict; /* of the selection */
     char name[];
+};
+
+/* `count` samples, spread evenly from `time_ns` over `span_us`. */
+struct profile_run {
+    const struct profile_stack *stack;
+    const struct profile_thread *thread;
+    uint64_t time_ns; /* since 1970, and between the profile's start and end */
+    uint64_t count;
+    uint32_t span_us;
+    uint32_t state;
 };
 
 /* A sample stands for `interval_ns` of its event's time. One walk stands for several samples if its
@@ -69,7 +95,16 @@ struct profile {
     uint64_t samples;
     uint64_t incomplete_samples;
     uint64_t samples_in[PROFILE_STATE_COUNT];
-    struct htab *frames, *stacks, *threads; /* private */
+    /* Of the selected time, and 0 if the file has no times. Gaps between joined recordings are no
+     * part of the duration. */
+    uint64_t start_ns, end_ns, duration_ns;
+    const char *jvm, *program; /* its name and version, and its arguments; NULL if unknown */
+    struct profile_run *runs;  /* all the samples, in no order, if they were asked for */
+    size_t run_count;
+
+    /* private */
+    size_t run_capacity;
+    struct htab *methods, *detailed_frames, *texts, *stacks, *threads;
 };
 
 struct profile *profile_new(void);
@@ -80,7 +115,16 @@ void profile_free(struct profile *profile);
 const struct profile_frame *profile_frame(struct profile *profile, const char *name);
 const struct profile_frame *profile_java_frame(struct profile *profile, const char *name);
 const struct profile_frame *profile_incomplete_marker(struct profile *profile, const char *reason);
+const struct profile_frame *profile_detailed_frame(struct profile *profile,
+                                                   const struct profile_frame *method,
+                                                   const struct frame_details *details);
+
+/* The profile's one printable copy of `text`. */
+const char *profile_text(struct profile *profile, const char *text);
+
 size_t profile_frame_count(const struct profile *profile);
+size_t profile_stack_count(const struct profile *profile);
+size_t profile_thread_count(const struct profile *profile);
 
 /* The profile's own stack with the frames of `model`, or its thread of that name. A new one has no
  * samples. */
@@ -90,13 +134,16 @@ struct profile_thread *profile_thread(struct profile *profile, const char *name)
 void profile_count(struct profile *profile, struct profile_stack *stack,
                    struct profile_thread *thread, unsigned state, uint64_t samples);
 
+bool profile_add_run(struct profile *profile, const struct profile_run *run);
+
 /* Prepares for samples of `interval_ns`, and returns how many of the profile's each counts as. The
  * interval may be 0, for unknown, only if that of all the other samples is. */
 uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
-/* Each gives an array to free(), which ends with NULL. Sorted is by name. */
+/* Each gives an array to free(), which ends with NULL. Sorted is by name, and then by line. */
+const struct profile_frame **profile_frames(const struct profile *profile); /* by index */
 const struct profile_stack **profile_stacks(const struct profile *profile);
 const struct profile_stack **profile_sorted_stacks(const struct profile *profile);
 const struct profile_thread **profile_sorted_threads(const struct profile *profile);

@@ -56,7 +56,7 @@ static size_t most_telling(const struct profile_stack *stack, struct note *notes
     size_t best = stack->depth;
     enum telling most = NOT_JAVA;
     for (size_t i = stack->depth; i-- > 0 && most != CALLER;) {
-        struct note *note = &notes[stack->frames[i]->index];
+        struct note *note = &notes[stack->frames[i]->method->index];
         if (note->telling == NOT_JUDGED)
             note->telling = judge(stack->frames[i]);
         if (note->telling > most) {
@@ -82,7 +82,7 @@ static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_
 static void count_totals(struct rank *ranks, struct note *notes, const struct profile_stack *stack)
 {
     for (size_t i = 0; i < stack->depth; i++) {
-        const struct profile_frame *frame = stack->frames[i];
+        const struct profile_frame *frame = stack->frames[i]->method;
         struct rank *rank = &ranks[frame->index];
         rank->name = frame->name;
         rank->marks_incomplete = frame->marks_incomplete;
@@ -117,7 +117,8 @@ struct rank *rank_methods(const struct profile *profile)
         for (const struct profile_stack **each = stacks; *each; each++) {
             const struct profile_stack *stack = *each;
             size_t at = profile->event == JFR_WALL ? most_telling(stack, notes) : innermost(stack);
-            struct rank *rank = at < stack->depth ? &ranks[stack->frames[at]->index] : no_java;
+            struct rank *rank =
+                at < stack->depth ? &ranks[stack->frames[at]->method->index] : no_java;
             rank->hides_callees |=
                 at + 1 < stack->depth && stack->frames[at + 1]->marks_unknown_callees;
             rank->self += stack->samples;

@@ -96,19 +96,57 @@ static void *make_kernel_frame(struct resolver *resolver, const struct jfr_recor
     return checked(resolver, frame);
 }
 
-static void find_kernel_key(struct resolver *resolver, const struct jfr_class *frame_types)
+/* Stands in a memo for each kind, and for no library. */
+static const uint8_t kinds[PROFILE_KIND_COUNT];
+static const char no_library[1];
+
+static void *make_kind(struct resolver *resolver, const struct jfr_record *type)
 {
-    resolver->frame_types = frame_types;
-    resolver->kernel_key = UINT64_MAX;
-    for (size_t slot = 0; slot < frame_types->slot_count; slot++) {
-        struct jfr_record type;
-        if (!jfr_read_constant(frame_types, slot, resolver->reader->events.end, &type))
-            continue;
-        char *name = checked(resolver, jfr_text_of(&type, "description"));
-        if (name && strcmp(name, jfr_frame_type_names[JFR_KERNEL]) == 0)
-            resolver->kernel_key = frame_types->slots[slot].key;
-        free(name);
+    char *name = checked(resolver, jfr_text_of(type, "description"));
+    size_t kind = 0;
+    while (name && kind < PROFILE_NO_KIND && strcmp(name, jfr_frame_type_names[kind]) != 0)
+        kind++;
+    free(name);
+    return (void *)&kinds[kind];
+}
+
+static void *make_library(struct resolver *resolver, const struct jfr_record *method)
+{
+    struct jfr_record class;
+    jfr_constant_of(method, "type", &class);
+    char *name = checked(resolver, jfr_text_of(&class, "name"));
+    const char *library = name && *name ? profile_text(resolver->profile, name) : no_library;
+    free(name);
+    return checked(resolver, library);
+}
+
+/* Where in a frame's record each fact is. */
+struct frame_fields {
+    struct jfr_reference method, kind;
+    size_t line, offset;
+};
+
+static const struct profile_frame *
+resolve_frame(struct resolver *resolver, const struct frame_fields *fields, const uint64_t *values)
+{
+    const uint8_t *kind = recall(resolver, &resolver->kinds, fields->kind.type,
+                                 values[fields->kind.field], make_kind);
+    struct frame_details details = {.kind = kind ? (uint64_t)(kind - kinds) : PROFILE_NO_KIND};
+    const struct jfr_class *type = fields->method.type;
+    uint64_t key = values[fields->method.field];
+    const struct profile_frame *method =
+        details.kind == JFR_KERNEL
+            ? recall(resolver, &resolver->kernel_functions, type, key, make_kernel_frame)
+            : recall(resolver, &resolver->methods, type, key, make_frame);
+    if (!method || !resolver->keeps_details)
+        return method;
+    details.line = (int32_t)values[fields->line] > 0 ? (uint32_t)values[fields->line] : 0;
+    if (!method->is_java) {
+        const char *library = recall(resolver, &resolver->libraries, type, key, make_library);
+        details.library = library == no_library ? NULL : library;
+        details.offset = (uint32_t)values[fields->offset];
     }
+    return checked(resolver, profile_detailed_frame(resolver->profile, method, &details));
 }
 
 static bool reserve_frames(struct resolver *resolver, size_t count)
@@ -126,20 +164,15 @@ static const struct profile_frame *take_frames(struct resolver *resolver, struct
                                                const struct jfr_class *type,
                                                struct profile_stack *stack)
 {
-    struct jfr_reference method = jfr_reference_named(type, "method");
-    struct jfr_reference kind = jfr_reference_named(type, "type");
-    if (resolver->frame_types != kind.type)
-        find_kernel_key(resolver, kind.type);
+    struct frame_fields fields = {
+        jfr_reference_named(type, "method"), jfr_reference_named(type, "type"),
+        jfr_number_field(type, "lineNumber"), jfr_number_field(type, "bytecodeIndex")};
     struct jfr_record frame;
     const struct profile_frame *found = NULL;
     for (size_t i = stack->depth; i > 0; i--) {
         if (!jfr_take_record(items, type, &frame))
             return NULL;
-        uint64_t key = frame.values[method.field];
-        found =
-            frame.values[kind.field] == resolver->kernel_key
-                ? recall(resolver, &resolver->kernel_functions, method.type, key, make_kernel_frame)
-                : recall(resolver, &resolver->methods, method.type, key, make_frame);
+        found = resolve_frame(resolver, &fields, frame.values);
         if (!found)
             return NULL;
         stack->frames[i - 1] = found;
@@ -200,5 +233,7 @@ void resolver_clear(struct resolver *resolver)
     free(resolver->methods.found);
     free(resolver->kernel_functions.found);
     free(resolver->threads.found);
+    free(resolver->libraries.found);
+    free(resolver->kinds.found);
     free(resolver->frames);
 }

@@ -17,12 +17,12 @@ struct memo {
 struct resolver {
     struct profile *profile;
     const struct jfr_reader *reader;
+    bool keeps_details;
     bool is_out_of_memory;
 
     /* private */
     struct memo stacks, methods, kernel_functions, threads;
-    const struct jfr_class *frame_types; /* in which `kernel_key` was looked for */
-    uint64_t kernel_key;
+    struct memo libraries, kinds;
     const struct profile_frame **frames;
     size_t frame_capacity;
 };

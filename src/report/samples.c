@@ -16,13 +16,14 @@ struct source {
     const struct jfr_class *type;
     enum jfr_event event;
     struct jfr_reference thread, stack, state;
-    size_t count_field;
+    size_t time_field, count_field, span_field;
     uint8_t *states; /* by slot */
 };
 
 struct pass {
     struct tally *tally;
     const struct origin *origin;
+    const struct jfr_reader *reader;
     struct resolver resolvers[JFR_EVENT_COUNT];
     uint64_t weights[JFR_EVENT_COUNT]; /* 0 until the event's first sample */
 };
@@ -69,7 +70,9 @@ static struct source source_named(const struct jfr_reader *reader, const char *n
                            .thread = jfr_reference_named(type, "sampledThread"),
                            .stack = jfr_reference_named(type, "stackTrace"),
                            .state = jfr_reference_named(type, "state"),
-                           .count_field = jfr_number_field(type, "samples")};
+                           .time_field = jfr_number_field(type, "startTime"),
+                           .count_field = jfr_number_field(type, "samples"),
+                           .span_field = jfr_number_field(type, "timeSpan")};
 }
 
 static bool is_selected(struct profile_thread *thread, const char *pattern)
@@ -121,7 +124,16 @@ static enum tally_outcome count_sample(struct pass *pass, const struct source *s
     if (!pass->weights[event] && !find_weight(pass, event))
         return TALLY_UNLIKE_UNITS;
     profile_count(resolver->profile, stack, thread, state, count * pass->weights[event]);
-    return TALLY_OK;
+    if (!tally->selection.keeps_runs)
+        return TALLY_OK;
+    uint64_t ticks = values[source->time_field];
+    uint64_t time_ns = jfr_time_ns(pass->reader, ticks);
+    uint64_t span_ns = jfr_time_ns(pass->reader, ticks + values[source->span_field]) - time_ns;
+    struct profile_run run = {
+        stack, thread, time_ns, count * pass->weights[event], (uint32_t)(span_ns / 1000), state};
+    resolver->profile->start_ns =
+        time_ns < resolver->profile->start_ns ? time_ns : resolver->profile->start_ns;
+    return profile_add_run(resolver->profile, &run) ? TALLY_OK : TALLY_NO_MEMORY;
 }
 
 static enum tally_outcome count_events(struct pass *pass, const struct jfr_reader *reader,
@@ -151,10 +163,12 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
     struct source sources[JFR_EVENT_COUNT] = {
         source_named(reader, JFR_EXECUTION_SAMPLE, JFR_CPU),
         source_named(reader, JFR_WALL_CLOCK_SAMPLE, JFR_WALL)};
-    struct pass pass = {.tally = tally, .origin = origin};
+    struct pass pass = {.tally = tally, .origin = origin, .reader = reader};
     bool is_ready = true;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
-        pass.resolvers[i] = (struct resolver){.profile = tally->profiles[i], .reader = reader};
+        pass.resolvers[i] = (struct resolver){.profile = tally->profiles[i],
+                                              .reader = reader,
+                                              .keeps_details = tally->selection.keeps_details};
         is_ready = is_ready && read_states(&sources[i], reader, origin->recorder);
     }
     enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;

@@ -61,7 +61,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     assert(written == (ssize_t)size);
     /* The last byte of a seed is padding. */
     uint8_t choice = size ? data[size - 1] : 0;
-    struct selection selection = {choice & 3, choice & 4 ? "*-1" : NULL};
+    struct selection selection = {.events = choice & 3,
+                                  .thread = choice & 4 ? "*-1" : NULL,
+                                  .keeps_details = choice & 16,
+                                  .keeps_runs = choice & 32};
     complaints = 0;
     struct profile *chain = profile_load(file, "input", &selection);
     assert(chain || complaints > 0);

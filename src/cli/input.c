@@ -1,0 +1,53 @@
+#include "cli/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/message.h"
+
+static bool check_input(int fd, const char *path, const char *output)
+{
+    struct stat file;
+    if (fd < 0 || fstat(fd, &file) != 0)
+        return complain("cannot read '%s': %s", path, strerror(errno));
+    if (S_ISDIR(file.st_mode))
+        return complain("'%s' is a folder: name a .jfr file in it", path);
+    if (output && is_file_at(fd, output))
+        return complain("'%s' is the recording itself: give -o another name", output);
+    return S_ISREG(file.st_mode) ||
+           complain("'%s' is a pipe or a device: save the recording to a file", path);
+}
+
+int input_open(const char *path, const char *output)
+{
+    /* A pipe with no writer would otherwise hold us up before it can be refused. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (check_input(fd, path, output))
+        return fd;
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+static struct profile *load(int fd, const char *name, const struct selection *selection)
+{
+    return profile_load(fd, name, selection);
+}
+
+struct profile *input_load(int fd, const char *path, struct selection wanted,
+                           const struct options *options)
+{
+    wanted.events = options->events;
+    wanted.thread = options->thread;
+    wanted.filter = options->filter;
+    return load(fd, path, &wanted);
+}
+
+struct profile *load_own_recording(int fd, const struct output *output)
+{
+    struct selection selection = output_selection(output);
+    return load(fd, "the recording", &selection);
+}
