@@ -1,6 +1,7 @@
 """`surefoot report`, on recordings of known content and on those of the JDK and async-profiler."""
 
 import gzip
+import json
 import os
 import re
 import struct
@@ -98,6 +99,36 @@ def test_threads_are_selected_by_name(brief):
     stacks = collapsed(brief.path, "-e", "wall", "--thread", "*-1-3")
     assert stacks and stacks == expected_stacks(brief.samples(), "wall", "thread-1-3")
     assert "it has 'thread-1-0', " in report(brief.path, "--thread", "main", status=1).stderr
+
+
+def test_stacks_are_selected_by_their_frames(rich):
+    everything = expected_stacks(rich.samples(), "cpu")
+    names = Counter(name for stack in everything for name in set(stack) if name.isascii())
+    a, b, c = [name for name, _ in names.most_common() if re.fullmatch(r"[\w.]+", name)][:3]
+    wanted = {s: n for s, n in everything.items() if (a in s or b in s) and c not in s}
+    assert 0 < len(wanted) < len(everything)
+    assert collapsed(rich.path, "-I", a, "--include", f"?{b[1:]}", "-X", c) == wanted
+    marker = "[incomplete: depth limit]"
+    assert collapsed(rich.path, "-I", marker) == {
+        s: n for s, n in everything.items() if marker in s
+    }
+    assert "must match a frame's whole name" in report(rich.path, "-I", a[1:], status=1).stderr
+    assert "leaves no sample" in report(rich.path, "-X", "*", status=1).stderr
+
+
+def test_the_times_before_and_after_a_moment_have_each_sample_once(classes, tmp_path):
+    command = ["-e", "cpu,wall", "-o", "app.jfr", "--", Jdk(21).java, "-cp", classes, "Spinner"]
+    run([SUREFOOT, "record", *command], cwd=tmp_path)
+    path = tmp_path / "app.jfr"
+    for event in "cpu", "wall":
+        before, after = (collapsed(path, "-e", event, side, "250ms") for side in ("--to", "--from"))
+        assert before and after and before + after == collapsed(path, "-e", event)
+    # Its wall samples are one long run, which has to be split.
+    idle = collapsed(
+        path, "-e", "wall", "--thread", "Finalizer", "--from", "300ms", "--to", "400ms"
+    )
+    assert 5 <= idle.total() <= 15
+    assert "has no sample in that time: it lasts" in report(path, "--from", "1h", status=1).stderr
 
 
 def test_the_summary_has_seconds_states_threads_and_incomplete_shares(rich):
@@ -199,8 +230,8 @@ def test_damage_is_named_and_the_chunks_before_it_count(brief, save, offset, dam
     ("spoil", "message"),
     [
         (lambda content: b"", "is empty"),
-        (lambda content: b"main;work 12\n", "is not a JFR recording"),
-        (gzip.compress, "unpack it with gunzip"),
+        (lambda content: b"Dear Sir\n", "is neither a JFR recording nor collapsed stacks"),
+        (lambda content: gzip.compress(content)[:-8] + bytes(8), "its gzip data is damaged"),
         (lambda content: content[:40], "is cut short, in the header"),
         (lambda content: content[:2000], "is cut short"),
         (lambda content: content[:4] + b"\0\0\0\x09" + content[8:], "has JFR version 0.9"),
@@ -214,6 +245,77 @@ def test_a_file_with_nothing_to_read_leaves_the_output_alone(brief, save, tmp_pa
     assert message in result.stderr and "app.jfr" in result.stderr
     assert output.read_text() == "earlier 1\n"
     assert sorted(os.listdir(tmp_path)) == ["app.jfr", "earlier.collapsed"]
+
+
+def test_a_gzipped_recording_reads_like_a_plain_one_and_may_be_cut(brief, save):
+    content = brief.path.read_bytes()
+    whole = expected_stacks(brief.samples(), "wall")
+    assert collapsed(save(gzip.compress(content) * 2), "-e", "wall") == whole + whole
+    packed = gzip.compress(content, compresslevel=0)
+    for size in first_chunk_size(content) + 15, len(packed) - 3000, len(packed) - 4:
+        path = save(packed[:size])
+        assert "lacks the end of its gzip data" in report(path).stderr
+        stacks = collapsed(path, "-e", "wall")
+        assert expected_stacks(brief.samples(4), "wall") <= stacks <= whole
+
+
+def test_our_collapsed_stacks_come_back_as_they_are(rich, tmp_path):
+    first, second = tmp_path / "first.collapsed", tmp_path / "second.collapsed"
+    report(rich.path, "-o", first)
+    report(first, "-o", second)
+    assert second.read_bytes() == first.read_bytes()
+    stacks = [line.rsplit(b" ", 1)[0].split(b";") for line in first.read_bytes().splitlines()]
+    assert stacks == sorted(stacks)
+
+
+CLEAN = b"main;operator new 3\nmain;a.B.c 4\nmain;operator new 2\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        b"\xef\xbb\xbf" + CLEAN.replace(b"\n", b"\r\n"),
+        b"\n# by hand\n" + CLEAN.replace(b"\n", b" \n\n") + b"unused 0\n",
+        CLEAN.replace(b" 4", b"\t 4"),
+        CLEAN.replace(b"a.B.c", b"a/B.c_[j]"),
+        gzip.compress(CLEAN, mtime=0),
+    ],
+    ids=["clean", "no last newline", "windows", "blank", "tab", "async-profiler", "gzip"],
+)
+def test_collapsed_stacks_read_alike_however_they_were_saved(save, content):
+    assert collapsed(save(content)) == {("main", "operator new"): 5, ("main", "a.B.c"): 4}
+
+
+def test_only_java_names_of_collapsed_stacks_are_rewritten(save):
+    line = b"A$$Lambda$7/0x00007f.run_[i];/lib/libC.so.6;f.part.0;g.cold;read_[k];\x1b[2J 1\n"
+    (stack,) = collapsed(save(line))
+    assert stack == ("A$$Lambda.run", "/lib/libC.so.6", "f.part.0", "g.cold", "read_[k]", "\x1b[2J")
+    assert "\x1b" not in report(save(line)).stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "status", "message"),
+    [
+        (CLEAN + b"main;a.", [], 0, "is cut short, in line 4"),
+        (gzip.compress(CLEAN + b"a 123\n", 0)[:-10], [], 0, "is cut short, in line 4"),
+        (CLEAN + b"main 1.5\n", [], 1, "no whole number of samples at its end in line 4"),
+        (CLEAN.decode().encode("utf-16"), [], 1, "UTF-16"),
+        (CLEAN + b"a 99999999999999999999\n", [], 1, "samples by line 4, which is the limit"),
+        (b";" * (1 << 20) + b" 1\n", [], 1, "over 1048576 frames in line 1"),
+        (gzip.compress(b"a" * (1 << 20)) * 1000, [], 1, "limit of 64 MB"),
+        (CLEAN, ["--thread", "main"], 1, "have no threads"),
+        (CLEAN, ["--to", "1s"], 1, "have no times"),
+        (CLEAN, ["-e", "wall"], 1, "have no events"),
+        (CLEAN, ["-I", "absent"], 1, "passes --include"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_collapsed_stacks_lack_is_named(save, content, options, status, message):
+    result = report(save(content), *options, status=status)
+    assert message in result.stderr
+    assert counts_in_summary(result.stdout).cpu == (0 if status else 9)
 
 
 def test_a_newer_format_is_refused(brief, save):
@@ -233,12 +335,16 @@ def test_a_newer_format_is_refused(brief, save):
         (["pipe.jfr"], "is a pipe or a device"),
         (["app.jfr", "app.jfr"], "join them with cat"),
         (["app.jfr", "-o", "absent/x.collapsed"], "its folder does not exist"),
-        (["app.jfr", "-o", "x.svg"], "end the name with .collapsed or .txt"),
-        (["app.jfr", "-o", "x.jfr"], "end the name with .collapsed or .txt"),
+        (["app.jfr", "-o", "x.svg"], "unknown format for 'x.svg': end the name with"),
+        (["app.jfr", "-o", "x.jfr"], "end the name with .html, .pprof, .collapsed or .txt"),
         (["app.jfr", "-o", "link.txt"], "is the recording itself"),
         (["app.jfr", "-e", "cpu,wall", "-o", "x.collapsed"], "holds one event"),
         (["app.jfr", "-e", "heat"], "unknown event"),
         (["app.jfr", "-i", "1ms"], "not for report"),
+        (["app.jfr", "--to", "1s", "--from", "2s"], "--from must be before --to"),
+        (["app.jfr", "--from", "10:30"], "needs a number and a unit"),
+        (["app.jfr", "--include", ""], "needs a frame's name or a pattern"),
+        (["app.jfr", *["-Xa"] * 17], "at most 16 patterns"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
@@ -272,6 +378,20 @@ def test_a_recording_of_the_jdk_reads_as_in_its_own_parser(jdk, classes, tmp_pat
     assert any("Spinner$$Lambda.run" in stack for stack in stacks)
     assert f"{stacks.total()} of 10 ms" in report(path).stdout
     assert "has no wall samples, only cpu" in report(path, "-e", "wall", status=1).stderr
+
+
+def test_the_jdks_cpu_time_samples_count_as_in_its_own_tool(classes, tmp_path):
+    jdk, event = Jdk(25), "jdk.CPUTimeSample"
+    option = f"-XX:StartFlightRecording=filename=other.jfr,{event}#enabled=true"
+    path = record_by_other(jdk, classes, tmp_path, option)
+    listing = run([jdk.home / "bin" / "jfr", "print", "--json", "--events", event, path]).stdout
+    samples = [event["values"] for event in json.loads(listing)["recording"]["events"]]
+    seconds = sum(float(sample["samplingPeriod"].strip("PTS")) for sample in samples)
+    summary = report(path).stdout
+    assert counts_in_summary(summary).cpu == len(samples) > 0
+    assert float(re.search(r"covering ([\d.]+) s", summary)[1]) == pytest.approx(seconds, abs=0.01)
+    of_main = sum(sample["eventThread"]["javaName"] == "main" for sample in samples)
+    assert collapsed(path, "--thread", "main").total() == of_main
 
 
 def test_recordings_of_unlike_intervals_add_up_in_time(brief, classes, save, tmp_path):

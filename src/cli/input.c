@@ -6,7 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/unpack.h"
 #include "common/message.h"
+#include "jfr/format.h"
 
 static bool check_input(int fd, const char *path, const char *output)
 {
@@ -32,9 +34,18 @@ int input_open(const char *path, const char *output)
     return -1;
 }
 
+/* Such a file may still be growing, which only the reader of recordings can cope with. */
+static bool is_plain_recording(int fd)
+{
+    char start[sizeof JFR_MAGIC];
+    return pread(fd, start, sizeof start, 0) == sizeof start &&
+           memcmp(start, JFR_MAGIC, sizeof start) == 0;
+}
+
 static struct profile *load(int fd, const char *name, const struct selection *selection)
 {
-    return profile_load(fd, name, selection);
+    return is_plain_recording(fd) ? profile_load(fd, name, selection)
+                                  : load_unpacked(fd, name, selection);
 }
 
 struct profile *input_load(int fd, const char *path, struct selection wanted,

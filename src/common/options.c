@@ -180,7 +180,11 @@ const struct option_spec option_table[MOST_OPTIONS + 1] = {
 bool options_apply(struct options *options, const struct option_spec *spec, const char *value)
 {
     options->names_others |= spec->parse != parse_crash;
-    return spec->parse(options, value);
+    if (!spec->parse(options, value))
+        return false;
+    const struct sample_filter *filter = &options->filter;
+    return !filter->to_ns || filter->from_ns < filter->to_ns ||
+           complain("--from must be before --to: both count from the start of the recording");
 }
 
 uint64_t options_interval(const struct options *options, enum jfr_event event)

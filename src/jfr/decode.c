@@ -5,6 +5,24 @@
 
 #include "jfr/format.h"
 
+/* Most of a file is frames, so this takes all the numbers that end in eight bytes at once. */
+void jfr_skip_numbers(struct jfr_cursor *cursor, size_t count)
+{
+    while (count > 0 && !cursor->failed) {
+        const uint8_t *at = cursor->at;
+        for (uint64_t ends;
+             count >= 8 && cursor->end - at >= 8 && (ends = jfr_ends_in(jfr_word_at(at)));) {
+            count -= (ends >> 7) * 0x0101010101010101U >> 56;
+            at += 8 - __builtin_clzll(ends) / 8;
+        }
+        cursor->at = at;
+        if (count > 0) {
+            jfr_take_number(cursor);
+            count--;
+        }
+    }
+}
+
 bool jfr_take_string_key(struct jfr_cursor *cursor, uint64_t *key)
 {
     if (jfr_left(cursor) == 0 || *cursor->at != JFR_STRING_KEY)

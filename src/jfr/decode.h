@@ -3,9 +3,11 @@
 #ifndef SUREFOOT_JFR_DECODE_H
 #define SUREFOOT_JFR_DECODE_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { JFR_LONGEST_STRING = 65535 }; /* in characters; no name in a class file is longer */
 
@@ -50,6 +52,22 @@ static inline uint64_t jfr_take_number(struct jfr_cursor *cursor)
             return number;
     }
     return number | jfr_take_byte(cursor) << 56;
+}
+
+void jfr_skip_numbers(struct jfr_cursor *cursor, size_t count);
+
+/* Eight bytes, of which the first is the lowest. */
+static inline uint64_t jfr_word_at(const uint8_t *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return le64toh(word);
+}
+
+/* The highest bit of each byte that ends a number, but for a ninth. */
+static inline uint64_t jfr_ends_in(uint64_t word)
+{
+    return ~word & 0x8080808080808080U;
 }
 
 /* The number of the items that follow, each of which takes at least a byte. */

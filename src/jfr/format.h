@@ -34,6 +34,8 @@ enum jfr_encoding {
 
 #define JFR_EXECUTION_SAMPLE "jdk.ExecutionSample"
 #define JFR_WALL_CLOCK_SAMPLE "profiler.WallClockSample"
+#define JFR_CPU_TIME_SAMPLE "jdk.CPUTimeSample"
+#define JFR_CPU_TIME_SAMPLES_LOST "jdk.CPUTimeSamplesLost"
 #define JFR_JVM_INFORMATION "jdk.JVMInformation"
 #define JFR_ACTIVE_SETTING "jdk.ActiveSetting"
 #define JFR_SHUTDOWN "jdk.Shutdown"

@@ -44,12 +44,14 @@ static enum jfr_progress stop_for_damage(struct jfr_reader *reader, const uint8_
                 reader->offset + sizeof(struct jfr_header) + (uint64_t)(at - reader->bytes));
 }
 
-/* Less than `size` only at the end of the file. -1 with errno set. */
-static ssize_t read_at(int fd, void *to, size_t size, uint64_t offset)
+/* Less than `size` only at the end of the file. -1 with errno set. A stream is read in order. */
+static ssize_t read_at(const struct jfr_reader *reader, void *to, size_t size, uint64_t offset)
 {
+    if (reader->stream)
+        return ferror(reader->stream) ? 0 : (ssize_t)fread(to, 1, size, reader->stream);
     size_t done = 0;
     while (done < size) {
-        ssize_t got = pread(fd, (char *)to + done, size - done, (off_t)(offset + done));
+        ssize_t got = pread(reader->fd, (char *)to + done, size - done, (off_t)(offset + done));
         if (got == 0)
             break;
         if (got < 0 && errno != EINTR)
@@ -59,21 +61,10 @@ static ssize_t read_at(int fd, void *to, size_t size, uint64_t offset)
     return (ssize_t)done;
 }
 
-static enum jfr_progress refuse_other_format(struct jfr_reader *reader, const char *start,
-                                             size_t size)
-{
-    if (size == 0)
-        return stop(reader, JFR_REFUSED, "is empty");
-    if (size >= 2 && memcmp(start, "\x1f\x8b", 2) == 0)
-        return stop(reader, JFR_REFUSED, "is compressed: unpack it with gunzip first");
-    return stop(reader, JFR_REFUSED,
-                "is not a JFR recording: give a file that was recorded as .jfr");
-}
-
 static bool header_has_changed(const struct jfr_reader *reader)
 {
     struct jfr_header now;
-    return read_at(reader->fd, &now, sizeof now, reader->offset) == sizeof now &&
+    return !reader->stream && read_at(reader, &now, sizeof now, reader->offset) == sizeof now &&
            memcmp(&now, &reader->header, sizeof now) != 0;
 }
 
@@ -86,13 +77,13 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
 {
     struct jfr_header header;
     uint64_t offset = reader->offset + be64toh(reader->header.size);
-    ssize_t got = read_at(reader->fd, &header, sizeof header, offset);
+    ssize_t got = read_at(reader, &header, sizeof header, offset);
     if (got < 0)
         return stop_for_errno(reader);
     size_t size = (size_t)got;
     bool has_magic = size > 0 && memcmp(&header, JFR_MAGIC, size < 4 ? size : 4) == 0;
     if (offset == 0 && !has_magic)
-        return refuse_other_format(reader, (const char *)&header, size);
+        return stop(reader, JFR_REFUSED, size ? "is not a JFR recording" : "is empty");
     if (offset > 0 && (size == 0 || header_has_changed(reader)))
         return JFR_AT_END;
     if (!has_magic && be32toh(reader->header.flags) >> 24)
@@ -119,8 +110,8 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
 
 static enum jfr_progress read_body(struct jfr_reader *reader)
 {
-    struct stat file;
-    if (fstat(reader->fd, &file) != 0)
+    struct stat file = {.st_size = INT64_MAX};
+    if (!reader->stream && fstat(reader->fd, &file) != 0)
         return stop_for_errno(reader);
     uint64_t start = reader->offset + sizeof(struct jfr_header);
     uint64_t wanted = be64toh(reader->header.size) - sizeof(struct jfr_header);
@@ -130,7 +121,7 @@ static enum jfr_progress read_body(struct jfr_reader *reader)
         return stop(reader, beyond_us(reader->offset),
                     "has a chunk of over %d MB, which is the limit", JFR_LARGEST_CHUNK >> 20);
     reader->bytes = malloc(size ? size : 1);
-    ssize_t got = reader->bytes ? read_at(reader->fd, reader->bytes, size, start) : -1;
+    ssize_t got = reader->bytes ? read_at(reader, reader->bytes, size, start) : -1;
     if (got < 0)
         return stop_for_errno(reader);
     reader->events = (struct jfr_cursor){reader->bytes, reader->bytes + got, false};
@@ -224,9 +215,14 @@ void jfr_reader_clear(struct jfr_reader *reader)
     reader->bytes = NULL;
 }
 
-uint64_t jfr_time_ns(const struct jfr_reader *reader, uint64_t ticks)
+uint64_t jfr_span_ns(const struct jfr_reader *reader, int64_t ticks)
 {
     uint64_t pace = be64toh(reader->header.ticks_per_second);
-    __int128 since = (int64_t)(ticks - be64toh(reader->header.start_ticks));
-    return reader->start_ns + (pace ? (uint64_t)(since * 1000000000 / pace) : 0);
+    return pace ? (uint64_t)((__int128)ticks * 1000000000 / pace) : 0;
+}
+
+uint64_t jfr_time_ns(const struct jfr_reader *reader, uint64_t ticks)
+{
+    return reader->start_ns +
+           jfr_span_ns(reader, (int64_t)(ticks - be64toh(reader->header.start_ticks)));
 }

@@ -3,6 +3,8 @@
 #ifndef SUREFOOT_JFR_READER_H
 #define SUREFOOT_JFR_READER_H
 
+#include <stdio.h>
+
 #include "jfr/format.h"
 #include "jfr/values.h"
 
@@ -15,9 +17,11 @@ enum jfr_progress {
     JFR_REFUSED, /* the file cannot or may not be read */
 };
 
-/* Begins zeroed, but for `fd`, which is a regular file. */
+/* Begins zeroed, but for `fd`, which is a regular file, or else `stream`, in which an error counts
+ * as the end. */
 struct jfr_reader {
     int fd;
+    FILE *stream;
     char problem[192]; /* why it is broken or refused, in words that follow the file's name */
 
     /* The current chunk */
@@ -35,6 +39,8 @@ struct jfr_reader {
 
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader);
 void jfr_reader_clear(struct jfr_reader *reader);
+
+uint64_t jfr_span_ns(const struct jfr_reader *reader, int64_t ticks);
 
 /* Since 1970, of a time in the current chunk. */
 uint64_t jfr_time_ns(const struct jfr_reader *reader, uint64_t ticks);

@@ -29,11 +29,25 @@ static inline uint64_t take_value(struct jfr_cursor *cursor, enum jfr_layout lay
                                  : take_rare_value(cursor, layout, type, depth);
 }
 
+static bool has_few_numbers_alone(const struct jfr_class *type)
+{
+    size_t count = 0;
+    for (const struct jfr_member *field = type->fields;
+         count < type->field_count && count < JFR_KEPT_FIELDS; field++, count++)
+        if (field->is_array || (field->layout != JFR_AS_NUMBER && field->layout != JFR_AS_KEY))
+            return false;
+    return count > 0 && count == type->field_count;
+}
+
 static uint64_t take_array(struct jfr_cursor *cursor, const struct jfr_member *field, int depth)
 {
     const uint8_t *start = cursor->at;
-    for (size_t count = jfr_take_count(cursor); count > 0 && !cursor->failed; count--)
-        take_value(cursor, field->layout, field->type, depth);
+    size_t count = jfr_take_count(cursor);
+    if (count > 0 && field->layout == JFR_AS_RECORD && has_few_numbers_alone(field->type))
+        jfr_skip_numbers(cursor, count * field->type->field_count);
+    else
+        for (; count > 0 && !cursor->failed; count--)
+            take_value(cursor, field->layout, field->type, depth);
     return (uintptr_t)start;
 }
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "common/message.h"
+#include "report/collapsed_input.h"
 #include "report/samples.h"
 
 enum { ALL_EVENTS = (1U << JFR_EVENT_COUNT) - 1, LISTED_THREADS = 12 };
@@ -18,6 +19,8 @@ struct load {
     struct jfr_reader reader;
     struct origin origin;
     struct tally tally;
+    uint64_t start_ns, end_ns; /* of the first chunk, and the latest of any */
+    struct cpu_time_samples cpu_time;
     void *recordings[JFR_EVENT_COUNT]; /* trees of struct recording_id */
 };
 
@@ -31,8 +34,14 @@ static int compare_recordings(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct recording_id));
 }
 
-static void add_time(struct profile *profile, uint64_t start_ns, uint64_t end_ns)
+static void add_time(struct profile *profile, const struct load *load)
 {
+    struct window window = load->tally.window;
+    uint64_t start_ns =
+        load->reader.start_ns > window.from_ns ? load->reader.start_ns : window.from_ns;
+    uint64_t end_ns = load->origin.end_ns < window.to_ns ? load->origin.end_ns : window.to_ns;
+    if (start_ns > end_ns)
+        return;
     uint64_t unseen_ns =
         start_ns >= profile->start_ns && start_ns < profile->end_ns ? profile->end_ns : start_ns;
     profile->duration_ns += end_ns > unseen_ns ? end_ns - unseen_ns : 0;
@@ -45,12 +54,14 @@ static void add_time(struct profile *profile, uint64_t start_ns, uint64_t end_ns
 static bool add_facts(struct load *load, enum jfr_event event)
 {
     struct profile *profile = load->tally.profiles[event];
-    add_time(profile, load->reader.start_ns, load->origin.end_ns);
+    add_time(profile, load);
     if (!profile->jvm && *load->origin.jvm)
         profile->jvm = profile_text(profile, load->origin.jvm);
     if (!profile->program && *load->origin.program)
         profile->program = profile_text(profile, load->origin.program);
     struct profile_facts facts = load->origin.facts;
+    if (filters_time(&load->tally.selection.filter))
+        facts.cpu_ns = 0; /* it is of the whole recording */
     facts.interval_ns =
         profile->samples ? profile->facts.interval_ns : load->origin.interval_ns[event];
     facts.jvms = !tfind(&load->origin.recording, &load->recordings[event], compare_recordings);
@@ -79,6 +90,19 @@ static bool note_events(struct load *load, unsigned *events)
     return true;
 }
 
+static void note_chunk(struct load *load)
+{
+    const struct origin *origin = &load->origin;
+    if (load->reader.offset == 0) {
+        load->start_ns = load->reader.start_ns;
+        load->tally.window = filter_window(&load->tally.selection.filter, load->start_ns);
+    }
+    load->end_ns = origin->end_ns > load->end_ns ? origin->end_ns : load->end_ns;
+    load->cpu_time.count += origin->cpu_time.count;
+    load->cpu_time.period_ns += origin->cpu_time.period_ns;
+    load->cpu_time.lost += origin->cpu_time.lost;
+}
+
 static bool load_chunk(struct load *load)
 {
     if (!origin_read(&load->origin, &load->reader))
@@ -87,6 +111,7 @@ static bool load_chunk(struct load *load)
         return complain("'%s' has format %" PRIu64 ", and this Surefoot reads up to format %d: use "
                         "a newer Surefoot",
                         load->name, load->origin.format, JFR_FORMAT_VERSION);
+    note_chunk(load);
     unsigned earlier_events = load->tally.events_seen;
     load->tally.events_seen = 0;
     enum tally_outcome outcome = tally_samples(&load->tally, &load->reader, &load->origin);
@@ -118,6 +143,10 @@ static bool load_chunks(struct load *load)
     if (tally->lost_samples && !load->reader.is_being_written)
         complain("%" PRIu64 " samples of '%s' are left out, because their stacks are not whole",
                  tally->lost_samples, load->name);
+    if (load->cpu_time.lost)
+        complain("the JDK lost %" PRIu64
+                 " CPU-time samples while it recorded '%s', and kept %" PRIu64,
+                 load->cpu_time.lost, load->name, load->cpu_time.count);
     return true;
 }
 
@@ -167,12 +196,39 @@ static bool complain_of_pattern(const struct load *load, struct profile *chain)
                     load->tally.selection.thread, list);
 }
 
-static bool has_selected_thread(const struct load *load, struct profile *chain)
+static bool has_selected_samples(const struct load *load, struct profile *chain)
 {
     for (const struct profile *profile = chain; profile; profile = profile->next)
         if (profile->samples)
             return true;
-    return !load->tally.selection.thread || complain_of_pattern(load, chain);
+    const struct tally *tally = &load->tally;
+    if (filters_time(&tally->selection.filter) && !tally->has_seen_window)
+        return complain("'%s' has no sample in that time: it lasts %.2f s", load->name,
+                        (double)(load->end_ns - load->start_ns) / 1e9);
+    if (tally->has_left_out_frames)
+        return complain_of_frames(&tally->selection.filter, load->name);
+    return !tally->selection.thread || complain_of_pattern(load, chain);
+}
+
+/* A recorder's clock for samples and that for chunks may differ a little. */
+static void widen_to_runs(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->run_count; i++) {
+        const struct profile_run *run = &profile->runs[i];
+        uint64_t end_ns = run->time_ns + run->span_us * UINT64_C(1000);
+        if (run->time_ns < profile->start_ns || !profile->end_ns)
+            profile->start_ns = run->time_ns;
+        profile->end_ns = end_ns > profile->end_ns ? end_ns : profile->end_ns;
+    }
+}
+
+static void finish_profiles(const struct load *load, struct profile *chain)
+{
+    for (struct profile *profile = chain; profile; profile = profile->next) {
+        widen_to_runs(profile);
+        if (profile->event == JFR_CPU && load->cpu_time.count && !profile->joins_intervals)
+            profile->facts.interval_ns = mean_period_ns(&load->cpu_time);
+    }
 }
 
 /* Takes the profiles that are wanted and present out of the tally. */
@@ -200,15 +256,17 @@ static bool make_profiles(struct load *load)
     return true;
 }
 
-struct profile *profile_load(int fd, const char *name, const struct selection *selection)
+static struct profile *load_recording(struct jfr_reader reader, const char *name,
+                                      const struct selection *selection)
 {
-    struct load load = {.name = name, .reader.fd = fd, .tally.selection = *selection};
+    struct load load = {.name = name, .reader = reader, .tally.selection = *selection};
     if (!selection->events)
         load.tally.selection.events = ALL_EVENTS;
     struct profile *chain = NULL;
     if (make_profiles(&load) && load_chunks(&load) && has_events(&load, selection->events))
         chain = take_chain(&load.tally);
-    if (chain && !has_selected_thread(&load, chain)) {
+    finish_profiles(&load, chain);
+    if (chain && !has_selected_samples(&load, chain)) {
         profile_free(chain);
         chain = NULL;
     }
@@ -218,4 +276,19 @@ struct profile *profile_load(int fd, const char *name, const struct selection *s
         tdestroy(load.recordings[event], free);
     }
     return chain;
+}
+
+struct profile *profile_load(int fd, const char *name, const struct selection *selection)
+{
+    return load_recording((struct jfr_reader){.fd = fd}, name, selection);
+}
+
+struct profile *profile_load_stream(FILE *in, const char *name, const struct selection *selection)
+{
+    char start[sizeof JFR_MAGIC];
+    bool is_recording =
+        fread(start, sizeof start, 1, in) && memcmp(start, JFR_MAGIC, sizeof start) == 0;
+    rewind(in);
+    return is_recording ? load_recording((struct jfr_reader){.stream = in}, name, selection)
+                        : collapsed_load(in, name, selection);
 }

@@ -18,4 +18,8 @@ struct selection {
  * the position of `fd`, and never ends the process, which may be a JVM. */
 struct profile *profile_load(int fd, const char *name, const struct selection *selection);
 
+/* The same for a finished recording or for collapsed stacks, in a stream that can be rewound. An
+ * error in the stream counts as a cut. */
+struct profile *profile_load_stream(FILE *in, const char *name, const struct selection *selection);
+
 #endif

@@ -17,6 +17,7 @@ struct async_profiler_settings {
 
 struct search {
     struct origin *origin;
+    const struct jfr_reader *reader;
     const struct jfr_class *samples;
     bool is_ours;
     struct async_profiler_settings async;
@@ -69,6 +70,20 @@ static bool read_jvm_information(struct search *search, const struct jfr_record 
     return ok;
 }
 
+static bool read_cpu_time_sample(struct search *search, const struct jfr_record *event)
+{
+    struct cpu_time_samples *sum = &search->origin->cpu_time;
+    sum->count++;
+    sum->period_ns += jfr_span_ns(search->reader, (int64_t)jfr_number_of(event, "samplingPeriod"));
+    return true;
+}
+
+static bool read_loss(struct search *search, const struct jfr_record *event)
+{
+    search->origin->cpu_time.lost += (uint32_t)jfr_number_of(event, "lostSamples");
+    return true;
+}
+
 /* The JDK writes "20 ms" or "20000000 ns". 0 for anything else. */
 static uint64_t period_ns(const char *text)
 {
@@ -106,7 +121,8 @@ static void apply_setting(struct search *search, bool is_of_samples, const char 
         async->interval = strtoull(value, NULL, 10);
     } else if (is_of_samples && strcmp(name, "wall") == 0) {
         async->wall = strtoull(value, NULL, 10);
-    } else if (is_of_samples && strcmp(name, "period") == 0) {
+    } else if (is_of_samples && strcmp(name, "period") == 0 &&
+               !search->origin->has_cpu_time_samples) {
         search->origin->interval_ns[JFR_CPU] = period_ns(value);
     }
 }
@@ -133,19 +149,21 @@ static void adopt(struct origin *origin, const struct async_profiler_settings *a
     origin->interval_ns[JFR_WALL] = wall ? wall : ASYNC_PROFILER_WALL_NS;
 }
 
+enum { MOST_KINDS = 4 };
+
 struct kind {
     const struct jfr_class *type;
     bool (*read)(struct search *search, const struct jfr_record *event);
 };
 
 static bool read_events(struct search *search, const struct jfr_reader *reader,
-                        const struct kind kinds[3])
+                        const struct kind kinds[MOST_KINDS])
 {
     struct jfr_cursor events = reader->events;
     struct jfr_cursor body;
     struct jfr_record event;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body);)
-        for (const struct kind *kind = kinds; kind < kinds + 3; kind++)
+        for (const struct kind *kind = kinds; kind < kinds + MOST_KINDS; kind++)
             if (kind->type && kind->type->id == type_id &&
                 jfr_read_event(reader, &body, kind->type, &event) && !kind->read(search, &event))
                 return false;
@@ -157,21 +175,28 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader)
     if (reader->start_ns != origin->end_ns)
         *origin = (struct origin){.recording.start = reader->start_ns};
     origin->facts = (struct profile_facts){0};
+    origin->cpu_time = (struct cpu_time_samples){0};
     origin->end_ns = reader->start_ns + reader->duration_ns;
 
     const struct jfr_catalog *catalog = &reader->catalog;
-    const struct kind ours[] = {
+    const struct kind ours[MOST_KINDS] = {
         {jfr_class_named(catalog, JFR_SETTINGS), read_settings},
         {jfr_class_named(catalog, JFR_STATISTICS), read_statistics},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information}};
-    const struct kind others[3] = {
+    const struct kind others[MOST_KINDS] = {
+        {jfr_class_named(catalog, JFR_CPU_TIME_SAMPLE), read_cpu_time_sample},
+        {jfr_class_named(catalog, JFR_CPU_TIME_SAMPLES_LOST), read_loss},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
         {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
     struct search search = {
-        origin, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
+        origin, reader, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)
         adopt(origin, &search.async);
+    if (origin->cpu_time.count && !origin->has_cpu_time_samples) {
+        origin->has_cpu_time_samples = true;
+        origin->interval_ns[JFR_CPU] = mean_period_ns(&origin->cpu_time);
+    }
     return true;
 }

@@ -18,9 +18,20 @@ struct origin {
     struct recording_id recording;
     uint64_t interval_ns[JFR_EVENT_COUNT]; /* 0 if it is off or unknown */
     struct profile_facts facts;            /* of this chunk alone, and with no interval */
+    /* The JDK's, which then stand in for its execution samples. Each has a period of its own. */
+    bool has_cpu_time_samples;
+    struct cpu_time_samples {
+        uint64_t count, period_ns, lost;
+    } cpu_time; /* the sums of this chunk */
     uint64_t end_ns;
     char jvm[128], program[512];
 };
+
+/* In whole microseconds. There must be samples. */
+static inline uint64_t mean_period_ns(const struct cpu_time_samples *sum)
+{
+    return (sum->period_ns / sum->count + 500) / 1000 * 1000;
+}
 
 /* Moves `origin`, which begins zeroed, on to the reader's chunk. False if memory ran out. */
 bool origin_read(struct origin *origin, const struct jfr_reader *reader);

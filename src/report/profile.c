@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/room.h"
 #include "jfr/format.h"
 #include "report/names.h"
 
@@ -59,20 +60,28 @@ static size_t size_of_frames(const struct profile_stack *stack)
     return stack->depth * sizeof(const struct profile_frame *);
 }
 
+static hashval_t hash_frames(const struct profile_stack *stack)
+{
+    uint64_t odd = 0, even = stack->depth; /* two chains, which a CPU works on at once */
+    for (size_t i = 1; i < stack->depth; i += 2) {
+        odd = mixed(odd, (uintptr_t)stack->frames[i]);
+        even = mixed(even, (uintptr_t)stack->frames[i - 1]);
+    }
+    return (hashval_t)(mixed(mixed(even, (uintptr_t)stack->frames[stack->depth - 1]), odd) >> 32);
+}
+
 static hashval_t hash_stack(const void *member)
 {
     const struct profile_stack *stack = member;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < stack->depth; i++)
-        hash = mixed(hash, (uintptr_t)stack->frames[i]);
-    return (hashval_t)(hash >> 32);
+    return stack->hash;
 }
 
 static int stacks_are_equal(const void *left, const void *right)
 {
     const struct profile_stack *a = left;
     const struct profile_stack *b = right;
-    return a->depth == b->depth && memcmp(a->frames, b->frames, size_of_frames(a)) == 0;
+    return a->hash == b->hash && a->depth == b->depth &&
+           memcmp(a->frames, b->frames, size_of_frames(a)) == 0;
 }
 
 struct profile *profile_new(void)
@@ -221,24 +230,23 @@ size_t profile_thread_count(const struct profile *profile)
     return htab_elements(profile->threads);
 }
 
-static struct profile_stack *new_stack(struct profile *profile, const struct profile_stack *model,
-                                       hashval_t hash)
+static struct profile_stack *new_stack(struct profile *profile, const struct profile_stack *key)
 {
-    struct profile_stack *stack = malloc(sizeof *stack + size_of_frames(model));
+    struct profile_stack *stack = malloc(sizeof *stack + size_of_frames(key));
     if (!stack)
         return NULL;
-    *stack = (struct profile_stack){.index = profile_stack_count(profile),
-                                    .depth = model->depth,
-                                    .frames = (void *)(stack + 1)};
-    memcpy(stack->frames, model->frames, size_of_frames(model));
-    return insert(profile->stacks, model, hash, stack);
+    *stack = *key;
+    stack->index = profile_stack_count(profile);
+    stack->frames = memcpy(stack + 1, key->frames, size_of_frames(key));
+    return insert(profile->stacks, key, key->hash, stack);
 }
 
 struct profile_stack *profile_stack(struct profile *profile, const struct profile_stack *model)
 {
-    hashval_t hash = hash_stack(model);
-    struct profile_stack *kept = htab_find_with_hash(profile->stacks, model, hash);
-    return kept ? kept : new_stack(profile, model, hash);
+    struct profile_stack key = {
+        .depth = model->depth, .frames = model->frames, .hash = hash_frames(model)};
+    struct profile_stack *kept = htab_find_with_hash(profile->stacks, &key, key.hash);
+    return kept ? kept : new_stack(profile, &key);
 }
 
 static struct profile_thread *new_thread(struct profile *profile, const char *name)
@@ -279,14 +287,8 @@ void profile_count(struct profile *profile, struct profile_stack *stack,
 
 bool profile_add_run(struct profile *profile, const struct profile_run *run)
 {
-    if (profile->run_count == profile->run_capacity) {
-        size_t capacity = 2 * profile->run_capacity + 64;
-        struct profile_run *runs = reallocarray(profile->runs, capacity, sizeof *runs);
-        if (!runs)
-            return false;
-        profile->runs = runs;
-        profile->run_capacity = capacity;
-    }
+    if (!make_room(&profile->runs, &profile->run_capacity, profile->run_count + 1, sizeof *run))
+        return false;
     profile->runs[profile->run_count++] = *run;
     return true;
 }
@@ -361,41 +363,26 @@ void profile_add_facts(struct profile *profile, const struct profile_facts *fact
     sum->samples_over_memory_limit += facts->samples_over_memory_limit;
 }
 
-static int append_member(void **slot, void *cursor)
+static int place_thread(void **slot, void *threads)
 {
-    void ***next = cursor;
-    *(*next)++ = *slot;
+    const struct profile_thread *thread = *slot;
+    ((const struct profile_thread **)threads)[thread->index] = thread;
     return true;
 }
 
-/* `compare` may be NULL. */
-static void *members_of(htab_t set, int (*compare)(const void *, const void *))
+static int place_stack(void **slot, void *stacks)
 {
-    size_t count = htab_elements(set);
-    void **members = calloc(count + 1, sizeof *members);
-    if (!members)
-        return NULL;
-    void **next = members;
-    htab_traverse_noresize(set, append_member, &next);
-    if (compare)
-        qsort(members, count, sizeof *members, compare);
-    return members;
+    const struct profile_stack *stack = *slot;
+    ((const struct profile_stack **)stacks)[stack->index] = stack;
+    return true;
 }
 
-static int compare_stacks(const void *left, const void *right)
+static void *members_of(htab_t set, size_t count, htab_trav place)
 {
-    const struct profile_stack *a = *(const struct profile_stack *const *)left;
-    const struct profile_stack *b = *(const struct profile_stack *const *)right;
-    for (size_t i = 0; i < a->depth && i < b->depth; i++) {
-        const struct profile_frame *x = a->frames[i], *y = b->frames[i];
-        if (x == y)
-            continue;
-        if (x->method != y->method)
-            return strcmp(x->name, y->name);
-        if (x->details.line != y->details.line)
-            return x->details.line < y->details.line ? -1 : 1;
-    }
-    return (a->depth > b->depth) - (a->depth < b->depth);
+    void *members = calloc(count + 1, sizeof(void *));
+    if (members)
+        htab_traverse_noresize(set, place, members);
+    return members;
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -414,27 +401,24 @@ static int place_frame(void **slot, void *frames)
 
 const struct profile_frame **profile_frames(const struct profile *profile)
 {
-    void *frames = calloc(profile_frame_count(profile) + 1, sizeof(const struct profile_frame *));
-    if (frames) {
-        htab_traverse_noresize(profile->methods, place_frame, frames);
+    void *frames = members_of(profile->methods, profile_frame_count(profile), place_frame);
+    if (frames)
         htab_traverse_noresize(profile->detailed_frames, place_frame, frames);
-    }
     return frames;
 }
 
 const struct profile_stack **profile_stacks(const struct profile *profile)
 {
-    return members_of(profile->stacks, NULL);
-}
-
-const struct profile_stack **profile_sorted_stacks(const struct profile *profile)
-{
-    return members_of(profile->stacks, compare_stacks);
+    return members_of(profile->stacks, profile_stack_count(profile), place_stack);
 }
 
 const struct profile_thread **profile_sorted_threads(const struct profile *profile)
 {
-    return members_of(profile->threads, compare_threads);
+    size_t count = profile_thread_count(profile);
+    void *threads = members_of(profile->threads, count, place_thread);
+    if (threads)
+        qsort(threads, count, sizeof(const struct profile_thread *), compare_threads);
+    return threads;
 }
 
 const char *profile_event_name(enum jfr_event event)

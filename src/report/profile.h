@@ -37,6 +37,7 @@ struct profile_frame {
     bool marks_incomplete;
     bool marks_unknown_callees;
     bool is_java;
+    uint8_t verdict; /* of the filter */
 };
 
 /* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
@@ -49,6 +50,7 @@ struct profile_stack {
     uint64_t samples_in[PROFILE_STATE_COUNT];
     size_t depth;                        /* at least 1 */
     const struct profile_frame **frames; /* outermost first */
+    uint32_t hash;                       /* private */
 };
 
 /* All the threads of one name. */
@@ -142,10 +144,9 @@ uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
-/* Each gives an array to free(), which ends with NULL. Sorted is by name, and then by line. */
+/* Each gives an array to free(), which ends with NULL. Sorted is by name. */
 const struct profile_frame **profile_frames(const struct profile *profile); /* by index */
-const struct profile_stack **profile_stacks(const struct profile *profile);
-const struct profile_stack **profile_sorted_stacks(const struct profile *profile);
+const struct profile_stack **profile_stacks(const struct profile *profile); /* by index */
 const struct profile_thread **profile_sorted_threads(const struct profile *profile);
 
 /* "cpu" or "wall" */

@@ -47,6 +47,7 @@ static enum telling judge(const struct profile_frame *frame)
 /* What is known of a frame while the stacks are counted. */
 struct note {
     const struct profile_stack *last_counted;
+    uint64_t total;
     enum telling telling;
 };
 
@@ -79,17 +80,23 @@ static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_
         rank->self_in[state] += samples_in[state];
 }
 
-static void count_totals(struct rank *ranks, struct note *notes, const struct profile_stack *stack)
+static void count_totals(struct note *notes, const struct profile_stack *stack)
 {
     for (size_t i = 0; i < stack->depth; i++) {
-        const struct profile_frame *frame = stack->frames[i]->method;
-        struct rank *rank = &ranks[frame->index];
-        rank->name = frame->name;
-        rank->marks_incomplete = frame->marks_incomplete;
-        rank->marks_unknown_callees = frame->marks_unknown_callees;
-        if (notes[frame->index].last_counted != stack)
-            rank->total += stack->samples;
-        notes[frame->index].last_counted = stack;
+        struct note *note = &notes[stack->frames[i]->method->index];
+        note->total += note->last_counted == stack ? 0 : stack->samples;
+        note->last_counted = stack;
+    }
+}
+
+static void name_ranks(struct rank *ranks, const struct note *notes,
+                       const struct profile_frame **frames)
+{
+    for (; *frames; frames++, ranks++, notes++) {
+        ranks->name = (*frames)->name;
+        ranks->marks_incomplete = (*frames)->marks_incomplete;
+        ranks->marks_unknown_callees = (*frames)->marks_unknown_callees;
+        ranks->total = notes->total;
     }
 }
 
@@ -111,7 +118,8 @@ struct rank *rank_methods(const struct profile *profile)
     size_t count = profile_frame_count(profile);
     const struct profile_stack **stacks = profile_stacks(profile);
     struct note *notes = calloc(count + 1, sizeof *notes);
-    struct rank *ranks = stacks && notes ? calloc(count + 2, sizeof *ranks) : NULL;
+    const struct profile_frame **frames = profile_frames(profile);
+    struct rank *ranks = stacks && notes && frames ? calloc(count + 2, sizeof *ranks) : NULL;
     if (ranks) {
         struct rank *no_java = &ranks[count];
         for (const struct profile_stack **each = stacks; *each; each++) {
@@ -123,12 +131,14 @@ struct rank *rank_methods(const struct profile *profile)
                 at + 1 < stack->depth && stack->frames[at + 1]->marks_unknown_callees;
             rank->self += stack->samples;
             add_self(rank, stack->samples_in);
-            count_totals(ranks, notes, stack);
+            count_totals(notes, stack);
         }
+        name_ranks(ranks, notes, frames);
         no_java->name = "[no Java frame]";
         no_java->total = no_java->self;
         qsort(ranks, count + 1, sizeof *ranks, hottest_first);
     }
+    free(frames);
     free(notes);
     free(stacks);
     return ranks;

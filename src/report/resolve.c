@@ -4,7 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/room.h"
+#include "report/filter.h"
+#include "report/frame_cache.h"
 #include "report/names.h"
+
+struct profile_stack stack_left_out;
 
 /* Stands in a memo for what was asked for and is not whole. */
 static char lacking;
@@ -120,12 +125,6 @@ static void *make_library(struct resolver *resolver, const struct jfr_record *me
     return checked(resolver, library);
 }
 
-/* Where in a frame's record each fact is. */
-struct frame_fields {
-    struct jfr_reference method, kind;
-    size_t line, offset;
-};
-
 static const struct profile_frame *
 resolve_frame(struct resolver *resolver, const struct frame_fields *fields, const uint64_t *values)
 {
@@ -138,7 +137,7 @@ resolve_frame(struct resolver *resolver, const struct frame_fields *fields, cons
         details.kind == JFR_KERNEL
             ? recall(resolver, &resolver->kernel_functions, type, key, make_kernel_frame)
             : recall(resolver, &resolver->methods, type, key, make_frame);
-    if (!method || !resolver->keeps_details)
+    if (!method || !resolver->selection->keeps_details)
         return method;
     details.line = (int32_t)values[fields->line] > 0 ? (uint32_t)values[fields->line] : 0;
     if (!method->is_java) {
@@ -149,47 +148,63 @@ resolve_frame(struct resolver *resolver, const struct frame_fields *fields, cons
     return checked(resolver, profile_detailed_frame(resolver->profile, method, &details));
 }
 
-static bool reserve_frames(struct resolver *resolver, size_t count)
+static const struct profile_frame *decode_frame(struct resolver *resolver, struct jfr_cursor *items,
+                                                const struct jfr_class *type)
 {
-    if (count <= resolver->frame_capacity)
-        return true;
-    free(resolver->frames);
-    resolver->frames = checked(resolver, calloc(2 * count, sizeof(const struct profile_frame *)));
-    resolver->frame_capacity = resolver->frames ? 2 * count : 0;
-    return resolver->frames != NULL;
+    struct jfr_record frame;
+    if (resolver->fields.type != type)
+        resolver->fields = (struct frame_fields){
+            type, jfr_reference_named(type, "method"), jfr_reference_named(type, "type"),
+            jfr_number_field(type, "lineNumber"), jfr_number_field(type, "bytecodeIndex")};
+    return jfr_take_record(items, type, &frame)
+               ? resolve_frame(resolver, &resolver->fields, frame.values)
+               : NULL;
 }
 
 /* The file has the innermost frame first. Returns the outermost, or NULL if any is lacking. */
-static const struct profile_frame *take_frames(struct resolver *resolver, struct jfr_cursor *items,
+static const struct profile_frame *take_frames(struct resolver *resolver, struct jfr_cursor items,
                                                const struct jfr_class *type,
                                                struct profile_stack *stack)
 {
-    struct frame_fields fields = {
-        jfr_reference_named(type, "method"), jfr_reference_named(type, "type"),
-        jfr_number_field(type, "lineNumber"), jfr_number_field(type, "bytecodeIndex")};
-    struct jfr_record frame;
-    const struct profile_frame *found = NULL;
-    for (size_t i = stack->depth; i > 0; i--) {
-        if (!jfr_take_record(items, type, &frame))
-            return NULL;
-        found = resolve_frame(resolver, &fields, frame.values);
+    struct cached_frame *cache = resolver->cache;
+    const struct profile_frame **frames = stack->frames, *found = NULL;
+    for (size_t i = stack->depth; i > 0; frames[--i] = found) {
+        struct frame_key key = frame_key_at(&items);
+        struct cached_frame *place = frame_cache_place(cache, &key);
+        found = frame_cached_at(place, &key);
+        if (found) {
+            items.at += key.size;
+            continue;
+        }
+        struct jfr_cursor rest = items;
+        found = decode_frame(resolver, &rest, type);
         if (!found)
             return NULL;
-        stack->frames[i - 1] = found;
+        if (rest.at == items.at + key.size)
+            *place = (struct cached_frame){{key.bytes[0], key.bytes[1]}, found};
+        items.at = rest.at;
     }
     return found;
 }
 
+static bool prepare_for_frames(struct resolver *resolver, size_t count)
+{
+    if (!resolver->cache)
+        resolver->cache = calloc(1 << FRAME_CACHE_BITS, sizeof *resolver->cache);
+    bool has_room = make_room(&resolver->frames, &resolver->frame_capacity, count, sizeof(void *));
+    return checked(resolver, has_room ? resolver->cache : NULL);
+}
+
 static void *make_stack(struct resolver *resolver, const struct jfr_record *trace)
 {
-    struct jfr_cursor items;
+    struct jfr_cursor items = {0};
     const struct jfr_class *type;
     size_t count = jfr_records_of(trace, "frames", &items, &type);
     size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
-    if (!reserve_frames(resolver, depth + 1))
+    if (!prepare_for_frames(resolver, depth + 1))
         return NULL;
     struct profile_stack stack = {.depth = depth, .frames = resolver->frames + 1};
-    const struct profile_frame *outermost = take_frames(resolver, &items, type, &stack);
+    const struct profile_frame *outermost = take_frames(resolver, items, type, &stack);
     if (depth > 0 && !outermost)
         return NULL;
 
@@ -199,7 +214,11 @@ static void *make_stack(struct resolver *resolver, const struct jfr_record *trac
         stack.depth++;
         *--stack.frames = checked(resolver, profile_incomplete_marker(resolver->profile, reason));
     }
-    return stack.frames[0] ? checked(resolver, profile_stack(resolver->profile, &stack)) : NULL;
+    if (!stack.frames[0])
+        return NULL;
+    return filter_takes_stack(&resolver->selection->filter, &stack)
+               ? checked(resolver, profile_stack(resolver->profile, &stack))
+               : &stack_left_out;
 }
 
 static void *make_thread(struct resolver *resolver, const struct jfr_record *constant)
@@ -235,5 +254,6 @@ void resolver_clear(struct resolver *resolver)
     free(resolver->threads.found);
     free(resolver->libraries.found);
     free(resolver->kinds.found);
+    free(resolver->cache);
     free(resolver->frames);
 }

@@ -4,7 +4,7 @@
 #define SUREFOOT_REPORT_RESOLVE_H
 
 #include "jfr/reader.h"
-#include "report/profile.h"
+#include "report/load.h"
 
 enum { MOST_FRAMES = 1 << 20 }; /* of a stack; the outer ones beyond that are cut off */
 
@@ -14,18 +14,30 @@ struct memo {
     void **found;
 };
 
+/* Where in a frame's record each fact is. */
+struct frame_fields {
+    const struct jfr_class *type;
+    struct jfr_reference method, kind;
+    size_t line, offset;
+};
+
 struct resolver {
     struct profile *profile;
     const struct jfr_reader *reader;
-    bool keeps_details;
+    const struct selection *selection;
     bool is_out_of_memory;
 
     /* private */
     struct memo stacks, methods, kernel_functions, threads;
     struct memo libraries, kinds;
+    struct frame_fields fields;
+    struct cached_frame *cache;
     const struct profile_frame **frames;
     size_t frame_capacity;
 };
+
+/* Stands for a stack that the selection does not take. */
+extern struct profile_stack stack_left_out;
 
 /* These return NULL if memory ran out, or if a partial chunk lacks part of what is asked for. In a
  * whole chunk, what is absent gets a name that says so. `type` is that of the constant. */

@@ -62,12 +62,12 @@ static bool read_states(struct source *source, const struct jfr_reader *reader,
 }
 
 static struct source source_named(const struct jfr_reader *reader, const char *name,
-                                  enum jfr_event event)
+                                  const char *thread_field, enum jfr_event event)
 {
     const struct jfr_class *type = jfr_class_named(&reader->catalog, name);
     return (struct source){.type = type,
                            .event = event,
-                           .thread = jfr_reference_named(type, "sampledThread"),
+                           .thread = jfr_reference_named(type, thread_field),
                            .stack = jfr_reference_named(type, "stackTrace"),
                            .state = jfr_reference_named(type, "state"),
                            .time_field = jfr_number_field(type, "startTime"),
@@ -93,6 +93,53 @@ static bool find_weight(struct pass *pass, enum jfr_event event)
     return true;
 }
 
+static struct profile_run run_of(const struct pass *pass, const struct source *source,
+                                 const uint64_t *values)
+{
+    const struct selection *selection = &pass->tally->selection;
+    struct profile_run run = {
+        .count = source->count_field == JFR_NO_FIELD ? 1 : (uint32_t)values[source->count_field]};
+    if (!selection->keeps_runs && !filters_time(&selection->filter))
+        return run;
+    run.time_ns = jfr_time_ns(pass->reader, values[source->time_field]);
+    uint64_t span_us = jfr_span_ns(pass->reader, (int64_t)values[source->span_field]) / 1000;
+    run.span_us = span_us < UINT32_MAX ? (uint32_t)span_us : UINT32_MAX;
+    if (filters_time(&selection->filter))
+        cut_to_window(&run, pass->tally->window);
+    return run;
+}
+
+static enum tally_outcome count_run(struct pass *pass, const struct source *source,
+                                    const uint64_t *values, enum jfr_event event,
+                                    struct profile_run *run)
+{
+    struct tally *tally = pass->tally;
+    struct resolver *resolver = &pass->resolvers[event];
+    struct profile_thread *thread =
+        resolve_thread(resolver, source->thread.type, values[source->thread.field]);
+    if (thread && !is_selected(thread, tally->selection.thread))
+        return TALLY_OK;
+    struct profile_stack *stack =
+        thread ? resolve_stack(resolver, source->stack.type, values[source->stack.field]) : NULL;
+    if (!stack) {
+        tally->lost_samples += run->count;
+        return resolver->is_out_of_memory ? TALLY_NO_MEMORY : TALLY_OK;
+    }
+    if (stack == &stack_left_out) {
+        tally->has_left_out_frames = true;
+        return TALLY_OK;
+    }
+    if (!pass->weights[event] && !find_weight(pass, event))
+        return TALLY_UNLIKE_UNITS;
+    run->stack = stack;
+    run->thread = thread;
+    run->count *= pass->weights[event];
+    profile_count(resolver->profile, stack, thread, run->state, run->count);
+    return !tally->selection.keeps_runs || profile_add_run(resolver->profile, run)
+               ? TALLY_OK
+               : TALLY_NO_MEMORY;
+}
+
 static enum tally_outcome count_sample(struct pass *pass, const struct source *source,
                                        const uint64_t *values)
 {
@@ -105,35 +152,13 @@ static enum tally_outcome count_sample(struct pass *pass, const struct source *s
         event = JFR_WALL;
     if (event == JFR_CPU || state == STATE_OF_CPU_SAMPLES)
         state = JFR_RUNNING;
-    uint32_t count = source->count_field == JFR_NO_FIELD ? 1 : values[source->count_field];
+    struct profile_run run = run_of(pass, source, values);
+    run.state = state;
     tally->events_seen |= 1U << event;
-    if (!(tally->selection.events & 1U << event) || count == 0)
+    if (!(tally->selection.events & 1U << event) || run.count == 0)
         return TALLY_OK;
-
-    struct resolver *resolver = &pass->resolvers[event];
-    struct profile_thread *thread =
-        resolve_thread(resolver, source->thread.type, values[source->thread.field]);
-    if (thread && !is_selected(thread, tally->selection.thread))
-        return TALLY_OK;
-    struct profile_stack *stack =
-        thread ? resolve_stack(resolver, source->stack.type, values[source->stack.field]) : NULL;
-    if (!stack) {
-        tally->lost_samples += count;
-        return resolver->is_out_of_memory ? TALLY_NO_MEMORY : TALLY_OK;
-    }
-    if (!pass->weights[event] && !find_weight(pass, event))
-        return TALLY_UNLIKE_UNITS;
-    profile_count(resolver->profile, stack, thread, state, count * pass->weights[event]);
-    if (!tally->selection.keeps_runs)
-        return TALLY_OK;
-    uint64_t ticks = values[source->time_field];
-    uint64_t time_ns = jfr_time_ns(pass->reader, ticks);
-    uint64_t span_ns = jfr_time_ns(pass->reader, ticks + values[source->span_field]) - time_ns;
-    struct profile_run run = {
-        stack, thread, time_ns, count * pass->weights[event], (uint32_t)(span_ns / 1000), state};
-    resolver->profile->start_ns =
-        time_ns < resolver->profile->start_ns ? time_ns : resolver->profile->start_ns;
-    return profile_add_run(resolver->profile, &run) ? TALLY_OK : TALLY_NO_MEMORY;
+    tally->has_seen_window = true;
+    return count_run(pass, source, values, event, &run);
 }
 
 static enum tally_outcome count_events(struct pass *pass, const struct jfr_reader *reader,
@@ -161,14 +186,15 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
                                  const struct origin *origin)
 {
     struct source sources[JFR_EVENT_COUNT] = {
-        source_named(reader, JFR_EXECUTION_SAMPLE, JFR_CPU),
-        source_named(reader, JFR_WALL_CLOCK_SAMPLE, JFR_WALL)};
+        origin->has_cpu_time_samples
+            ? source_named(reader, JFR_CPU_TIME_SAMPLE, "eventThread", JFR_CPU)
+            : source_named(reader, JFR_EXECUTION_SAMPLE, "sampledThread", JFR_CPU),
+        source_named(reader, JFR_WALL_CLOCK_SAMPLE, "sampledThread", JFR_WALL)};
     struct pass pass = {.tally = tally, .origin = origin, .reader = reader};
     bool is_ready = true;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
-        pass.resolvers[i] = (struct resolver){.profile = tally->profiles[i],
-                                              .reader = reader,
-                                              .keeps_details = tally->selection.keeps_details};
+        pass.resolvers[i] = (struct resolver){
+            .profile = tally->profiles[i], .reader = reader, .selection = &tally->selection};
         is_ready = is_ready && read_states(&sources[i], reader, origin->recorder);
     }
     enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;

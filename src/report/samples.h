@@ -2,12 +2,15 @@
 #ifndef SUREFOOT_REPORT_SAMPLES_H
 #define SUREFOOT_REPORT_SAMPLES_H
 
+#include "report/filter.h"
 #include "report/load.h"
 #include "report/origin.h"
 
 struct tally {
     struct selection selection; /* with a bit for each event that is wanted */
     struct profile *profiles[JFR_EVENT_COUNT];
+    struct window window;
+    bool has_left_out_frames, has_seen_window;
     unsigned events_seen;  /* wanted or not */
     uint64_t lost_samples; /* whose constants are not in the file */
 };

@@ -1,4 +1,4 @@
-/* The input is a recording. It is read and written as every kind of report. */
+/* The input is a recording, or collapsed stacks. It is read and written as every kind of report. */
 #include "fuzz.h"
 
 #include <stdarg.h>
@@ -57,7 +57,7 @@ static void check_sums(const struct profile *profile)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int file = memfd_create("input", 0);
-    ssize_t written = write(file, data, size);
+    ssize_t written = pwrite(file, data, size, 0);
     assert(written == (ssize_t)size);
     /* The last byte of a seed is padding. */
     uint8_t choice = size ? data[size - 1] : 0;
@@ -66,7 +66,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                   .keeps_details = choice & 16,
                                   .keeps_runs = choice & 32};
     complaints = 0;
-    struct profile *chain = profile_load(file, "input", &selection);
+    if (choice & 64)
+        selection.filter = (struct sample_filter){1, 1000000000, {"*1*"}, {"*2"}};
+    FILE *stream = fdopen(file, "r");
+    struct profile *chain = choice & 128 || (size > 0 && data[0] != 'F')
+                                ? profile_load_stream(stream, "input", &selection)
+                                : profile_load(file, "input", &selection);
     assert(chain || complaints > 0);
     for (const struct profile *profile = chain; profile; profile = profile->next) {
         check_sums(profile);
@@ -74,6 +79,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     check_report(choice & 8 ? text_write : text_write_summary, chain);
     profile_free(chain);
-    close(file);
+    fclose(stream);
     return 0;
 }

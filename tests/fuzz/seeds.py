@@ -85,9 +85,12 @@ def lookahead(_scratch):
 
 
 def jfr(scratch):
-    """Our own recording, alone, disguised as those of the two other recorders, and joined."""
+    """Our own recording, alone, disguised as those of two other recorders and joined, and text."""
     run([BUILD / "tests" / "jfr" / "jfr_driver", "write", "tiny", "1"], cwd=scratch)
     ours = (scratch / "scene.jfr").read_bytes()
     async_profilers = ours.replace(b"surefoot.Settings", b"somebody.Settings")
     jdks = async_profilers.replace(b"\x05event", b"\x05other")
     yield from (ours, async_profilers, jdks, ours + jdks)
+    yield from (
+        b"\xef\xbb\xbfa/B$$Lambda$1.c_[j];f_[k] 3\r\n\n# x\nx;y 12\n" + bytes([n]) for n in b" \t"
+    )

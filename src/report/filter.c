@@ -1,0 +1,65 @@
+#include "report/filter.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "common/message.h"
+
+enum { JUDGED = 1, INCLUDED = 2, EXCLUDED = 4 };
+
+/* A name such as "[libc.so.6]" does not match itself as a pattern. */
+static bool matches_any(const char *const *patterns, const char *name)
+{
+    for (; *patterns; patterns++)
+        if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+bool filter_takes_stack(const struct sample_filter *filter, const struct profile_stack *stack)
+{
+    if (!filters_frames(filter))
+        return true;
+    unsigned verdicts = filter->included[0] ? 0 : INCLUDED;
+    for (size_t i = 0; i < stack->depth; i++) {
+        struct profile_frame *method = (struct profile_frame *)stack->frames[i]->method;
+        if (!method->verdict)
+            method->verdict = JUDGED | matches_any(filter->included, method->name) * INCLUDED |
+                              matches_any(filter->excluded, method->name) * EXCLUDED;
+        verdicts |= method->verdict;
+    }
+    return verdicts & INCLUDED && !(verdicts & EXCLUDED);
+}
+
+struct window filter_window(const struct sample_filter *filter, uint64_t start_ns)
+{
+    return (struct window){filter->from_ns ? start_ns + filter->from_ns : 0,
+                           filter->to_ns ? start_ns + filter->to_ns : UINT64_MAX};
+}
+
+static uint64_t samples_before(const struct profile_run *run, uint64_t step_ns, uint64_t time_ns)
+{
+    if (time_ns <= run->time_ns)
+        return 0;
+    uint64_t steps = step_ns ? (time_ns - run->time_ns - 1) / step_ns : UINT64_MAX;
+    return steps < run->count ? steps + 1 : run->count;
+}
+
+void cut_to_window(struct profile_run *run, struct window window)
+{
+    uint64_t step_ns = run->count > 1 ? run->span_us * UINT64_C(1000) / (run->count - 1) : 0;
+    uint64_t skipped = samples_before(run, step_ns, window.from_ns);
+    uint64_t reached = samples_before(run, step_ns, window.to_ns);
+    run->count = reached > skipped ? reached - skipped : 0;
+    run->time_ns += skipped * step_ns;
+    run->span_us = run->count ? (uint32_t)((run->count - 1) * step_ns / 1000) : 0;
+}
+
+bool complain_of_frames(const struct sample_filter *filter, const char *name)
+{
+    if (!filter->included[0])
+        return complain("--exclude leaves no sample of '%s'", name);
+    return complain("no sample of '%s' passes --include%s: a pattern must match a frame's whole "
+                    "name, as in 'java.util.HashMap.*' or '*.get'",
+                    name, filter->excluded[0] ? " and --exclude" : "");
+}

@@ -1,0 +1,62 @@
+/* Most of a recording is the same few thousand frames, again and again. This finds a frame by its
+ * bytes, so that they need not be decoded. A cache is for one type of frame in one chunk. */
+#ifndef SUREFOOT_REPORT_FRAME_CACHE_H
+#define SUREFOOT_REPORT_FRAME_CACHE_H
+
+#include "jfr/decode.h"
+#include "report/profile.h"
+
+enum { FRAME_CACHE_BITS = 15 };
+
+struct cached_frame {
+    uint64_t bytes[2];
+    const struct profile_frame *frame;
+};
+
+struct frame_key {
+    uint64_t bytes[2]; /* with ones after the first `size`, so that no key is all zeros */
+    size_t size;       /* 0 if the frame has no key */
+};
+
+static inline uint64_t without_lowest_bit(uint64_t bits)
+{
+    return bits & (bits - 1);
+}
+
+/* Guesses that a frame is four numbers. A key may be stored only if decoding took `size` bytes. */
+static inline struct frame_key frame_key_at(const struct jfr_cursor *cursor)
+{
+    if (jfr_left(cursor) < 16)
+        return (struct frame_key){0};
+    uint64_t low = jfr_word_at(cursor->at), ends = jfr_ends_in(low);
+    uint64_t last = without_lowest_bit(without_lowest_bit(without_lowest_bit(ends)));
+    if (last)
+        return (struct frame_key){{low | (last ^ -last), UINT64_MAX},
+                                  (size_t)__builtin_ctzll(last) / 8 + 1};
+    uint64_t high = jfr_word_at(cursor->at + 8);
+    last = jfr_ends_in(high);
+    for (int i = 0; i < 3; i++) {
+        last = ends ? last : without_lowest_bit(last);
+        ends = without_lowest_bit(ends);
+    }
+    return last ? (struct frame_key){{low, high | (last ^ -last)},
+                                     (size_t)__builtin_ctzll(last) / 8 + 9}
+                : (struct frame_key){0};
+}
+
+static inline struct cached_frame *frame_cache_place(struct cached_frame *cache,
+                                                     const struct frame_key *key)
+{
+    uint64_t hash = (key->bytes[0] + key->bytes[1] * 0x100000001b3U) * 0x9e3779b97f4a7c15U;
+    return &cache[hash >> (64 - FRAME_CACHE_BITS)];
+}
+
+/* NULL if the place holds another frame, or none. */
+static inline const struct profile_frame *frame_cached_at(const struct cached_frame *place,
+                                                          const struct frame_key *key)
+{
+    return place->bytes[0] == key->bytes[0] && place->bytes[1] == key->bytes[1] ? place->frame
+                                                                                : NULL;
+}
+
+#endif
