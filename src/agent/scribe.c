@@ -63,11 +63,16 @@ static bool write_generation(struct scribe *scribe, struct generation *generatio
     return jfr_flush(scribe->writer);
 }
 
+uint64_t scribe_file_due_ns(const struct scribe *scribe)
+{
+    uint64_t loop_ns = scribe->options->loop_ns;
+    return loop_ns ? scribe->file_start_ns + loop_ns : UINT64_MAX;
+}
+
 static bool is_file_full(const struct scribe *scribe)
 {
     const struct options *options = scribe->options;
-    uint64_t age_ns = clock_ns(CLOCK_MONOTONIC) - scribe->file_start_ns;
-    return (options->loop_ns && age_ns >= options->loop_ns) ||
+    return clock_ns(CLOCK_MONOTONIC) >= scribe_file_due_ns(scribe) ||
            (options->file_size && jfr_file_bytes(scribe->writer) >= options->file_size);
 }
 

@@ -32,6 +32,9 @@ void scribe_close(struct scribe *scribe);
  */
 bool scribe_flush(struct scribe *scribe, bool is_last);
 
+/* The time from which a flush goes on to a new file, or UINT64_MAX. */
+uint64_t scribe_file_due_ns(const struct scribe *scribe);
+
 /* Writes what has been sampled so far and goes on to a new chunk, so that the first `length` bytes
  * of the file are a recording that no longer changes. */
 bool scribe_seal(struct scribe *scribe, uint64_t *length);
