@@ -83,6 +83,12 @@ def test_series_is_written_outside_the_container(classes, tmp_path):
     assert report(min(tmp_path.iterdir())).matching(WORK) > 0
 
 
+def test_top_watches_a_jvm_in_a_container(classes):
+    with container(classes) as jvm:
+        assert "Resident.burst" in surefoot("top", "-i", "1ms", "-d", "1200ms", jvm).stdout
+        assert not jvm.is_recorded
+
+
 def noexec(*folders):
     return "".join(f"mount -o remount,noexec {folder}; " for folder in folders)
 

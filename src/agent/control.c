@@ -91,7 +91,7 @@ static bool finish(bool caller_wants_recording)
     } else {
         close_if_open(&recording);
         close_if_open(&supply);
-        answer(keeper, PACKET_ENDED, is_well);
+        packet_send(keeper, PACKET_ENDED, is_well, is_shut_down ? "exit" : NULL, -1);
     }
     owner = NOBODY;
     return is_well;
@@ -122,7 +122,8 @@ static int ask_for_file(uint64_t number)
 static int start_as_ordered(void)
 {
     ordered = default_options;
-    if (!options_parse_agent(&ordered, order.text) || !options_check(&ordered))
+    if (!options_parse_agent(&ordered, order.text) ||
+        (!options_are_watched(&ordered) && !options_check(&ordered)))
         return EXIT_WRONG_CALL;
     if (order.fd < 0) {
         complain("the JVM has no file descriptor to spare: raise its limit with prlimit --nofile");

@@ -26,7 +26,9 @@ static void write_events(FILE *out, const struct options *options)
 
 static void write_file(FILE *out, const struct options *options)
 {
-    if (options_rotate(options))
+    if (options_are_watched(options))
+        fputs("none, for 'surefoot top' is showing the samples", out);
+    else if (options_rotate(options))
         fprintf(out, "%.*s-*.jfr", (int)(strrchr(options->file, '.') - options->file),
                 options->file);
     else if (options->parts)

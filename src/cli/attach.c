@@ -51,8 +51,7 @@ static int wait_for_keeper(int keeper, const sigset_t *requests, bool shows_prog
     return EXIT_FAILURE;
 }
 
-/* Else one of our sockets would pass for a standard stream. */
-static void fill_standard_streams(void)
+void fill_standard_streams(void)
 {
     int fd;
     while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
@@ -60,31 +59,47 @@ static void fill_standard_streams(void)
     close_if_open(&fd);
 }
 
-static int run_keeper(const struct options *options, const char *target, bool is_detached)
+sigset_t heeded_requests_to_end(void)
 {
-    struct process jvm;
-    fill_standard_streams();
-    if (!options_check(options) || !target_find(&jvm, target))
-        return EXIT_WRONG_CALL;
     sigset_t requests = requests_to_end();
     struct sigaction hang_up;
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_IGN)
         sigdelset(&requests, SIGHUP); /* as under nohup */
-    sigprocmask(SIG_BLOCK, &requests, NULL);
+    return requests;
+}
+
+bool start_keeper(struct keeper_link *keeper, struct process *jvm, const struct options *options,
+                  bool is_detached)
+{
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
     int ends[2];
-    pid_t keeper = fork_with_sockets(ends);
-    if (keeper < 0)
-        return EXIT_FAILURE;
-    if (keeper == 0) {
-        leave_caller(jvm.folder, ends[1]);
-        keep_recording(&jvm, options, is_detached, ends[1]);
+    keeper->pid = fork_with_sockets(ends);
+    if (keeper->pid < 0)
+        return false;
+    if (keeper->pid == 0) {
+        leave_caller(jvm->folder, ends[1]);
+        keep_recording(jvm, options, is_detached, ends[1]);
         _exit(EXIT_SUCCESS);
     }
     close(ends[1]);
+    keeper->socket = ends[0];
     if (sampler_wants_perf(options)) /* while the JVM loads the agent */
         perf_event_warm_up();
-    return wait_for_keeper(ends[0], &requests, !is_detached && isatty(STDERR_FILENO));
+    return true;
+}
+
+static int run_keeper(const struct options *options, const char *target, bool is_detached)
+{
+    struct process jvm;
+    struct keeper_link keeper;
+    fill_standard_streams();
+    if (!options_check(options) || !target_find(&jvm, target))
+        return EXIT_WRONG_CALL;
+    sigset_t requests = heeded_requests_to_end();
+    sigprocmask(SIG_BLOCK, &requests, NULL);
+    if (!start_keeper(&keeper, &jvm, options, is_detached))
+        return EXIT_FAILURE;
+    return wait_for_keeper(keeper.socket, &requests, !is_detached && isatty(STDERR_FILENO));
 }
 
 int record_running_jvm(const struct options *options, const char *target)

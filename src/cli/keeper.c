@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -29,11 +30,13 @@ static struct {
     const struct options *options;
     struct output output;
     bool is_detached, shows_progress, has_asked_to_stop;
+    bool is_file_wanted, is_jvm_exiting;
     int command, agent, supply, signals;
-    int recording; /* -1 for a series */
+    int recording; /* -1 for a series, unless it is watched */
     uint64_t files;
     enum stage stage;
     int status;                     /* for NEVER_BEGUN */
+    uint64_t order_ns;              /* when START was sent */
     uint64_t start_ns, deadline_ns; /* by which the agent has to speak */
 } keeper = {.agent = -1, .supply = -1, .recording = -1};
 
@@ -76,16 +79,44 @@ static void ask_to_stop(void)
         keeper.deadline_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
 }
 
+static bool ends_with_command(void)
+{
+    return !keeper.is_detached &&
+           (!keeper.options->duration_ns || options_are_watched(keeper.options));
+}
+
 static void hear_command(void)
 {
     struct packet request;
     bool is_alive = packet_receive(keeper.command, &request, 0);
     if (!is_alive)
         part_with_command(EXIT_FAILURE);
-    if (is_alive ? request.kind == PACKET_STOP : !keeper.options->duration_ns)
+    if (is_alive ? request.kind == PACKET_STOP : ends_with_command())
         ask_to_stop();
+    else if (is_alive && request.kind == PACKET_DUMP)
+        keeper.is_file_wanted = true;
     else if (is_alive && keeper.stage == RECORDING)
         packet_send(keeper.agent, PACKET_STATUS, 0, NULL, -1);
+}
+
+static void pass_file_on(void)
+{
+    packet_send(keeper.command, PACKET_RECORDING, keeper.files, NULL, keeper.recording);
+    keeper.is_file_wanted = false;
+}
+
+/* The agent asks for a file when it has finished the one before. */
+static int open_next_file(void)
+{
+    if (!options_are_watched(keeper.options))
+        return rotation_open(keeper.output.path, keeper.jvm->pid, ++keeper.files,
+                             keeper.options->kept_files);
+    if (keeper.recording >= 0 && keeper.is_file_wanted)
+        pass_file_on();
+    close_if_open(&keeper.recording);
+    keeper.files++;
+    keeper.recording = memfd_create("surefoot-top", MFD_CLOEXEC);
+    return keeper.recording >= 0 ? dup(keeper.recording) : -1;
 }
 
 static void supply_file(void)
@@ -96,8 +127,7 @@ static void supply_file(void)
         return;
     }
     close_if_open(&request.fd);
-    int fd = rotation_open(keeper.output.path, keeper.jvm->pid, ++keeper.files,
-                           keeper.options->kept_files);
+    int fd = open_next_file();
     packet_send(keeper.supply, PACKET_NEXT_FILE, fd < 0 ? (uint64_t)errno : 0, NULL, fd);
     close_if_open(&fd);
 }
@@ -152,6 +182,7 @@ static void hear_agent(void)
         hear_answer_to_start(&packet);
     } else if (packet.kind == PACKET_ENDED) {
         keeper.stage = packet.number ? WHOLE : CUT_SHORT;
+        keeper.is_jvm_exiting = *packet.text;
     } else if (packet.kind == PACKET_RUNNING && isatty(STDERR_FILENO)) {
         show_progress(packet.number);
     }
@@ -207,9 +238,9 @@ static bool send_start(int fd)
         options_write_agent(&order, out);
     if (!out || fclose(out) != 0)
         return complain("the options are too long");
-    bool ends_with_us = !keeper.is_detached && !order.duration_ns;
-    keeper.deadline_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
-    return packet_send(keeper.agent, PACKET_START, ends_with_us, text, fd) ||
+    keeper.order_ns = clock_ns(CLOCK_MONOTONIC);
+    keeper.deadline_ns = keeper.order_ns + PATIENCE_NS;
+    return packet_send(keeper.agent, PACKET_START, ends_with_command(), text, fd) ||
            complain("cannot reach the agent: %s", strerror(errno));
 }
 
@@ -251,6 +282,23 @@ static void tell_stopper(const char *text)
     packet_send(keeper.agent, PACKET_NOTE, 0, text, -1);
 }
 
+static int conclude_watch(void)
+{
+    uint64_t duration_ns = keeper.options->duration_ns;
+    bool is_time_up = duration_ns && clock_ns(CLOCK_MONOTONIC) - keeper.order_ns >= duration_ns;
+    if (keeper.stage == WHOLE)
+        pass_file_on();
+    if (keeper.stage == JVM_DIED)
+        complain("JVM %d crashed or was killed", keeper.jvm->pid);
+    else if (keeper.is_jvm_exiting)
+        complain("JVM %d has ended", keeper.jvm->pid);
+    else if (keeper.stage == WHOLE && !keeper.has_asked_to_stop && !is_time_up)
+        complain("'surefoot stop' has ended the sampling of JVM %d", keeper.jvm->pid);
+    int status = keeper.stage == CUT_SHORT ? EXIT_FAILURE : EXIT_SUCCESS;
+    packet_send(keeper.agent, PACKET_DONE, (uint64_t)status, NULL, -1);
+    return status;
+}
+
 static int conclude(void)
 {
     erase_progress();
@@ -258,6 +306,8 @@ static int conclude(void)
         output_discard(&keeper.output);
         return keeper.status;
     }
+    if (options_are_watched(keeper.options))
+        return conclude_watch();
     if (keeper.stage == JVM_DIED)
         complain("JVM %d crashed or was killed, so the profile may lack its last second",
                  keeper.jvm->pid);

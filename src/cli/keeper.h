@@ -3,7 +3,11 @@
  * never spends its memory on a report. It outlives the command, which may be killed or may have
  * only started the recording.
  *
- * The command sends it STATUS to have the progress shown and STOP for an end, and gets DONE. */
+ * The command sends it STATUS to have the progress shown and STOP for an end, and gets DONE.
+ *
+ * Of a watched series, the keeper holds only the current file. Each DUMP from the command is
+ * answered by a RECORDING with the next file to be finished, and its number. The last file comes
+ * unasked. The others are dropped, so a command that is held up costs the JVM nothing. */
 #ifndef SUREFOOT_CLI_KEEPER_H
 #define SUREFOOT_CLI_KEEPER_H
 

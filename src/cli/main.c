@@ -10,6 +10,7 @@
 #include "cli/report.h"
 #include "cli/stacks.h"
 #include "cli/target.h"
+#include "cli/top.h"
 #include "common/message.h"
 #include "common/options.h"
 
@@ -34,6 +35,7 @@ static const struct subcommand {
     {"stop", stop_recording, JVM, FOR_DUMP},
     {"status", show_status, JVM, 0},
     {"stacks", show_stacks, JVM, 0},
+    {"top", show_top, JVM, FOR_TOP},
     {"list", list, NOTHING, 0},
     {"report", report_recording, RECORDING, FOR_REPORT},
 };
@@ -57,6 +59,7 @@ static int print_help(void)
          "       surefoot start [OPTION...] (PID | NAME)\n"
          "       surefoot dump | stop [-o FILE] (PID | NAME)\n"
          "       surefoot status | stacks (PID | NAME)\n"
+         "       surefoot top [-e EVENT] [-i TIME] [-d TIME] [FILTER...] (PID | NAME)\n"
          "       surefoot list\n"
          "       surefoot report FILE.jfr [OPTION...]\n"
          "       surefoot --help | --version\n\n"
@@ -66,6 +69,8 @@ static int print_help(void)
          "start begins a recording and returns. status describes it, dump copies it as it is so\n"
          "far, and stop ends it. list shows the running JVMs.\n"
          "stacks prints the Java and C stack of every thread, and needs no safepoint.\n"
+         "top shows the hottest methods of the last 5 seconds, live. A FILTER is --thread,\n"
+         "--include or --exclude.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
          "or writes a .collapsed or .txt file.\n\n"
          "Options of record and start:");

@@ -60,6 +60,12 @@ static inline bool options_rotate(const struct options *options)
     return options->loop_ns || options->file_size;
 }
 
+/* A series with no name, whose files are in memory. Only `surefoot top` may order one. */
+static inline bool options_are_watched(const struct options *options)
+{
+    return options->loop_ns && !options->file;
+}
+
 bool options_want_thread(const struct options *options, const char *name);
 
 bool options_file_ends_with(const struct options *options, const char *extension);

@@ -30,7 +30,7 @@ enum packet_kind {
     PACKET_IDLE,
     PACKET_RECORDING, /* brings a file; number: how many of its bytes count */
     PACKET_DONE,      /* number: the exit status */
-    PACKET_ENDED,     /* number: 1 unless a failure cut the recording short */
+    PACKET_ENDED,     /* number: 1 unless a failure cut it short; text: "exit" if the JVM exits */
     PACKET_NEXT_FILE, /* number: that of the file; in an answer with no file, errno */
     PACKET_STACKS,    /* the answer brings a file of text, or else errno as its number */
     PACKET_CALLER,    /* within the agent: brings a connection to serve */

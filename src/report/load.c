@@ -266,7 +266,7 @@ static struct profile *load_recording(struct jfr_reader reader, const char *name
     if (make_profiles(&load) && load_chunks(&load) && has_events(&load, selection->events))
         chain = take_chain(&load.tally);
     finish_profiles(&load, chain);
-    if (chain && !has_selected_samples(&load, chain)) {
+    if (chain && !selection->may_be_empty && !has_selected_samples(&load, chain)) {
         profile_free(chain);
         chain = NULL;
     }

@@ -11,6 +11,7 @@ struct selection {
     struct sample_filter filter;
     bool keeps_details; /* of frames; without it, each frame is its own method */
     bool keeps_runs;
+    bool may_be_empty; /* else it is a mistake if no sample passes */
 };
 
 /* Returns a profile for each selected event, linked by `next` in the order of enum jfr_event. NULL

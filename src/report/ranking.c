@@ -94,6 +94,7 @@ static void name_ranks(struct rank *ranks, const struct note *notes,
 {
     for (; *frames; frames++, ranks++, notes++) {
         ranks->name = (*frames)->name;
+        ranks->is_java = (*frames)->is_java;
         ranks->marks_incomplete = (*frames)->marks_incomplete;
         ranks->marks_unknown_callees = (*frames)->marks_unknown_callees;
         ranks->total = notes->total;

@@ -9,7 +9,7 @@ struct rank {
     const char *name;
     uint64_t self, total;
     uint64_t self_in[PROFILE_STATE_COUNT];
-    bool marks_incomplete, marks_unknown_callees;
+    bool is_java, marks_incomplete, marks_unknown_callees;
     bool hides_callees; /* some of its self samples may belong to methods inlined into it */
     /* A rank of threads stands for `names` names, which share their first `name_length` bytes. */
     int name_length;

@@ -17,7 +17,7 @@ static const char *const state_names[PROFILE_STATE_COUNT] = {
     [PROFILE_WAITING] = "waiting",
 };
 
-static const char *commonest_state(const struct rank *rank)
+const char *text_commonest_state(const struct rank *rank)
 {
     size_t commonest = 0;
     for (size_t state = 1; state < PROFILE_STATE_COUNT; state++)
@@ -26,12 +26,12 @@ static const char *commonest_state(const struct rank *rank)
     return rank->self ? state_names[commonest] : "";
 }
 
-static double seconds(const struct profile *profile, uint64_t samples)
+double text_seconds(const struct profile *profile, uint64_t samples)
 {
     return (double)samples * (double)profile->facts.interval_ns / 1e9;
 }
 
-static double share(const struct profile *profile, uint64_t samples)
+double text_share(const struct profile *profile, uint64_t samples)
 {
     return profile->samples ? 100.0 * (double)samples / (double)profile->samples : 0;
 }
@@ -43,7 +43,7 @@ static void write_samples(const struct profile *profile, FILE *out)
     fprintf(out, "%-12s%" PRIu64, is_wall ? "Wall:" : "Samples:", profile->samples);
     if (facts->interval_ns)
         fprintf(out, "%s of %g ms, covering %.2f ", is_wall ? " samples" : "",
-                (double)facts->interval_ns / 1e6, seconds(profile, profile->samples));
+                (double)facts->interval_ns / 1e6, text_seconds(profile, profile->samples));
     if (!facts->interval_ns)
         fputs(", for which the file gives no interval of time", out);
     else if (is_wall)
@@ -68,8 +68,8 @@ static void write_states(const struct profile *profile, FILE *out)
         uint64_t samples = profile->samples_in[state];
         if (!samples)
             continue;
-        fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, share(profile, samples),
-                seconds(profile, samples), state_names[state]);
+        fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, text_share(profile, samples),
+                text_seconds(profile, samples), state_names[state]);
         label = "";
     }
 }
@@ -105,10 +105,11 @@ static void write_walks(const struct profile_facts *facts, FILE *out)
 static void write_incomplete(const struct profile *profile, const struct rank *methods, FILE *out)
 {
     fprintf(out, "Incomplete: %.2f%% of the samples\n",
-            share(profile, profile->incomplete_samples));
+            text_share(profile, profile->incomplete_samples));
     for (; methods->total; methods++)
         if (methods->marks_incomplete)
-            fprintf(out, "            %.2f%% %s\n", share(profile, methods->total), methods->name);
+            fprintf(out, "            %.2f%% %s\n", text_share(profile, methods->total),
+                    methods->name);
 }
 
 static void write_unknown_callees(const struct profile *profile, const struct rank *methods,
@@ -120,7 +121,7 @@ static void write_unknown_callees(const struct profile *profile, const struct ra
                     "Inlining:   %.2f%% of the samples are in code compiled before the attach, so "
                     "their inlined\n            callees are unknown; record with --recompile to "
                     "resolve them\n",
-                    share(profile, methods->total));
+                    text_share(profile, methods->total));
 }
 
 static void write_dropped(const struct profile_facts *facts, FILE *out)
@@ -141,10 +142,11 @@ static void write_methods(const struct profile *profile, const struct rank *meth
     for (; (is_summary ? method->self : method->total) && most > 0; method++) {
         if (method->marks_incomplete || method->marks_unknown_callees)
             continue;
-        fprintf(out, "%6.1f%% %6.1f%% ", share(profile, method->self),
-                share(profile, method->total));
+        fprintf(out, "%6.1f%% %6.1f%% ", text_share(profile, method->self),
+                text_share(profile, method->total));
         if (is_wall)
-            fprintf(out, "%9.2f  %-15s", seconds(profile, method->self), commonest_state(method));
+            fprintf(out, "%9.2f  %-15s", text_seconds(profile, method->self),
+                    text_commonest_state(method));
         else
             fprintf(out, "%8" PRIu64, method->self);
         fprintf(out, "  %s%s\n", method->name,
@@ -163,9 +165,10 @@ static bool write_thread_table(const struct profile *profile, bool is_summary, F
     for (const struct rank *thread = threads; thread->total; thread++) {
         if (count++ >= SUMMARY_THREADS && is_summary)
             continue;
-        fprintf(out, "%6.1f%% %9.2f %9.2f  %-15s  %.*s", share(profile, thread->self),
-                seconds(profile, thread->self_in[JFR_RUNNING]), seconds(profile, thread->self),
-                commonest_state(thread), thread->name_length, thread->name);
+        fprintf(out, "%6.1f%% %9.2f %9.2f  %-15s  %.*s", text_share(profile, thread->self),
+                text_seconds(profile, thread->self_in[JFR_RUNNING]),
+                text_seconds(profile, thread->self), text_commonest_state(thread),
+                thread->name_length, thread->name);
         fprintf(out, thread->names > 1 ? "* (%zu names)\n" : "\n", thread->names);
     }
     if (count > SUMMARY_THREADS && is_summary)

@@ -6,12 +6,17 @@
 
 #include <stdio.h>
 
-#include "report/profile.h"
+#include "report/ranking.h"
 
 /* With every method and thread. */
 bool text_write(const struct profile *profile, FILE *out);
 
 /* With as many methods as fit on a screen, and none that only called others. */
 bool text_write_summary(const struct profile *profile, FILE *out);
+
+/* The figures of its tables, for other tables. A share is a percentage. */
+double text_share(const struct profile *profile, uint64_t samples);
+double text_seconds(const struct profile *profile, uint64_t samples);
+const char *text_commonest_state(const struct rank *rank);
 
 #endif

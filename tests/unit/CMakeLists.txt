@@ -13,6 +13,7 @@ endforeach()
 target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
+target_sources(top_columns_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top_columns.c)
 
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 target_link_libraries(decode_test PRIVATE ${ZYDIS_LIBRARY})
