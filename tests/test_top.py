@@ -43,7 +43,7 @@ def figures(lines, name):
 def files_in_memory(pid):
     names = []
     for link in Path(f"/proc/{pid}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):
+        with contextlib.suppress(FileNotFoundError):  # closed meanwhile
             names.append(os.readlink(link))
     return sum(name.startswith("/memfd:surefoot-top") for name in names)
 
@@ -205,6 +205,21 @@ def test_ctrl_z_gives_the_terminal_back_until_fg(jvm):
         shell.wait()
         assert "status 0" in terminal.text
         assert terminal.is_restored
+
+
+def test_top_that_is_held_up_misses_frames(jvm):
+    with started([*TOP, "-d", "2500ms", jvm]) as top:
+        until(lambda: jvm.is_recorded)
+        [keeper] = children_of(top.pid)
+        top.send_signal(signal.SIGSTOP)
+        held = set()
+        until(lambda: held.add(files_in_memory(keeper)) or has_ended(keeper))
+        assert not jvm.is_recorded
+        top.send_signal(signal.SIGCONT)
+        windows = re.findall(r"last ([\d.]+) s", top.stdout.read())
+    assert max(held) <= 2
+    assert len(windows) == 2  # the one that it had asked for, and the last
+    assert float(windows[1]) < 1
 
 
 def test_reader_that_leaves_ends_top(jvm):
