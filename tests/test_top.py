@@ -242,6 +242,12 @@ def test_filter_that_passes_nothing_is_no_error(jvm, option):
     assert result.stderr == ""
 
 
+def test_excluded_stacks_are_left_out(jvm):
+    lines = surefoot("top", "-i", "1ms", "-d", "300ms", "-X", "OddNames.*", jvm).stdout.splitlines()
+    assert figures(lines, r"Resident\.burst")
+    assert not figures(lines, r"OddNames\..*")
+
+
 def test_another_recording_is_left_alone(jvm):
     surefoot("start", "-i", "1ms", jvm)
     with on_terminal(*TOP, jvm) as (terminal, top):
