@@ -9,9 +9,12 @@ JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
 SUITE := bench $(if $(ARGS),,production recordings incidents virtual)
 MAKEFLAGS += --no-print-directory
 
+# The lock lets .ci/run make two targets at once.
+CMAKE := flock Makefile cmake
+
 define build
-cmake -S . -B build --log-level=WARNING $(1) $(CMAKE_FLAGS)
-cmake --build build --parallel $(shell nproc)
+$(CMAKE) -S . -B build --log-level=WARNING $(1) $(CMAKE_FLAGS)
+$(CMAKE) --build build --parallel $(shell nproc)
 endef
 
 .PHONY: all dev fuzzers demo test lint bench soak fuzz clean
@@ -27,7 +30,7 @@ dev:
 
 fuzzers: dev
 	@scripts/install fuzz
-	cmake --build build --parallel $(shell nproc) --target fuzzers
+	$(CMAKE) --build build --parallel $(shell nproc) --target fuzzers
 
 demo: all
 	@scripts/install python

@@ -27,20 +27,20 @@ void *malloc(size_t size)
     return __libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     wait_for_lock();
-    return __libc_calloc(count, size);
+    return __libc_calloc(nmemb, size);
 }
 
-void *realloc(void *memory, size_t size)
+void *realloc(void *ptr, size_t size)
 {
     wait_for_lock();
-    return __libc_realloc(memory, size);
+    return __libc_realloc(ptr, size);
 }
 
-void free(void *memory)
+void free(void *ptr)
 {
     wait_for_lock();
-    __libc_free(memory);
+    __libc_free(ptr);
 }
