@@ -101,6 +101,7 @@ def test_fault_under_the_interpreter(jdk, dies_as_before):
         ("divide", "SIGFPE, arithmetic error", ["divide"]),
         ("wild_call", "SIGSEGV, call or jump to no code", ["[unknown]", "wild_call"]),
         ("small_alternate_stack", "SIGSEGV", [*SEGV[:2], "small_alternate_stack"]),
+        ("recover_then_segv", "SIGSEGV", [*SEGV[:2], "recover_then_segv"]),
     ],
 )
 def test_other_faults(dies_as_before, way, cause, top):

@@ -54,12 +54,12 @@ static char *take_unused(void)
 }
 
 /* A library may have put its own in its place, or a handler of ours another spare one: nobody else
- * would choose our odd size. */
+ * would choose our odd sizes. */
 static void take_back(void *given)
 {
     stack_t present;
     sigaltstack(NULL, &present);
-    bool is_spare = present.ss_size == SPARE_STACK_BYTES;
+    bool is_spare = present.ss_size == SPARE_STACK_BYTES || present.ss_size == STAND_IN_BYTES;
     if (is_spare && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) != 0)
         return;
     pthread_mutex_lock(&lock);
@@ -87,11 +87,29 @@ void spare_stack_give(void)
         sigaltstack(&stack, NULL);
 }
 
+/* A signal in the midst of it would begin the present stack anew. The handler's return restores the
+ * mask, and the stack of the context. */
+static bool change_in_handler(ucontext_t *context, stack_t stack)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool is_changed = sf_replace_signal_stack(&stack) == 0;
+    if (is_changed)
+        context->uc_stack = stack;
+    else
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_changed;
+}
+
 bool spare_stack_replace(ucontext_t *context)
 {
-    stack_t stack = {.ss_sp = map_stacks(1), .ss_size = SPARE_STACK_BYTES};
-    if (!stack.ss_sp || sf_replace_signal_stack(&stack) != 0)
-        return false;
-    context->uc_stack = stack; /* which the kernel restores as the handler returns */
-    return true;
+    stack_t stack = {.ss_sp = map_stacks(1), .ss_size = STAND_IN_BYTES};
+    return stack.ss_sp && change_in_handler(context, stack);
+}
+
+bool spare_stack_leave(ucontext_t *context)
+{
+    return context->uc_stack.ss_size == SPARE_STACK_BYTES &&
+           change_in_handler(context, (stack_t){.ss_flags = SS_DISABLE});
 }

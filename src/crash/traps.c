@@ -14,6 +14,7 @@
 #include "chain/chain.h"
 #include "crash/failure.h"
 #include "crash/spare_stack.h"
+#include "hotspot/code_cache.h"
 #include "hotspot/layout.h"
 #include "hotspot/libjvm.h"
 #include "safe/action.h"
@@ -76,8 +77,17 @@ static bool would_have_had_room(const ucontext_t *context)
  * faults again. */
 static bool moves_to_spare_stack(const siginfo_t *info, ucontext_t *context)
 {
-    return info->si_code > 0 && context->uc_stack.ss_size < SPARE_STACK_BYTES &&
+    return info->si_code > 0 && context->uc_stack.ss_size < STAND_IN_BYTES &&
            spare_stack_replace(context);
+}
+
+/* A library may recover from its own faults only on the stack where they happened, as
+ * async-profiler does, and its handler may be before or after ours. So the fault happens again, on
+ * that stack. */
+static bool moves_to_own_stack(const siginfo_t *info, ucontext_t *context)
+{
+    return info->si_code > 0 && !sf_is_generated(sf_word_at((uintptr_t)context + SF_CONTEXT_PC)) &&
+           spare_stack_leave(context);
 }
 
 static void handle_fault(int signal, siginfo_t *info, ucontext_t *context)
@@ -91,6 +101,8 @@ static void handle_fault(int signal, siginfo_t *info, ucontext_t *context)
         take_default_action(signal, info);
         return;
     }
+    if (is_diverted && moves_to_own_stack(info, context))
+        return;
     /* To ask twice about a stack's guard pages would change what the JVM prints. */
     if (earlier_is_jvms[signal] && !is_on_stack) {
         if (jvm_handler(signal, info, context, false))

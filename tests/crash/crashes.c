@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <jni.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -203,6 +204,30 @@ APART static void restore_and_abort(void)
     abort();
 }
 
+static sigjmp_buf *volatile recovery;
+
+/* Like async-profiler's, it takes a fault for its own only if the way back is on the same stack. */
+static void recover_if_near(int signal, siginfo_t *info, void *context)
+{
+    if ((uintptr_t)recovery - (uintptr_t)__builtin_frame_address(0) < 1 << 15)
+        siglongjmp(*recovery, 1);
+    displaced.sa_sigaction(signal, info, context);
+}
+
+APART static void recover_then_segv(void)
+{
+    sigaction(SIGSEGV, NULL, &displaced);
+    struct sigaction action = displaced;
+    action.sa_sigaction = recover_if_near;
+    sigaction(SIGSEGV, &action, NULL);
+    sigjmp_buf here;
+    recovery = &here;
+    if (!sigsetjmp(here, true))
+        *nowhere = 1;
+    recovery = NULL;
+    segv();
+}
+
 APART static void own_alternate_stack(void)
 {
     static char memory[1 << 16];
@@ -245,6 +270,7 @@ static const struct {
             WAY(deaf_loop),
             WAY(survive_abort_signal),
             WAY(restore_and_abort),
+            WAY(recover_then_segv),
             WAY(own_alternate_stack),
             WAY(lock_memory)};
 
