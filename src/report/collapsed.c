@@ -55,7 +55,7 @@ static bool write_lines(const struct ordered_stack *each, struct line *line, FIL
 bool collapsed_write(const struct profile *profile, FILE *out)
 {
     struct line line = {0};
-    struct ordered_stack *stacks = order_stacks(profile, true);
+    struct ordered_stack *stacks = order_stacks(profile, SAME_LINE);
     bool ok = stacks && write_lines(stacks, &line, out);
     free(line.text);
     free(line.ends);

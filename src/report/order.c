@@ -15,7 +15,7 @@ static int by_name(const void *left, const void *right)
 }
 
 /* For each frame its place in the order, from 1 on. 0 is for the end of a stack. */
-static uint32_t *make_keys(const struct profile *profile, bool by_line)
+static uint32_t *make_keys(const struct profile *profile, enum likeness likeness)
 {
     size_t count = profile_frame_count(profile);
     const struct profile_frame **frames = profile_frames(profile);
@@ -23,8 +23,8 @@ static uint32_t *make_keys(const struct profile *profile, bool by_line)
     if (keys)
         qsort(frames, count, sizeof(const struct profile_frame *), by_name);
     for (uint32_t i = 0, key = 0; keys && i < count; i++) {
-        key += i == 0 || frames[i - 1]->method != frames[i]->method ||
-               (by_line && frames[i - 1]->details.line != frames[i]->details.line);
+        key += i == 0 || likeness == SAME_DETAILS || frames[i - 1]->method != frames[i]->method ||
+               (likeness == SAME_LINE && frames[i - 1]->details.line != frames[i]->details.line);
         keys[frames[i]->index] = key;
     }
     free(frames);
@@ -71,10 +71,10 @@ static void sort(const uint32_t *keys, struct ordered_stack *items, size_t count
         *out++ = b == items + count || comes_first(keys, a, b) ? *a++ : *b++;
 }
 
-struct ordered_stack *order_stacks(const struct profile *profile, bool by_line)
+struct ordered_stack *order_stacks(const struct profile *profile, enum likeness likeness)
 {
     size_t count = profile_stack_count(profile);
-    uint32_t *keys = make_keys(profile, by_line);
+    uint32_t *keys = make_keys(profile, likeness);
     const struct profile_stack **stacks = profile_stacks(profile);
     struct ordered_stack *spare = calloc(count / 2 + 1, sizeof *spare);
     struct ordered_stack *items = keys && stacks && spare ? calloc(count + 1, sizeof *items) : NULL;

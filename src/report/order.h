@@ -10,8 +10,10 @@ struct ordered_stack {
     uint32_t key;    /* private: of the frame after those */
 };
 
-/* Frames are alike if their methods are, and with `by_line` their lines too. Returns an array to
- * free(), which ends with a NULL stack, or NULL if memory ran out. */
-struct ordered_stack *order_stacks(const struct profile *profile, bool by_line);
+/* What two frames must have in common to be alike. Each includes those before it. */
+enum likeness { SAME_METHOD, SAME_LINE, SAME_DETAILS };
+
+/* Returns an array to free(), which ends with a NULL stack, or NULL if memory ran out. */
+struct ordered_stack *order_stacks(const struct profile *profile, enum likeness likeness);
 
 #endif

@@ -18,6 +18,7 @@
 #include "common/message.h"
 #include "common/packet.h"
 #include "report/collapsed.h"
+#include "report/html.h"
 #include "report/part.h"
 #include "report/text.h"
 
@@ -30,6 +31,7 @@ struct format {
 /* A recording is not written from a profile: a profile is made from it. */
 static const struct format formats[] = {
     {".jfr", NULL, false, false},
+    {".html", html_write, true, true},
     {".collapsed", collapsed_write, false, false},
     {".txt", text_write, false, false},
 };
@@ -122,8 +124,8 @@ bool output_prepare(struct output *output, const char *name)
         return true;
     output->format = format_of(name);
     if (!output->format)
-        return complain("unknown format for '%s': end the name with .jfr, .collapsed or .txt",
-                        name);
+        return complain(
+            "unknown format for '%s': end the name with .jfr, .html, .collapsed or .txt", name);
     if (!resolve(name, output->path))
         return complain("cannot write '%s': %s", name,
                         errno == ENOENT ? "its folder does not exist" : strerror(errno));

@@ -74,6 +74,25 @@ static size_t innermost(const struct profile_stack *stack)
     return top > 0 && stack->frames[top]->marks_unknown_callees ? top - 1 : top;
 }
 
+static size_t self_place(const struct profile *profile, const struct profile_stack *stack,
+                         struct note *notes)
+{
+    return profile->event == JFR_WALL ? most_telling(stack, notes) : innermost(stack);
+}
+
+uint32_t *rank_self_places(const struct profile *profile)
+{
+    size_t count = profile_stack_count(profile);
+    const struct profile_stack **stacks = profile_stacks(profile);
+    struct note *notes = calloc(profile_frame_count(profile) + 1, sizeof *notes);
+    uint32_t *places = stacks && notes ? calloc(count + 1, sizeof *places) : NULL;
+    for (size_t i = 0; places && i < count; i++)
+        places[i] = (uint32_t)self_place(profile, stacks[i], notes);
+    free(notes);
+    free(stacks);
+    return places;
+}
+
 static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_COUNT])
 {
     for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
@@ -125,7 +144,7 @@ struct rank *rank_methods(const struct profile *profile)
         struct rank *no_java = &ranks[count];
         for (const struct profile_stack **each = stacks; *each; each++) {
             const struct profile_stack *stack = *each;
-            size_t at = profile->event == JFR_WALL ? most_telling(stack, notes) : innermost(stack);
+            size_t at = self_place(profile, stack, notes);
             struct rank *rank =
                 at < stack->depth ? &ranks[stack->frames[at]->method->index] : no_java;
             rank->hides_callees |=

@@ -1,0 +1,158 @@
+/* viewer/data.js reads what is written here. Facts and names are JSON, in script elements that no
+ * browser runs. A profile may be written inside a JVM, whose locale is unknown, so its numbers are
+ * all integers. */
+#include "report/html.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/html_stacks.h"
+
+/* Made by scripts/embed_viewer.py. */
+extern const char viewer_before_data[], viewer_after_data[];
+
+/* With no '<', nothing can end the element or open a comment. */
+static void write_string(const char *text, FILE *out)
+{
+    fputc_unlocked('"', out);
+    for (const unsigned char *at = (const unsigned char *)(text ? text : ""); *at; at++)
+        if (*at < ' ' || *at == '"' || *at == '\\' || *at == '<')
+            fprintf(out, "\\u%04x", *at);
+        else
+            fputc_unlocked(*at, out);
+    fputc_unlocked('"', out);
+}
+
+static void write_frame(const struct profile_frame *frame, FILE *out)
+{
+    const struct frame_details *details = &frame->details;
+    if (frame->method == frame) {
+        fputc('[', out);
+        write_string(frame->name, out);
+        fprintf(out, ",%d]", frame->is_java);
+        return;
+    }
+    fprintf(out, "[%zu,%" PRIu64 ",%" PRIu32, frame->method->index, details->kind, details->line);
+    if (details->source || details->library) {
+        fputc(',', out);
+        write_string(details->source ? details->source : details->library, out);
+    }
+    fputc(']', out);
+}
+
+static bool write_frames(const struct profile *profile, FILE *out)
+{
+    const struct profile_frame **frames = profile_frames(profile);
+    if (!frames)
+        return false;
+    fputs(",\n\"frames\":[", out);
+    for (size_t i = 0; frames[i]; i++) {
+        fputs(i ? "," : "", out);
+        write_frame(frames[i], out);
+    }
+    fputc(']', out);
+    free(frames);
+    return true;
+}
+
+static bool write_threads(const struct profile *profile, FILE *out)
+{
+    const struct profile_thread **threads = profile_sorted_threads(profile);
+    if (!threads)
+        return false;
+    fputs(",\n\"threads\":{", out);
+    const char *separator = "";
+    for (const struct profile_thread **thread = threads; profile->run_count && *thread; thread++) {
+        if ((*thread)->verdict == PROFILE_LEFT_OUT)
+            continue;
+        fprintf(out, "%s\"%zu\":", separator, (*thread)->index);
+        write_string((*thread)->name, out);
+        separator = ",";
+    }
+    fputc('}', out);
+    free(threads);
+    return true;
+}
+
+static void write_facts(const struct profile *profile, const struct html_sizes *sizes, FILE *out)
+{
+    fprintf(out,
+            "\"event\":\"%s\",\"samples\":%" PRIu64 ",\"incomplete\":%" PRIu64
+            ",\"intervalNs\":%" PRIu64 ",\"startNs\":%" PRIu64 ",\"durationNs\":%" PRIu64,
+            profile_event_name(profile->event), profile->samples, profile->incomplete_samples,
+            profile->facts.interval_ns, profile->start_ns, profile->duration_ns);
+    fprintf(out, ",\"stacks\":%zu,\"nodes\":%zu,\"cells\":%zu,\"slices\":%zu,\"sliceNs\":%" PRIu64,
+            sizes->stacks, sizes->nodes, sizes->cells, sizes->slices, sizes->slice_ns);
+    fputs(",\"jvm\":", out);
+    write_string(profile->jvm, out);
+    fputs(",\"program\":", out);
+    write_string(profile->program, out);
+}
+
+static bool write_profile(const struct profile *profile, FILE *out)
+{
+    struct html_sizes sizes;
+    fputs("<script type=\"text/plain\" class=\"stacks\">", out);
+    if (!html_write_stacks(profile, &sizes, out))
+        return false;
+    fputs("</script>\n<script type=\"application/json\" class=\"facts\">{", out);
+    write_facts(profile, &sizes, out);
+    if (!write_threads(profile, out) || !write_frames(profile, out))
+        return false;
+    fputs("}</script>\n", out);
+    return true;
+}
+
+bool html_write(const struct profile *profile, FILE *out)
+{
+    fputs(viewer_before_data, out);
+    for (; profile; profile = profile->next)
+        if (!write_profile(profile, out))
+            return false;
+    fputs(viewer_after_data, out);
+    return true;
+}
+
+static void write_pair(const char *key, const double amounts[SIDE_COUNT], FILE *out)
+{
+    fprintf(out, ",\"%s\":[%.12g,%.12g]", key, amounts[BEFORE], amounts[AFTER]);
+}
+
+static void write_change(const struct change *change, FILE *out)
+{
+    fputs("{\"name\":", out);
+    write_string(change->name, out);
+    write_pair("self", change->self, out);
+    write_pair("total", change->total, out);
+    if (isfinite(change->noise))
+        fprintf(out, ",\"noise\":%.12g", change->noise);
+    fprintf(out, ",\"isReal\":%s}", change->is_real ? "true" : "false");
+}
+
+bool html_write_comparison(const struct comparison *comparison, FILE *out)
+{
+    fputs(viewer_before_data, out);
+    if (!write_profile(comparison->profiles[BEFORE], out) ||
+        !write_profile(comparison->profiles[AFTER], out))
+        return false;
+    fputs("<script type=\"application/json\" id=\"comparison\">{\"files\":[", out);
+    write_string(comparison->files[BEFORE], out);
+    fputc(',', out);
+    write_string(comparison->files[AFTER], out);
+    fprintf(out, "],\"inSeconds\":%d,\"perOperation\":%d",
+            comparison->unit == IN_SECONDS || comparison->unit == IN_SECONDS_PER_OPERATION,
+            comparison->unit == IN_SECONDS_PER_OPERATION ||
+                comparison->unit == IN_SAMPLES_PER_OPERATION);
+    write_pair("sampleAmounts", comparison->sample_amounts, out);
+    fputs(",\"whole\":", out);
+    write_change(&comparison->whole, out);
+    fputs(",\"methods\":[", out);
+    for (size_t i = 0; i < comparison->method_count; i++) {
+        fputs(i ? ",\n" : "", out);
+        write_change(&comparison->methods[i], out);
+    }
+    fputs("]}</script>\n", out);
+    fputs(viewer_after_data, out);
+    return true;
+}

@@ -1,0 +1,31 @@
+// Shortens names: packages go first, then the class, and the method last.
+/** @import { Method } from "./data.js" */
+
+/**
+ * "java.util.HashMap.get" is "java.util.", "HashMap." and "get".
+ * @param {Method} method
+ */
+export function partsOf({ name, isJava }) {
+  const separator = isJava ? "." : "::";
+  const parts = (isJava ? name : name.replace(/[<(].*/, "")).split(separator).slice(0, -1);
+  const scopes = parts.map((part) => part + separator);
+  const owner = scopes.pop() ?? "";
+  const scope = scopes.join("");
+  return { scope, owner, own: name.slice(scope.length + owner.length) };
+}
+
+/** @param {Method} method */
+export function shortName(method) {
+  const { owner, own } = partsOf(method);
+  return owner + own;
+}
+
+/**
+ * The longest is first.
+ * @param {Method} method
+ */
+export function spellingsOf(method) {
+  const { scope, owner, own } = partsOf(method);
+  const initials = method.isJava ? scope.replace(/([^.])[^.]*/gu, "$1") : "";
+  return [method.name, initials + owner + own, owner + own, own];
+}
