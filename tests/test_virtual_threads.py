@@ -105,6 +105,7 @@ def test_each_kind_of_wait(jdk, classes, tmp_path):
     before_24 = jdk.version < 24  # whose monitors pin
     expected = {
         "pinned": ("STATE_PARKED", True),
+        "second": ("STATE_WAITING_IN_NATIVE", True),  # for the class that "pinned" initializes
         "": ("STATE_PARKED", False),
         "blocked": ("STATE_BLOCKED_ON_MONITOR_ENTER", before_24),
         "waiting": ("STATE_IN_OBJECT_WAIT", before_24),
@@ -169,6 +170,54 @@ def test_a_small_part_of_one_executor_stands_for_all(classes, tmp_path):
         surefoot("record", "-e", "wall", "-i", "2ms", "-d", "2s", "-o", path, jvm)
     ticks = report(path, "--thread", "main").total
     assert report(path, "--thread", "in-executor").total / ticks == approx(30000, rel=0.05)
+
+
+def record_wall(jvm, path, *options):
+    surefoot("record", "-e", "wall", "-i", "2ms", "-d", "1500ms", *options, "-o", path, jvm)
+
+
+def mean_counts(path, names):
+    """How many threads of each name the recording shows at a time."""
+    ticks = report(path, "--thread", "main").total
+    return {name: report(path, "--thread", name).total / ticks for name in names}
+
+
+@pytest.mark.parametrize(("jdk", "depth", "width"), [(JDKS[0], 4, 11), (JDKS[1], 9, 3)], ids=str)
+def test_nested_scopes_keep_their_weight(jdk, depth, width, classes, tmp_path):
+    path = tmp_path / "app.jfr"
+    with running(virtual(jdk, classes, "tree", depth, f"-Dwidth={width}")) as jvm:
+        record_wall(jvm, path)
+    seen = mean_counts(path, ["first", "leaf", "branch"])
+    assert seen["first"] + seen["leaf"] == approx(width**depth, rel=0.05)
+    assert seen["branch"] == approx(sum(width**level for level in range(1, depth)), rel=0.05)
+    assert seen["first"] == approx(width ** (depth - 1), rel=0.25)
+
+
+def test_scopes_too_deep_to_search_are_marked(classes, tmp_path):
+    path = tmp_path / "app.jfr"
+    with running(virtual(ANY_JDK, classes, "tree", 100, "-Dwidth=1")) as jvm:
+        assert "their scopes are too deep" in surefoot("stacks", jvm).stdout
+        record_wall(jvm, path)
+    assert mean_counts(path, ["branch"]) == approx({"branch": 64}, rel=0.05)
+    marks = report(path).matching("incomplete: virtual threads left out")
+    assert marks == approx(report(path, "--thread", "main").total, rel=0.05)
+
+
+@pytest.mark.parametrize(("jdk", "collector"), [(JDKS[0], "G1"), (JDKS[1], "Z")], ids=str)
+def test_the_few_that_remain_after_a_burst(jdk, collector, classes, tmp_path):
+    path = tmp_path / "app.jfr"
+    with running(virtual(jdk, classes, "burst", 60000, f"-XX:+Use{collector}GC")) as jvm:
+        record_wall(jvm, path)
+    expected = {f"late-{i}": 1 for i in range(5)}
+    assert mean_counts(path, expected) == approx(expected, rel=0.05)
+
+
+def test_the_budget_goes_to_the_threads_that_are_asked_for(classes, tmp_path):
+    path = tmp_path / "app.jfr"
+    with running(virtual(ANY_JDK, classes, "needles", 2000)) as jvm:
+        record_wall(jvm, path, "--thread", "[mn][ae][ie]*")  # main and the needles
+    expected = {f"needle-{i}": 1 for i in range(0, 2000, 400)}
+    assert mean_counts(path, expected) == approx(expected, rel=0.25)
 
 
 @each_jdk

@@ -160,12 +160,16 @@ typedef struct surefoot_unmounted {
     uint64_t weight;  /* it is met once in this many turns */
 } surefoot_unmounted;
 
-/* The JDK keeps virtual threads in hash tables. A round takes some buckets from each, and the
+/* The JDK keeps virtual threads in hash tables. A round takes some threads from each, and the
  * next turn takes the next ones. So the cost has a bound, and the weights add up without bias. */
 typedef struct surefoot_round {
-    uint32_t buckets; /* of each table, with about one thread in two */
+    /* The most threads to take from an executor. The scopes that they own share that number again,
+     * at each depth. With `is_once`, it is the buckets to take from each table. */
+    uint32_t budget;
     uint64_t turn;
     bool is_once; /* turns 0 to sweep - 1 meet each thread once, whatever its weight */
+    /* NULL, or gets each thread's name first. Returns false to spare its walk and its visit. */
+    bool (*wants)(struct surefoot_round *round, const char *name);
     /* Gets each thread, with its frames and state. Returns false to end the round. */
     bool (*visit)(struct surefoot_round *round, const surefoot_unmounted *thread,
                   const surefoot_stack *stack);
@@ -175,8 +179,9 @@ typedef struct surefoot_round {
 } surefoot_round;
 
 /* Walks virtual threads that have begun to run and have no carrier now, each into `stack`. Gives
- * SUREFOOT_END_ROOT for a whole round, SUREFOOT_END_FILTERED if `visit` ended it, and
- * SUREFOOT_END_MOVED if a pause of the collector did: the visits were true, but some are missing.
+ * SUREFOOT_END_ROOT for a whole round. Otherwise the visits were true, but some are missing:
+ * SUREFOOT_END_FILTERED if `visit` ended it, SUREFOOT_END_MOVED if a pause of the collector did,
+ * and SUREFOOT_END_DEPTH if scopes nest more than 64 deep or the round reached its limit of steps.
  * It takes no lock, allocates nothing and runs none of the JVM's code, but is not signal-safe. */
 surefoot_end surefoot_walk_unmounted(surefoot_stack *stack, surefoot_round *round);
 

@@ -6,6 +6,7 @@ const char *const loss_reasons[LOSS_COUNT] = {
     [LOST_MEMORY_LIMIT] = "memory limit",
     [LOST_NO_WORKSPACE] = "too many walks at once",
     [LOST_BETWEEN_TICKS] = "ran between ticks",
+    [LOST_IN_SCOPES] = "virtual threads left out",
 };
 
 const char *text_in(const struct generation *generation, entry_id text)

@@ -14,6 +14,8 @@
 /* One more workspace belongs to recorder_observe(). */
 enum { SHARED_WORKSPACES = 64, NAME_SPACE = 16384 };
 
+enum { UNKNOWN_ID = -1 }; /* of a virtual thread, while the collector moves it */
+
 /* The frames are followed by a struct recorded_stack of the same depth. */
 struct workspace {
     atomic_bool taken;
@@ -194,7 +196,7 @@ static const struct thread_label *find_mounted(const struct recorder *recorder,
                                                struct workspace *workspace, surefoot_thread carrier)
 {
     if (!label_mounted_thread(carrier, &workspace->mounted))
-        workspace->mounted.java_id = -1;
+        workspace->mounted.java_id = UNKNOWN_ID;
     if (recorder->options & SUREFOOT_STOP_AT_VIRTUAL_ROOT)
         workspace->mounted.tid = 0;
     return &workspace->mounted;
@@ -304,13 +306,17 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
     return sample;
 }
 
-/* A virtual thread that waits keeps its carrier from others. A wait for the JVM, as at a safepoint,
- * is not its doing. */
-static bool is_pinned(const surefoot_stack *walk)
+/* A virtual thread that waits keeps its carrier from others. */
+static bool holds_carrier(const surefoot_stack *walk)
 {
-    enum jfr_thread_state state = state_of(walk);
-    return walk->is_virtual && state != JFR_RUNNING &&
-           (state != JFR_WAITING_IN_NATIVE || walk->state & JVMTI_THREAD_STATE_IN_NATIVE);
+    return walk->is_virtual && state_of(walk) != JFR_RUNNING;
+}
+
+/* A wait at a safepoint is not the thread's doing, but looks like one for a class's initializer or
+ * loader. Only those last until a later look that falls outside the collector's pauses. */
+static bool may_be_at_safepoint(const surefoot_stack *walk)
+{
+    return state_of(walk) == JFR_WAITING_IN_NATIVE && !(walk->state & JVMTI_THREAD_STATE_IN_NATIVE);
 }
 
 static surefoot_end walk_at_rest(const struct recorder *recorder, surefoot_stack *walk,
@@ -325,7 +331,7 @@ static surefoot_end walk_at_rest(const struct recorder *recorder, surefoot_stack
 
 surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
                               const struct thread_label *label, surefoot_thread thread,
-                              struct recorded_sample *sample)
+                              struct recorded_sample *sample, struct look *look)
 {
     struct entering to = {.generation = generation,
                           .workspace = workspace_at(recorder, SHARED_WORKSPACES)};
@@ -338,9 +344,13 @@ surefoot_end recorder_observe(struct recorder *recorder, struct generation *gene
         label = find_mounted(recorder, to.workspace, thread);
         end = walk.is_virtual && label->java_id == id ? end : SUREFOOT_END_MOVED;
     }
-    if (found_no_stack(end))
+    bool is_unsure = holds_carrier(&walk) && may_be_at_safepoint(&walk) && !look->is_repeat;
+    bool is_in_pause = walk.is_virtual && label->java_id == UNKNOWN_ID;
+    look->is_final =
+        (end == SUREFOOT_END_ROOT || end == SUREFOOT_END_DEPTH) && !is_unsure && !is_in_pause;
+    if (found_no_stack(end) || (look->is_repeat && !look->is_final))
         return end;
-    to.is_pinned = is_pinned(&walk);
+    to.is_pinned = holds_carrier(&walk) && !is_unsure;
     sample->thread = generation_intern_thread(generation, label);
     sample->stack = intern_stack(&to, &walk, end);
     sample->state = (uint8_t)state_of(&walk);

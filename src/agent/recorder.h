@@ -52,11 +52,16 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
                                                 const surefoot_unmounted *thread,
                                                 const surefoot_stack *stack);
 
+struct look {
+    bool is_repeat; /* the thread has not run since an earlier one, which filled in the sample */
+    bool is_final;  /* set by the look: another would tell no more. Only such a repeat counts. */
+};
+
 /* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
  * Returns how the walk ended. Only one thread may call it. */
 surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
                               const struct thread_label *label, surefoot_thread thread,
-                              struct recorded_sample *sample);
+                              struct recorded_sample *sample, struct look *look);
 
 /* True for the results of recorder_observe() that leave `sample` alone. */
 static inline bool found_no_stack(surefoot_end end)

@@ -87,7 +87,7 @@ struct generation {
 };
 
 /* Why samples have no stack. */
-enum loss { LOST_MEMORY_LIMIT, LOST_NO_WORKSPACE, LOST_BETWEEN_TICKS, LOSS_COUNT };
+enum loss { LOST_MEMORY_LIMIT, LOST_NO_WORKSPACE, LOST_BETWEEN_TICKS, LOST_IN_SCOPES, LOSS_COUNT };
 
 struct recording {
     struct generation generations[2];

@@ -156,7 +156,7 @@ static bool start_sampling(void)
         return false;
     if (!threads_start(&session.options, &session.recorder.recording))
         complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
-    else if (!wall_ticker_start(&session.recorder, options_interval(&session.options, JFR_WALL)) ||
+    else if (!wall_ticker_start(&session.recorder, &session.options) ||
              !start_agent_thread(&session.thread, run_session))
         complain("cannot start a thread: %s", strerror(errno));
     else

@@ -16,6 +16,7 @@ struct rest {
     enum { REST_UNKNOWN, REST_IN_BATCH, REST_NONE } place; /* of the thread at that tick */
     uint64_t since; /* the number of the tick that last saw the clock move */
     uint64_t last;  /* its next look stands for `span` intervals that end with this one */
+    uint64_t retry; /* the tick from which it is walked again though it has not run, or 0 */
     uint32_t span;
     struct recorded_sample batch;
 };

@@ -11,6 +11,7 @@ enum { MOST_IN_ROUND = 4096 };
 
 struct unmounted_sampler {
     struct recorder *recorder;
+    const struct options *options;
     struct generation *generation;
     surefoot_round round;
     uint64_t tick, last_tick; /* the present one, and the last that rounds have counted for */
@@ -22,7 +23,8 @@ struct unmounted_sampler {
 };
 
 /* NULL if there is no memory. Give it to free(). */
-struct unmounted_sampler *unmounted_create(struct recorder *recorder);
+struct unmounted_sampler *unmounted_create(struct recorder *recorder,
+                                           const struct options *options);
 
 void unmounted_sample(struct unmounted_sampler *sampler, struct wall_tick tick);
 

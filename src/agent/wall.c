@@ -11,12 +11,17 @@ static void add_batch(struct recording *recording, struct generation *generation
     rest->batch.count = 0;
 }
 
+/* A walk can fail for a passing reason, and the thread may then rest for hours. So it is repeated,
+ * each time after twice as long. A better one also stands for the samples that have gathered. */
 static surefoot_end observe(struct recorder *recorder, struct generation *generation,
-                            struct thread *thread)
+                            struct thread *thread, uint64_t tick, struct look look)
 {
-    struct recorded_sample *batch = &thread->rest.batch;
+    struct rest *rest = &thread->rest;
     surefoot_thread handle = {thread->address, thread->tid};
-    return recorder_observe(recorder, generation, thread->label, handle, batch);
+    surefoot_end end =
+        recorder_observe(recorder, generation, thread->label, handle, &rest->batch, &look);
+    rest->retry = look.is_final ? 0 : tick + (tick - rest->since) + 1;
+    return end;
 }
 
 /* A tick is often late because the thread had our CPU, and then comes just as that begins to wait.
@@ -42,13 +47,18 @@ static uint32_t find_rest(struct recorder *recorder, struct generation *generati
     bool is_new = rest->span == 0;
     uint32_t missed = !is_new && tick->number > rest->last ? tick->number - rest->last : 0;
     uint32_t count = is_new ? 1 : rest->span + missed;
-    if (cpu_ns == 0 || (cpu_ns == rest->cpu_ns && rest->place == REST_IN_BATCH))
-        return cpu_ns ? count : 0;
+    if (cpu_ns == 0)
+        return 0;
+    if (cpu_ns == rest->cpu_ns && rest->place == REST_IN_BATCH) {
+        if (rest->retry && tick->number >= rest->retry)
+            observe(recorder, generation, thread, tick->number, (struct look){.is_repeat = true});
+        return count;
+    }
     uint64_t used = (cpu_ns - rest->cpu_ns + tick->interval_ns / 2) / tick->interval_ns;
     count -= place_missed(thread, missed, used);
     rest->since = tick->number;
     add_batch(&recorder->recording, generation, rest);
-    surefoot_end end = observe(recorder, generation, thread);
+    surefoot_end end = observe(recorder, generation, thread, tick->number, (struct look){0});
     rest->cpu_ns = cpu_ns;
     rest->place = found_no_stack(end) ? REST_NONE : REST_IN_BATCH;
     if (end == SUREFOOT_END_NEEDS_CONTEXT || end == SUREFOOT_END_MOVED)

@@ -51,14 +51,15 @@ static void *run_ticker(void *unused)
     return unused;
 }
 
-bool wall_ticker_start(struct recorder *recorder, uint64_t interval_ns)
+bool wall_ticker_start(struct recorder *recorder, const struct options *options)
 {
+    uint64_t interval_ns = options_interval(options, JFR_WALL);
     if (!interval_ns)
         return true;
     ticker = (struct ticker){.recorder = recorder,
                              .tick.interval_ns = interval_ns,
                              .start_ns = clock_ns(CLOCK_MONOTONIC)};
-    ticker.unmounted = unmounted_create(recorder);
+    ticker.unmounted = unmounted_create(recorder, options);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);

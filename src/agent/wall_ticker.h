@@ -4,9 +4,10 @@
 #define SUREFOOT_AGENT_WALL_TICKER_H
 
 #include "agent/recorder.h"
+#include "common/options.h"
 
-/* Does nothing if `interval_ns` is 0. False with errno set. */
-bool wall_ticker_start(struct recorder *recorder, uint64_t interval_ns);
+/* Does nothing if the options, which must last, ask for no wall samples. False with errno set. */
+bool wall_ticker_start(struct recorder *recorder, const struct options *options);
 
 /* Harmless if there is no ticker. */
 void wall_ticker_stop(void);

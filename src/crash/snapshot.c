@@ -138,7 +138,7 @@ static bool observe(struct witness *witness)
     struct snapshot *snapshot = call.snapshot;
     struct recorded_sample sample = {.count = 1};
     surefoot_end end = recorder_observe(&snapshot->recorder, snapshot->generation, &witness->label,
-                                        witness->handle, &sample);
+                                        witness->handle, &sample, &(struct look){0});
     bool has_stack = !found_no_stack(end) && (sample.state != JFR_RUNNING || !call.is_open);
     if (has_stack)
         recording_add(&snapshot->recorder.recording, snapshot->generation, &sample);

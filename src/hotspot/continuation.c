@@ -87,12 +87,17 @@ uintptr_t sf_continuation_at(sf_reader *reader, const sf_thread *thread, uintptr
     return sf_is_instance(reader, found, &continuation_class) ? found : 0;
 }
 
+bool sf_is_virtual_thread(sf_reader *reader, uintptr_t object)
+{
+    return sf_is_instance(reader, object, &virtual_class);
+}
+
 uintptr_t sf_mounted_thread(sf_reader *reader, uintptr_t carrier)
 {
     if (!sf_continuations.newest_entry)
         return 0;
     uintptr_t thread = sf_heap_handle(reader, carrier + sf_vm.thread.mounted);
-    return sf_is_instance(reader, thread, &virtual_class) ? thread : 0;
+    return sf_is_virtual_thread(reader, thread) ? thread : 0;
 }
 
 uintptr_t sf_unmounted_continuation(sf_reader *reader, uintptr_t virtual_thread)

@@ -28,6 +28,8 @@ bool sf_is_preempted(sf_reader *reader, const sf_thread *thread);
 
 enum { SF_ENTRY_PARENT = 8, SF_ENTRY_IS_VIRTUAL = 32, SF_ENTRY_SIZE = 64 };
 
+bool sf_is_virtual_thread(sf_reader *reader, uintptr_t object);
+
 /* Objects, or 0. */
 uintptr_t sf_continuation_at(sf_reader *reader, const sf_thread *thread, uintptr_t entry);
 uintptr_t sf_mounted_thread(sf_reader *reader, uintptr_t carrier);

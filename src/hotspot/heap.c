@@ -56,12 +56,34 @@ uint64_t sf_heap_length(sf_reader *reader, uintptr_t array)
     return sf_read(reader, array + sf_heap.array_length, sizeof(uint32_t));
 }
 
-uintptr_t sf_heap_element(sf_reader *reader, uintptr_t array, uint64_t index)
+static uintptr_t element_at(uintptr_t array, uint64_t index)
 {
     uintptr_t first = (uintptr_t)sf_heap.array_bytes + sf_heap.array_bytes % reference_size();
+    return array + first + index * reference_size();
+}
+
+uintptr_t sf_heap_element(sf_reader *reader, uintptr_t array, uint64_t index)
+{
     return index < sf_heap_length(reader, array)
-               ? sf_heap_reference(reader, array + first + index * reference_size())
+               ? sf_heap_reference(reader, element_at(array, index))
                : 0;
+}
+
+/* Generational ZGC keeps colours in the low bits, even of a null. */
+uint64_t sf_heap_skip_nulls(sf_reader *reader, uintptr_t array, uint64_t index, uint64_t end)
+{
+    enum { COLOURS = 0xffff };
+    uint64_t bits = sf_heap.narrow ? UINT64_MAX : ~(uint64_t)COLOURS;
+    unsigned size = reference_size();
+    uint32_t faults = reader->faults;
+    for (; index < end && reader->faults == faults; index++) {
+        uintptr_t at = element_at(array, index);
+        if (at % SF_WORD == 0)
+            index += sf_read_past_clear(reader, at, (end - index) * size, bits) / size;
+        if (index < end && sf_read(reader, element_at(array, index), size) & bits)
+            return index;
+    }
+    return end;
 }
 
 uintptr_t sf_heap_class_of(sf_reader *reader, uintptr_t object)

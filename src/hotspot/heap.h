@@ -25,6 +25,9 @@ uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field);
 uintptr_t sf_heap_handle(sf_reader *reader, uintptr_t field);
 uintptr_t sf_heap_element(sf_reader *reader, uintptr_t array, uint64_t index);
 
+/* The first index from `index` on whose element is not null, or else `end`. */
+uint64_t sf_heap_skip_nulls(sf_reader *reader, uintptr_t array, uint64_t index, uint64_t end);
+
 uint64_t sf_heap_length(sf_reader *reader, uintptr_t array);
 uintptr_t sf_heap_class_of(sf_reader *reader, uintptr_t object);
 

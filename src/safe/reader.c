@@ -23,16 +23,21 @@ SF_RARE static sf_loaded_word load_through_kernel(sf_reader *reader, uintptr_t a
     return (sf_loaded_word){reader->block[(address - start) / SF_WORD], 1};
 }
 
-/* An aligned word never spans two pages, so it is readable if any of its bytes is. */
-static uint64_t load_aligned(sf_reader *reader, uintptr_t address)
+SF_INLINE sf_loaded_word load(sf_reader *reader, uintptr_t address)
 {
     if (SF_UNLIKELY(reader->method == SF_UNARMED)) {
         sf_prefetch(address); /* it arrives during the system calls */
         bool is_armed = sf_fault_arm(reader->own_stack, &reader->unblocked);
         reader->method = is_armed ? SF_GUARDED : SF_KERNEL_CHECKED;
     }
-    sf_loaded_word word = reader->method == SF_GUARDED ? sf_guarded_load(address)
-                                                       : load_through_kernel(reader, address);
+    return reader->method == SF_GUARDED ? sf_guarded_load(address)
+                                        : load_through_kernel(reader, address);
+}
+
+/* An aligned word never spans two pages, so it is readable if any of its bytes is. */
+SF_INLINE uint64_t load_aligned(sf_reader *reader, uintptr_t address)
+{
+    sf_loaded_word word = load(reader, address);
     reader->faults += !word.loaded;
     return word.value;
 }
@@ -77,6 +82,17 @@ void sf_read_bytes(sf_reader *reader, uintptr_t address, void *to, size_t size)
         for (unsigned i = 0; i < width; i++, word >>= 8)
             bytes[done + i] = (unsigned char)word;
     }
+}
+
+size_t sf_read_past_clear(sf_reader *reader, uintptr_t address, size_t size, uint64_t bits)
+{
+    size_t done = 0;
+    for (; done + SF_WORD <= size; done += SF_WORD) {
+        sf_loaded_word word = load(reader, address + done);
+        if (!word.loaded || word.value & bits)
+            break;
+    }
+    return done;
 }
 
 uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_t hash)

@@ -59,6 +59,10 @@ size_t sf_read_length(sf_reader *reader, uintptr_t string, size_t limit);
 
 void sf_read_bytes(sf_reader *reader, uintptr_t address, void *to, size_t size);
 
+/* How many of `size` bytes at an aligned address are whole words with none of `bits` set, before
+ * the first that has one or cannot be read. */
+size_t sf_read_past_clear(sf_reader *reader, uintptr_t address, size_t size, uint64_t bits);
+
 static inline uint64_t sf_mix(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9e3779b97f4a7c15U;

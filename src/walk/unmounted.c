@@ -11,7 +11,6 @@ typedef struct {
     surefoot_round *round;
     surefoot_stack *stack;
     sf_walker walker;
-    uint64_t pauses;
 } rounds_state;
 
 static int walk_once(rounds_state *state, uintptr_t thread)
@@ -52,9 +51,11 @@ static bool visit(sf_search *search, uintptr_t thread, uint64_t sweep)
     surefoot_unmounted found = {.weight = sweep};
     int32_t thread_state = sf_unmounted_state(reader, thread);
     if (!thread_state || !has_frames(reader, thread))
-        return sf_collector_pauses() == state->pauses;
+        return true;
     reader->faults = 0;
     found.id = sf_thread_object_name(reader, thread, found.name, sizeof found.name);
+    if (state->round->wants && !state->round->wants(state->round, found.name))
+        return true;
     found.end = walk_until_agreed(state, thread);
     *stack = (surefoot_stack){.frames = stack->frames,
                               .capacity = stack->capacity,
@@ -63,7 +64,7 @@ static bool visit(sf_search *search, uintptr_t thread, uint64_t sweep)
                               .state = thread_state,
                               .java_frames_whole = found.end == SUREFOOT_END_ROOT,
                               .is_virtual = true};
-    if (sf_collector_pauses() != state->pauses)
+    if (sf_collector_pauses() != search->pauses)
         return false;
     bool was_mounted_meanwhile = stack->count == 0 && !has_frames(reader, thread);
     return was_mounted_meanwhile || state->round->visit(state->round, &found, stack);
@@ -76,22 +77,23 @@ SF_RARE surefoot_end sf_walk_unmounted(surefoot_stack *stack, surefoot_round *ro
     if (!sf_continuations.newest_entry)
         return SUREFOOT_END_ROOT;
     rounds_state state = {.search = {.reader = &state.walker.source.reader,
-                                     .buckets = round->buckets ? round->buckets : 1,
+                                     .budget = round->budget ? round->budget : 1,
+                                     .pauses = sf_collector_pauses(),
                                      .is_once = round->is_once,
                                      .longest_sweep = 1,
                                      .large = round->notes,
                                      .visit = visit},
                           .round = round,
-                          .stack = stack,
-                          .pauses = sf_collector_pauses()};
-    if (state.pauses % 2)
+                          .stack = stack};
+    if (state.search.pauses % 2)
         return SUREFOOT_END_MOVED;
     sf_walker_open(&state.walker, stack, 0);
     state.search.reader->own_stack = sf_current_stack();
     bool is_complete = sf_search_threads(&state.search, round->turn);
     sf_reader_close(state.search.reader);
     round->sweep = state.search.longest_sweep;
-    return sf_collector_pauses() != state.pauses ? SUREFOOT_END_MOVED
-           : is_complete                         ? SUREFOOT_END_ROOT
-                                                 : SUREFOOT_END_FILTERED;
+    return sf_collector_pauses() != state.search.pauses ? SUREFOOT_END_MOVED
+           : state.search.is_cut                        ? SUREFOOT_END_DEPTH
+           : is_complete                                ? SUREFOOT_END_ROOT
+                                                        : SUREFOOT_END_FILTERED;
 }

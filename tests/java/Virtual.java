@@ -18,6 +18,8 @@ public final class Virtual {
     private static final Object MONITOR = new Object();
     private static final Object[] KEPT = new Object[1 << 14];
     private static final List<Thread> THREADS = new ArrayList<>();
+    private static final CountDownLatch NEVER = new CountDownLatch(1);
+    private static final CountDownLatch INITIALIZING = new CountDownLatch(1);
     private static volatile long sink;
     private static long end;
 
@@ -158,6 +160,74 @@ public final class Virtual {
         return type.getMethod("close").invoke(flock);
     }
 
+    /** Each thread opens a scope of `width`. The first in an innermost one is unlike the others. */
+    private static void branch(int depth, int width, CountDownLatch leaves) {
+        try {
+            Class<?> type = Class.forName("jdk.internal.misc.ThreadFlock");
+            Object flock = type.getMethod("open", String.class).invoke(null, "scope");
+            Runnable work = depth > 1 ? () -> branch(depth - 1, width, leaves) : () -> {
+                leaves.countDown();
+                hold(NEVER);
+            };
+            for (int i = 0; i < width; i++) {
+                Thread thread = factory(depth > 1 ? "branch" : i > 0 ? "leaf" : "first")
+                    .newThread(work);
+                type.getMethod("start", Thread.class).invoke(flock, thread);
+            }
+            hold(NEVER);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static void tree(int depth, int width) throws Exception {
+        CountDownLatch leaves = new CountDownLatch((int) Math.pow(width, depth));
+        new Thread(() -> branch(depth, width, leaves)).start();
+        hold(leaves);
+        stay();
+    }
+
+    /** Leaves the JDK's table large, and nearly empty. */
+    private static void burst(int count) throws Exception {
+        CountDownLatch latch = new CountDownLatch(1);
+        for (int i = 0; i < count; i++) {
+            start("early", () -> hold(latch));
+        }
+        latch.countDown();
+        for (Thread thread : THREADS) {
+            thread.join();
+        }
+        for (int i = 0; i < 5; i++) {
+            start("late-" + i, () -> hold(NEVER));
+        }
+        stay();
+    }
+
+    /** A few among many whose walks are dear. */
+    private static void needles(int count) throws Exception {
+        CountDownLatch sunk = new CountDownLatch(count);
+        for (int i = 0; i < count; i++) {
+            start(i % (count / 5) == 0 ? "needle-" + i : "hay", () -> sink(300, sunk));
+        }
+        hold(sunk);
+        stay();
+    }
+
+    private static void sink(int depth, CountDownLatch sunk) {
+        if (depth > 0) {
+            sink(depth - 1, sunk);
+            return;
+        }
+        sunk.countDown();
+        hold(NEVER);
+    }
+
+    private static void stay() throws Exception {
+        System.out.println("ready");
+        System.in.read();
+        System.exit(0);
+    }
+
     private static void crowd(int each) throws Exception {
         CountDownLatch latch = new CountDownLatch(1);
         ExecutorService large = executor("in-executor");
@@ -174,9 +244,7 @@ public final class Virtual {
         }
         ExecutorService platform = Executors.newSingleThreadExecutor();
         platform.submit((Callable<?>) () -> holdInScope(each / 2, latch));
-        System.out.println("ready");
-        System.in.read();
-        System.exit(0);
+        stay();
     }
 
     private static void pinned() {
@@ -188,6 +256,7 @@ public final class Virtual {
         static final long VALUE = System.nanoTime();
 
         static {
+            INITIALIZING.countDown();
             while (goesOn()) {
                 LockSupport.parkNanos(end - System.nanoTime());
             }
@@ -214,6 +283,8 @@ public final class Virtual {
     private static void waits() throws Exception {
         synchronized (MONITOR) {
             start("pinned", Virtual::pinned);
+            hold(INITIALIZING);
+            start("second", Virtual::pinned);
             start("", () -> known(end - System.nanoTime()));
             start("blocked", Virtual::enter);
             start("waiting", Virtual::waitOnIt);
@@ -240,6 +311,15 @@ public final class Virtual {
                 break;
             case "crowd":
                 crowd(Integer.parseInt(arguments[1]));
+                break;
+            case "tree":
+                tree(Integer.parseInt(arguments[1]), Integer.getInteger("width"));
+                break;
+            case "burst":
+                burst(Integer.parseInt(arguments[1]));
+                break;
+            case "needles":
+                needles(Integer.parseInt(arguments[1]));
                 break;
             case "waits":
                 waits();

@@ -11,6 +11,9 @@ foreach(source ${unit_tests})
 endforeach()
 
 target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
+target_link_libraries(agent_wall_test PRIVATE surefoot_sampling)
+target_link_options(agent_wall_test PRIVATE
+                    LINKER:--wrap=surefoot_walk_thread,--wrap=clock_gettime)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
 

@@ -35,6 +35,9 @@ static void check_reads(unsigned expected_method)
     assert_int_equal(sf_read(&reader, hole - 11, 8), 0xfcfbfaf9f8f7f6f5);
     assert_int_equal(sf_read(&reader, hole - 3, 3), 0xfffefd);
     assert_int_equal(reader.faults, 0);
+    assert_int_equal(sf_read_past_clear(&reader, hole - 256, 512, 0), 256);
+    assert_int_equal(sf_read_past_clear(&reader, hole - 256, 512, 0x40), 0x40);
+    assert_int_equal(sf_read_past_clear(&reader, hole - 256, 20, 0x40), 16);
     const uintptr_t unreadable[] = {hole - 3, hole, truncated, 8, 0xdeadbeefdeadbee8};
     for (unsigned i = 0; i < sizeof unreadable / sizeof *unreadable; i++) {
         assert_int_equal(sf_read(&reader, unreadable[i], 4), 0);
