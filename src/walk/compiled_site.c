@@ -133,17 +133,26 @@ static int site_of_full_frame(sf_source *source, const position *at, uint32_t sc
     return site->frame_size ? add_frames(source, at, scope, site) : SUREFOOT_END_BAD_FRAME;
 }
 
+static sf_rule rule_of_no_change(void)
+{
+    return (sf_rule){.sp = sf_place_of(SF_SP), .fp = sf_place_of(SF_FP)};
+}
+
 /* The JVM makes a deoptimized frame return to a handler, and keeps the true pc in the frame. The
  * handler pushes its own address and leaves, so within it the rule of a return finds the frame. */
-SF_RARE static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
+static int site_of_deoptimized(const position *at, sf_site *site)
 {
-    sf_rule *rule = &site->rule;
-    *rule = (sf_rule){.sp = sf_place_of(SF_SP), .fp = sf_place_of(SF_FP)};
-    if (at->arrival == SF_INTERRUPTED && !look_ahead(reader, at, rule))
-        return SUREFOOT_END_NO_UNWIND_RULE;
-    rule->pc = sf_place_load(sf_place_plus(rule->sp, at->nmethod.original_pc_slot));
+    site->rule.pc = sf_place_load(sf_place_plus(site->rule.sp, at->nmethod.original_pc_slot));
     site->kind = SF_SITE_HANDLER;
     return SF_GO_ON;
+}
+
+SF_RARE static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
+{
+    site->rule = rule_of_no_change();
+    if (at->arrival == SF_INTERRUPTED && !look_ahead(reader, at, &site->rule))
+        return SUREFOOT_END_NO_UNWIND_RULE;
+    return site_of_deoptimized(at, site);
 }
 
 static int site_in_exception_handler(sf_source *source, const position *at, sf_site *site)
@@ -198,31 +207,59 @@ SF_RARE static int site_in_yield(sf_source *source, const position *at, sf_site 
     return add_frames(source, at, 0, site);
 }
 
+static bool is_in_exception_handler(const position *at)
+{
+    return at->pc >= at->nmethod.exception_handler && at->pc < at->nmethod.deopt_handlers.begin;
+}
+
+static bool begin_site(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
+                       position *at, sf_site *site)
+{
+    if (!locate(source, blob, pc, arrival, at))
+        return false;
+    site->validity = at->nmethod.may_be_unfinished ? SF_VALID_ONCE : SF_VALID_WITH_NMETHOD;
+    site->stamp = at->nmethod.blob.compile_id;
+    return true;
+}
+
+SF_OWN_FRAME int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
+                                            sf_site *site)
+{
+    position at;
+    if (!begin_site(source, blob, pc, SF_FULL_FRAME, &at, site))
+        return SUREFOOT_END_BAD_FRAME;
+    if (at.nmethod.method == sf_continuations.enter) {
+        site->kind = SF_SITE_ENTER_SPECIAL;
+        return SF_GO_ON;
+    }
+    if (at.nmethod.record_count == 0) /* a wrapper */
+        return site_of_full_frame(source, &at, 0, site);
+    if (at.record.pc == pc)
+        return site_of_full_frame(source, &at, at.record.scope, site);
+    if (sf_range_has(at.nmethod.deopt_handlers, pc)) {
+        site->rule = rule_of_no_change();
+        return site_of_deoptimized(&at, site);
+    }
+    /* Every other call of Java code has a record. */
+    return is_in_exception_handler(&at) ? site_of_full_frame(source, &at, 0, site)
+                                        : SUREFOOT_END_BAD_FRAME;
+}
+
 SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
                                     sf_arrival arrival, sf_site *site)
 {
     position at;
-    if (!locate(source, blob, pc, arrival, &at))
+    if (!begin_site(source, blob, pc, arrival, &at, site))
         return SUREFOOT_END_BAD_FRAME;
-    site->validity = at.nmethod.may_be_unfinished ? SF_VALID_ONCE : SF_VALID_WITH_NMETHOD;
-    site->stamp = at.nmethod.blob.compile_id;
     bool is_wrapper = at.nmethod.record_count == 0;
-    if (at.nmethod.method == sf_continuations.enter && arrival == SF_FULL_FRAME) {
-        site->kind = SF_SITE_ENTER_SPECIAL;
-        return SF_GO_ON;
-    }
-    if (is_wrapper && arrival == SF_FULL_FRAME)
-        return site_of_full_frame(source, &at, 0, site);
     if (at.nmethod.method == sf_continuations.yield)
         return site_in_yield(source, &at, site);
     if (at.record.pc == pc)
         return site_of_full_frame(source, &at, at.record.scope, site);
     if (!is_wrapper && sf_range_has(at.nmethod.deopt_handlers, pc))
         return site_in_deopt_handler(&source->reader, &at, site);
-    if (!is_wrapper && pc >= at.nmethod.exception_handler && pc < at.nmethod.deopt_handlers.begin)
+    if (!is_wrapper && is_in_exception_handler(&at))
         return site_in_exception_handler(source, &at, site);
-    if (arrival == SF_FULL_FRAME) /* every call of Java code has a record */
-        return SUREFOOT_END_BAD_FRAME;
     return site_by_lookahead(source, &at, site);
 }
 

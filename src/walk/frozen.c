@@ -48,11 +48,11 @@ static int step_interpreted(sf_walker *w, const sf_chunk *chunk, frozen_frame *a
 /* The innermost frame of a thread that waits for a monitor can be a stub's. */
 static int step_compiled(sf_walker *w, const sf_chunk *chunk, frozen_frame *at)
 {
-    sf_site site;
-    int result = sf_site_find(&w->source, w->pc, SF_FULL_FRAME, &site);
+    sf_site site = {0};
+    int result = sf_site_of_frozen(&w->source, w->pc, &site);
     if (result == SF_GO_ON && site.kind == SF_SITE_HANDLER) {
         w->pc = word_at(w, at->own_sp + (uintptr_t)site.rule.pc.offset);
-        result = sf_site_find(&w->source, w->pc, SF_FULL_FRAME, &site);
+        result = sf_site_of_frozen(&w->source, w->pc, &site);
     }
     bool is_stub = site.kind == SF_SITE_STUB && at->sp == chunk->sp && site.rule.sp.reg == SF_SP;
     if (result != SF_GO_ON || (site.kind != SF_SITE_COMPILED && !is_stub))

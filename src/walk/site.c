@@ -171,21 +171,54 @@ static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site
         return SF_GO_ON;
     }
     if (blob.is_nmethod)
-        return sf_site_in_nmethod(source, &blob, pc, arrival, site);
+        return arrival == SF_FULL_FRAME ? sf_site_of_call_in_nmethod(source, &blob, pc, site)
+                                        : sf_site_in_nmethod(source, &blob, pc, arrival, site);
     site->stamp = sf_stub_stamp(blob.address);
     return sf_is_interpreter(pc) ? site_in_interpreter(reader, pc, arrival, site)
                                  : site_in_stub(reader, &blob, pc, arrival, site);
 }
 
-int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+typedef int site_method(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
+
+SF_INLINE int learn_by(site_method *method, sf_source *source, uintptr_t pc, sf_arrival arrival,
+                       sf_site *site)
 {
     uint32_t faults = source->reader.faults;
     *site = (sf_site){0};
     source->has_learnt = true;
-    int result = work_out(source, pc, arrival, site);
+    int result = method(source, pc, arrival, site);
     if (source->reader.faults != faults)
         return SUREFOOT_END_FAULT;
     if (result == SF_GO_ON && source->cache && site->validity != SF_VALID_ONCE)
         sf_cache_put(source->cache, sf_key(source, (sf_key_kind)arrival, pc), site->stamp, site);
     return result;
+}
+
+int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    return learn_by(work_out, source, pc, arrival, site);
+}
+
+static int work_out_frozen(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    (void)arrival;
+    sf_blob blob;
+    if (!sf_blob_find(&source->reader, pc, &blob))
+        return SUREFOOT_END_UNKNOWN_CODE;
+    site->owner = (uint32_t)(pc - blob.address);
+    if (blob.is_nmethod)
+        return sf_site_of_call_in_nmethod(source, &blob, pc, site);
+    site->kind = SF_SITE_STUB;
+    site->validity = SF_VALID_ONCE; /* on a stack, some stubs mean more */
+    site->rule = sf_full_frame_rule(blob.frame_size);
+    return blob.frame_size ? SF_GO_ON : SUREFOOT_END_BAD_FRAME;
+}
+
+int sf_site_of_frozen(sf_source *source, uintptr_t pc, sf_site *site)
+{
+    if (!sf_is_generated(pc))
+        return SUREFOOT_END_UNKNOWN_CODE;
+    return sf_site_recall(source, pc, SF_FULL_FRAME, site)
+               ? SF_GO_ON
+               : learn_by(work_out_frozen, source, pc, SF_FULL_FRAME, site);
 }

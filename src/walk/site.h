@@ -86,10 +86,16 @@ typedef struct {
 
 _Static_assert(offsetof(sf_site, stamp) == sizeof(uint64_t[SF_PAYLOAD_WORDS]), "one cache line");
 
-/* Each of these returns SF_GO_ON, or why there is no site. */
+/* Each of these returns SF_GO_ON, or why there is no site. The first is for SF_FULL_FRAME, and the
+ * second for the other arrivals. */
+int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_site *site);
 int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
                        sf_site *site);
 int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
+
+/* For a return address in a continuation's frames. It never looks ahead, and so needs less stack.
+ */
+int sf_site_of_frozen(sf_source *source, uintptr_t pc, sf_site *site);
 
 /* Some blobs are filled with stubs one by one, long after they get their stamp. */
 static inline uint32_t sf_stub_code_at(uintptr_t pc)
@@ -110,15 +116,19 @@ static inline bool sf_site_is_valid(sf_source *source, uintptr_t pc, const sf_si
     return site->validity == SF_VALID_FOR_EVER || sf_site_module_is_loaded(source, pc, site);
 }
 
+SF_INLINE bool sf_site_recall(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+{
+    uint64_t key = sf_key(source, (sf_key_kind)arrival, pc);
+    return source->cache && sf_cache_get(source->cache, key, &site->stamp, site) &&
+           sf_site_is_valid(source, pc, site);
+}
+
 static inline int sf_site_find(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
 {
     if (pc >> SF_ADDRESS_BITS)
         return SUREFOOT_END_UNKNOWN_CODE;
-    uint64_t key = sf_key(source, (sf_key_kind)arrival, pc);
-    if (source->cache && sf_cache_get(source->cache, key, &site->stamp, site) &&
-        sf_site_is_valid(source, pc, site))
-        return SF_GO_ON;
-    return sf_site_learn(source, pc, arrival, site);
+    return sf_site_recall(source, pc, arrival, site) ? SF_GO_ON
+                                                     : sf_site_learn(source, pc, arrival, site);
 }
 
 static inline unsigned sf_site_first_room(sf_site_kind kind)
