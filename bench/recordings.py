@@ -1,64 +1,91 @@
 """Measures the size of a recording, and the cost of reading it, beside async-profiler."""
 
 import argparse
-import resource
+import os
 import statistics
+import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import ASYNC_PROFILER, workload
-from jdks import Argument, Jdk, jfr_parsers, run
+from jdks import Argument, Jdk, jfr_parsers
 from peers import AGENT, SUREFOOT
 from table import Table
 
 PROFILERS = ("surefoot", "async-profiler")
+INTERVAL = "200us"
 
 
-def cpu_seconds(command: Sequence[Argument]) -> float:
-    """User and system time, which other load on the machine changes little."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+class Cost(NamedTuple):
+    seconds: float  # user and system, which other load on the machine changes little
+    megabytes: float
 
 
-def record_with_both(jdk: Jdk, folder: Path, interval: str, seconds: float) -> None:
+def cost_of(command: Sequence[Argument]) -> Cost:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"{command} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+
+
+def median_cost(command: Sequence[Argument], output: Path, runs: int) -> Cost:
+    costs = []
+    for _ in range(runs):
+        costs.append(cost_of([*command, output]))
+        output.unlink()
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def record_with_both(jdk: Jdk, folder: Path, megabytes: int) -> None:
     """One JVM has both profilers, so that they sample the same work."""
+    folder.mkdir(parents=True)
     agents = [
-        f"-agentpath:{AGENT}=interval={interval},file=surefoot.jfr",
-        f"-agentpath:{ASYNC_PROFILER}=start,event=cpu,interval={interval},file=async-profiler.jfr",
+        f"-agentpath:{AGENT}=interval={INTERVAL},file=surefoot.jfr",
+        f"-agentpath:{ASYNC_PROFILER}=start,event=cpu,interval={INTERVAL},file=async-profiler.jfr",
     ]
-    run([jdk.java, *agents, *workload("Javac", seconds)], cwd=folder, timeout=seconds + 120)
+    command: list[Argument] = [jdk.java, *agents, *workload("Javac", 3600)]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as jvm:
+        own = folder / "surefoot.jfr"
+        while jvm.poll() is None and (not own.exists() or own.stat().st_size < megabytes * 1e6):
+            time.sleep(0.2)
+        jvm.terminate()
 
 
-def measure_file(jdk: Jdk, recording: Path) -> list[str]:
-    output = recording.with_suffix(".collapsed")
-    converter: list[Argument] = [jdk.java, "-cp", jfr_parsers(), "one.convert.Main"]
-    theirs = statistics.median(cpu_seconds([*converter, recording, output]) for _ in range(3))
-    report: list[Argument] = [SUREFOOT, "report", recording, "-o", output]
-    ours = statistics.median(cpu_seconds(report) for _ in range(3))
-    with output.open("rb") as lines:
-        samples = sum(int(line.rsplit(b" ", 1)[1]) for line in lines)
-    size = recording.stat().st_size
-    sizes = [str(samples), str(size), f"{size / samples:.0f}"]
-    return [*sizes, f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"]
+def measure(jdk: Jdk, recording: Path, extension: str, runs: int) -> list[str]:
+    output = recording.with_suffix(f".{extension}")
+    ours = median_cost([SUREFOOT, "report", recording, "-o"], output, runs)
+    converter: list[Argument] = [jdk.java, "-cp", jfr_parsers(), "one.convert.Main", recording]
+    theirs = median_cost(converter, output, runs)
+    times = [f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}"]
+    sizes = [f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}"]
+    return [*times, *sizes, f"{theirs.megabytes / ours.megabytes:.1f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jdk", type=int, default=21)
-    parser.add_argument("--seconds", type=float, default=30, help="of each recording")
-    parser.add_argument("--interval", nargs="+", default=["10ms", "500us"])
-    arguments = parser.parse_args()
-    jdk = Jdk(arguments.jdk).installed()
-    sizes = ["samples", "     bytes", "per sample"]
-    table = Table(["recorded by   ", "interval", *sizes, "report s", "converter s", "speed-up"])
-    for interval in arguments.interval:
-        with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-            record_with_both(jdk, Path(folder), interval, arguments.seconds)
+    parser.add_argument("--megabytes", nargs="+", type=int, default=[10, 105], help="of a recording")
+    parser.add_argument("--format", nargs="+", default=["html", "collapsed"])
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--folder", type=Path, help="keeps the recordings for the next run")
+    args = parser.parse_args()
+    jdk = Jdk(args.jdk).installed()
+    figures = ["report s", "converter s", "ratio", "report MB", "converter MB", "ratio"]
+    table = Table(["recorded by   ", "MB", "format   ", *figures])
+    with tempfile.TemporaryDirectory(prefix="surefoot-") as scratch:
+        for megabytes in args.megabytes:
+            folder = (args.folder or Path(scratch)) / str(megabytes)
+            if not folder.exists():
+                record_with_both(jdk, folder, megabytes)
             for name in PROFILERS:
-                table.row([name, interval, *measure_file(jdk, Path(folder) / f"{name}.jfr")])
+                file = folder / f"{name}.jfr"
+                for extension in args.format:
+                    size = f"{file.stat().st_size / 1e6:.0f}"
+                    table.row([name, size, extension, *measure(jdk, file, extension, args.runs)])
 
 
 if __name__ == "__main__":
