@@ -5,22 +5,28 @@
 
 #include "jfr/format.h"
 
-/* Most of a file is frames, so this takes all the numbers that end in eight bytes at once. */
+/* Goes on by eight bytes at a time, and returns how many numbers are left. It stops at one of nine
+ * bytes, whose last may look like any other. */
+static size_t skip_words(struct jfr_cursor *cursor, size_t count)
+{
+    const uint8_t *at = cursor->at;
+    int unended = 0; /* bytes of a number that began in the word before */
+    for (; count >= 8 && cursor->end - at >= 8; at += 8) {
+        uint64_t ends = jfr_ends_in(jfr_word_at(at));
+        if (!ends || unended + __builtin_ctzll(ends) / 8 >= 8)
+            break;
+        count -= (ends >> 7) * 0x0101010101010101U >> 56;
+        unended = __builtin_clzll(ends) / 8;
+    }
+    cursor->at = at - unended;
+    return count;
+}
+
+/* Most of a file is frames, which are runs of numbers. */
 void jfr_skip_numbers(struct jfr_cursor *cursor, size_t count)
 {
-    while (count > 0 && !cursor->failed) {
-        const uint8_t *at = cursor->at;
-        for (uint64_t ends;
-             count >= 8 && cursor->end - at >= 8 && (ends = jfr_ends_in(jfr_word_at(at)));) {
-            count -= (ends >> 7) * 0x0101010101010101U >> 56;
-            at += 8 - __builtin_clzll(ends) / 8;
-        }
-        cursor->at = at;
-        if (count > 0) {
-            jfr_take_number(cursor);
-            count--;
-        }
-    }
+    for (; (count = skip_words(cursor, count)) > 0 && !cursor->failed; count--)
+        jfr_take_number(cursor);
 }
 
 bool jfr_take_string_key(struct jfr_cursor *cursor, uint64_t *key)
