@@ -16,13 +16,14 @@ struct line {
     size_t text_capacity, end_capacity;
 };
 
-static bool change_line(struct line *line, const struct profile_stack *stack, size_t shared)
+static bool change_line(struct line *line, const struct profile_frame **frames, size_t depth,
+                        size_t shared)
 {
-    if (!make_room(&line->ends, &line->end_capacity, stack->depth + 1, sizeof *line->ends))
+    if (!make_room(&line->ends, &line->end_capacity, depth + 1, sizeof *line->ends))
         return false;
     line->ends[0] = 0;
-    for (size_t i = shared; i < stack->depth; i++) {
-        const struct profile_frame *frame = stack->frames[i];
+    for (size_t i = shared; i < depth; i++) {
+        const struct profile_frame *frame = frames[i];
         size_t length = strlen(frame->name);
         if (!make_room(&line->text, &line->text_capacity,
                        line->ends[i] + length + sizeof ":4294967295;", 1))
@@ -36,11 +37,13 @@ static bool change_line(struct line *line, const struct profile_stack *stack, si
     return true;
 }
 
-static bool write_lines(const struct ordered_stack *each, struct line *line, FILE *out)
+static bool write_lines(const struct profile *profile, const struct ordered_stack *each,
+                        struct line *line, FILE *out)
 {
     while (each->stack) {
         size_t depth = each->stack->depth;
-        if (!change_line(line, each->stack, each->shared))
+        if (!change_line(line, profile_frames_of(profile, each->stack, each->shared), depth,
+                         each->shared))
             return false;
         uint64_t samples = 0;
         do /* those that differ only in what is not shown, such as a frame's tier */
@@ -56,7 +59,7 @@ bool collapsed_write(const struct profile *profile, FILE *out)
 {
     struct line line = {0};
     struct ordered_stack *stacks = order_stacks(profile, SAME_LINE);
-    bool ok = stacks && write_lines(stacks, &line, out);
+    bool ok = stacks && write_lines(profile, stacks, &line, out);
     free(line.text);
     free(line.ends);
     free(stacks);

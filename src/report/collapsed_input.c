@@ -23,7 +23,7 @@ struct text_load {
     struct profile_thread *thread;
     htab_t words; /* strings, each followed by the address of its frame */
     char *line;
-    const struct profile_frame **frames;
+    uint32_t *frames;
     size_t line_capacity, frame_capacity;
     uint64_t line_number, stacks;
 };
@@ -105,23 +105,25 @@ static const struct profile_frame *frame_for(struct text_load *load, char *word)
 
 static bool count_stack(struct text_load *load, char *words, uint64_t samples)
 {
-    struct profile_stack model = {0};
-    for (char *word; (word = strsep(&words, ";")); model.depth++) {
-        if (model.depth == MOST_FRAMES)
+    size_t depth = 0;
+    for (char *word; (word = strsep(&words, ";")); depth++) {
+        if (depth == MOST_FRAMES)
             return complain("'%s' has over %d frames in line %" PRIu64 ", which is the limit",
                             load->name, MOST_FRAMES, load->line_number);
-        if (!make_room(&load->frames, &load->frame_capacity, model.depth + 1, sizeof(void *)) ||
-            !(load->frames[model.depth] = frame_for(load, word)))
+        const struct profile_frame *frame = frame_for(load, word);
+        if (!frame ||
+            !make_room(&load->frames, &load->frame_capacity, depth + 1, sizeof *load->frames))
             return complain_of_memory(load);
+        load->frames[depth] = frame->index;
     }
-    model.frames = load->frames;
     load->stacks++;
-    if (!samples || !filter_takes_stack(&load->selection->filter, &model))
+    if (!samples ||
+        !filter_takes_stack(&load->selection->filter, load->profile, load->frames, depth))
         return true;
     if (samples > most_samples - load->profile->samples)
         return complain("'%s' has over %" PRIu64 " samples by line %" PRIu64 ", which is the limit",
                         load->name, most_samples, load->line_number);
-    struct profile_stack *stack = profile_stack(load->profile, &model);
+    struct profile_stack *stack = profile_stack(load->profile, load->frames, depth);
     if (stack)
         profile_count(load->profile, stack, load->thread, JFR_RUNNING, samples);
     return stack || complain_of_memory(load);

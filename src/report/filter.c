@@ -16,13 +16,14 @@ static bool matches_any(const char *const *patterns, const char *name)
     return false;
 }
 
-bool filter_takes_stack(const struct sample_filter *filter, const struct profile_stack *stack)
+bool filter_takes_stack(const struct sample_filter *filter, struct profile *profile,
+                        const uint32_t *frames, size_t depth)
 {
     if (!filters_frames(filter))
         return true;
     unsigned verdicts = filter->included[0] ? 0 : INCLUDED;
-    for (size_t i = 0; i < stack->depth; i++) {
-        struct profile_frame *method = (struct profile_frame *)stack->frames[i]->method;
+    for (size_t i = 0; i < depth; i++) {
+        struct profile_frame *method = (struct profile_frame *)profile->frames[frames[i]]->method;
         if (!method->verdict)
             method->verdict = JUDGED | matches_any(filter->included, method->name) * INCLUDED |
                               matches_any(filter->excluded, method->name) * EXCLUDED;

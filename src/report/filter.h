@@ -16,7 +16,8 @@ static inline bool filters_time(const struct sample_filter *filter)
 }
 
 /* All calls for one profile must have the same filter. */
-bool filter_takes_stack(const struct sample_filter *filter, const struct profile_stack *stack);
+bool filter_takes_stack(const struct sample_filter *filter, struct profile *profile,
+                        const uint32_t *frames, size_t depth);
 
 /* Since 1970. `to_ns` is no part of it. */
 struct window {

@@ -4,13 +4,12 @@
 #define SUREFOOT_REPORT_FRAME_CACHE_H
 
 #include "jfr/decode.h"
-#include "report/profile.h"
 
 enum { FRAME_CACHE_BITS = 15 };
 
 struct cached_frame {
     uint64_t bytes[2];
-    const struct profile_frame *frame;
+    uint32_t frame; /* its index */
 };
 
 struct frame_key {
@@ -51,12 +50,9 @@ static inline struct cached_frame *frame_cache_place(struct cached_frame *cache,
     return &cache[hash >> (64 - FRAME_CACHE_BITS)];
 }
 
-/* NULL if the place holds another frame, or none. */
-static inline const struct profile_frame *frame_cached_at(const struct cached_frame *place,
-                                                          const struct frame_key *key)
+static inline bool frame_is_cached(const struct cached_frame *place, const struct frame_key *key)
 {
-    return place->bytes[0] == key->bytes[0] && place->bytes[1] == key->bytes[1] ? place->frame
-                                                                                : NULL;
+    return key->size && place->bytes[0] == key->bytes[0] && place->bytes[1] == key->bytes[1];
 }
 
 #endif

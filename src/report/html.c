@@ -33,7 +33,8 @@ static void write_frame(const struct profile_frame *frame, FILE *out)
         fprintf(out, ",%d]", frame->is_java);
         return;
     }
-    fprintf(out, "[%zu,%" PRIu64 ",%" PRIu32, frame->method->index, details->kind, details->line);
+    fprintf(out, "[%" PRIu32 ",%" PRIu64 ",%" PRIu32, frame->method->index, details->kind,
+            details->line);
     if (details->source || details->library) {
         fputc(',', out);
         write_string(details->source ? details->source : details->library, out);
@@ -41,19 +42,14 @@ static void write_frame(const struct profile_frame *frame, FILE *out)
     fputc(']', out);
 }
 
-static bool write_frames(const struct profile *profile, FILE *out)
+static void write_frames(const struct profile *profile, FILE *out)
 {
-    const struct profile_frame **frames = profile_frames(profile);
-    if (!frames)
-        return false;
     fputs(",\n\"frames\":[", out);
-    for (size_t i = 0; frames[i]; i++) {
+    for (size_t i = 0, count = profile_frame_count(profile); i < count; i++) {
         fputs(i ? "," : "", out);
-        write_frame(frames[i], out);
+        write_frame(profile->frames[i], out);
     }
     fputc(']', out);
-    free(frames);
-    return true;
 }
 
 static bool write_threads(const struct profile *profile, FILE *out)
@@ -98,8 +94,9 @@ static bool write_profile(const struct profile *profile, FILE *out)
         return false;
     fputs("</script>\n<script type=\"application/json\" class=\"facts\">{", out);
     write_facts(profile, &sizes, out);
-    if (!write_threads(profile, out) || !write_frames(profile, out))
+    if (!write_threads(profile, out))
         return false;
+    write_frames(profile, out);
     fputs("}</script>\n", out);
     return true;
 }

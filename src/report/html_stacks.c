@@ -111,27 +111,26 @@ static void put_runs(struct writer *writer, const struct profile_stack *stack)
     }
 }
 
-static void put_stack(struct writer *writer, const struct profile_stack *stack, size_t shared,
-                      size_t self_place)
+static void put_stack(struct writer *writer, const struct profile_stack *stack, size_t shared)
 {
+    const struct profile_frame **frames = profile_frames_of(writer->profile, stack, shared);
     FILE *out = writer->out;
     put(shared, out);
     put(stack->depth - shared, out);
     for (size_t i = shared; i < stack->depth; i++)
-        put(stack->frames[i]->index, out);
+        put(frames[i]->index, out);
     writer->sizes->nodes += stack->depth - shared;
-    put(stack->depth - self_place, out);
+    put(stack->depth - rank_self_place(writer->profile, frames, stack->depth), out);
     if (writer->profile->run_count)
         put_runs(writer, stack);
     else
         for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
-            put_cell(writer, stack->samples_in[state], state, 0);
+            put_cell(writer, profile_samples_in(writer->profile, stack, state), state, 0);
     put(0, out);
 }
 
 /* A stack that a filter left with no samples is passed over. */
-static void put_stacks(struct writer *writer, const struct ordered_stack *order,
-                       const uint32_t *self_places)
+static void put_stacks(struct writer *writer, const struct ordered_stack *order)
 {
     size_t count = profile_stack_count(writer->profile);
     uint32_t shared = 0;
@@ -142,7 +141,7 @@ static void put_stacks(struct writer *writer, const struct ordered_stack *order,
         shared = order[i].shared < shared ? order[i].shared : shared;
         if (!stack->samples)
             continue;
-        put_stack(writer, stack, shared, self_places[stack->index]);
+        put_stack(writer, stack, shared);
         writer->sizes->stacks++;
         shared = UINT32_MAX;
     }
@@ -154,7 +153,6 @@ bool html_write_stacks(const struct profile *profile, struct html_sizes *sizes, 
     if (profile->run_count)
         choose_slices(profile, sizes);
     struct ordered_stack *order = order_stacks(profile, SAME_DETAILS);
-    uint32_t *self_places = rank_self_places(profile);
     struct writer writer = {
         .profile = profile,
         .sizes = sizes,
@@ -162,15 +160,14 @@ bool html_write_stacks(const struct profile *profile, struct html_sizes *sizes, 
         .runs = calloc(profile->run_count + 1, sizeof(const struct profile_run *)),
         .first_runs = calloc(profile_stack_count(profile) + 1, sizeof *writer.first_runs),
         .slices = calloc(MOST_SLICES, sizeof *writer.slices)};
-    bool has_memory = order && self_places && writer.runs && writer.first_runs && writer.slices;
+    bool has_memory = order && writer.runs && writer.first_runs && writer.slices;
     if (has_memory) {
         group_runs(&writer);
-        put_stacks(&writer, order, self_places);
+        put_stacks(&writer, order);
     }
     free(writer.slices);
     free(writer.first_runs);
     free(writer.runs);
-    free(self_places);
     free(order);
     return has_memory;
 }

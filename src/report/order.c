@@ -1,9 +1,19 @@
-/* Stacks begin alike for dozens of frames, which qsort() would compare again and again. This merge
- * sort knows how much neighbours share, and so reads each frame about once. */
+/* Goes through the call tree depth first. Siblings that are alike are gone through as one. */
 #include "report/order.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "common/room.h"
+
+struct visit {
+    uint32_t node, key, depth;
+};
+
+struct tour {
+    const struct profile *profile;
+    uint32_t *keys; /* by frame: its place in the order, from 1 on */
+    uint32_t *first_child, *next_sibling;
+    struct visit *ahead; /* the next one is last */
+    size_t ahead_count, ahead_capacity;
+};
 
 static int by_name(const void *left, const void *right)
 {
@@ -14,76 +24,107 @@ static int by_name(const void *left, const void *right)
     return (a->details.line > b->details.line) - (a->details.line < b->details.line);
 }
 
-/* For each frame its place in the order, from 1 on. 0 is for the end of a stack. */
-static uint32_t *make_keys(const struct profile *profile, enum likeness likeness)
+static bool make_keys(struct tour *tour, enum likeness likeness)
 {
-    size_t count = profile_frame_count(profile);
-    const struct profile_frame **frames = profile_frames(profile);
-    uint32_t *keys = frames ? calloc(count + 1, sizeof *keys) : NULL;
-    if (keys)
-        qsort(frames, count, sizeof(const struct profile_frame *), by_name);
-    for (uint32_t i = 0, key = 0; keys && i < count; i++) {
+    size_t count = profile_frame_count(tour->profile);
+    const struct profile_frame **frames = calloc(count + 1, sizeof(void *));
+    tour->keys = frames ? calloc(count + 1, sizeof *tour->keys) : NULL;
+    for (size_t i = 0; tour->keys && i < count; i++)
+        frames[i] = tour->profile->frames[i];
+    if (tour->keys && likeness != SAME_DETAILS)
+        qsort(frames, count, sizeof(void *), by_name);
+    for (uint32_t i = 0, key = 0; tour->keys && i < count; i++) {
         key += i == 0 || likeness == SAME_DETAILS || frames[i - 1]->method != frames[i]->method ||
                (likeness == SAME_LINE && frames[i - 1]->details.line != frames[i]->details.line);
-        keys[frames[i]->index] = key;
+        tour->keys[frames[i]->index] = key;
     }
     free(frames);
-    return keys;
+    return tour->keys != NULL;
 }
 
-static uint32_t key_at(const uint32_t *keys, const struct profile_stack *stack, size_t depth)
+static bool link_children(struct tour *tour)
 {
-    return depth < stack->depth ? keys[stack->frames[depth]->index] : 0;
+    const struct call_tree *tree = &tour->profile->tree;
+    tour->first_child = calloc(tree->node_count + 1, sizeof(uint32_t));
+    tour->next_sibling = calloc(tree->node_count + 1, sizeof(uint32_t));
+    if (!tour->first_child || !tour->next_sibling)
+        return false;
+    for (uint32_t node = 1; node < tree->node_count; node++) {
+        uint32_t *first = &tour->first_child[tree->nodes[node].parent];
+        tour->next_sibling[node] = *first;
+        *first = node;
+    }
+    return true;
 }
 
-/* Both follow the same stack. Leaves the one that comes second as it follows the other. */
-static bool comes_first(const uint32_t *keys, struct ordered_stack *a, struct ordered_stack *b)
+static int last_first(const void *left, const void *right)
 {
-    if (a->shared != b->shared)
-        return a->shared > b->shared;
-    if (a->key != b->key || !a->key)
-        return a->key <= b->key;
-    const struct profile_stack *x = a->stack, *y = b->stack;
-    size_t most = x->depth < y->depth ? x->depth : y->depth;
-    uint32_t shared = a->shared + 1;
-    while (shared < most && (x->frames[shared] == y->frames[shared] ||
-                             key_at(keys, x, shared) == key_at(keys, y, shared)))
-        shared++;
-    uint32_t key_of_a = key_at(keys, x, shared), key_of_b = key_at(keys, y, shared);
-    if (key_of_a <= key_of_b)
-        *b = (struct ordered_stack){y, shared, key_of_b};
-    else
-        *a = (struct ordered_stack){x, shared, key_of_a};
-    return key_of_a <= key_of_b;
+    const struct visit *a = left, *b = right;
+    return (a->key < b->key) - (a->key > b->key);
 }
 
-/* Recurses by halves, so no deeper than a count has bits. */
-static void sort(const uint32_t *keys, struct ordered_stack *items, size_t count,
-                 struct ordered_stack *spare)
+static bool push(struct tour *tour, struct visit visit)
 {
-    if (count < 2)
-        return;
-    size_t half = count / 2;
-    sort(keys, items, half, spare);
-    sort(keys, items + half, count - half, spare);
-    struct ordered_stack *a = memcpy(spare, items, half * sizeof *items), *b = items + half;
-    for (struct ordered_stack *out = items; a < spare + half;)
-        *out++ = b == items + count || comes_first(keys, a, b) ? *a++ : *b++;
+    if (!make_room(&tour->ahead, &tour->ahead_capacity, tour->ahead_count + 1, sizeof visit))
+        return false;
+    tour->ahead[tour->ahead_count++] = visit;
+    return true;
+}
+
+/* Puts their children in the place of the next visit and of those that are like it. */
+static bool descend(struct tour *tour)
+{
+    const struct call_node *nodes = tour->profile->tree.nodes;
+    size_t end = tour->ahead_count, begin = end;
+    struct visit next = tour->ahead[end - 1];
+    while (begin > 0 && tour->ahead[begin - 1].key == next.key &&
+           tour->ahead[begin - 1].depth == next.depth) {
+        for (uint32_t node = tour->first_child[tour->ahead[--begin].node]; node;
+             node = tour->next_sibling[node]) {
+            uint32_t key = nodes[node].label < CALL_TREE_END ? tour->keys[nodes[node].label] : 0;
+            if (!push(tour, (struct visit){node, key, next.depth + 1}))
+                return false;
+        }
+    }
+    size_t count = tour->ahead_count - end;
+    memmove(tour->ahead + begin, tour->ahead + end, count * sizeof next);
+    tour->ahead_count = begin + count;
+    if (count > 1)
+        qsort(tour->ahead + begin, count, sizeof next, last_first);
+    return true;
+}
+
+static bool go_round(struct tour *tour, struct ordered_stack *out)
+{
+    if (!push(tour, (struct visit){.key = 1, .depth = 0}))
+        return false;
+    for (uint32_t shared = 0; tour->ahead_count > 0;) {
+        struct visit next = tour->ahead[tour->ahead_count - 1];
+        if (next.depth > 0 && next.depth - 1 < shared)
+            shared = next.depth - 1;
+        if (next.key && !descend(tour))
+            return false;
+        if (next.key)
+            continue;
+        uint32_t index = tour->profile->tree.nodes[next.node].label - CALL_TREE_END;
+        *out++ = (struct ordered_stack){tour->profile->stacks[index], shared};
+        shared = UINT32_MAX;
+        tour->ahead_count--;
+    }
+    return true;
 }
 
 struct ordered_stack *order_stacks(const struct profile *profile, enum likeness likeness)
 {
-    size_t count = profile_stack_count(profile);
-    uint32_t *keys = make_keys(profile, likeness);
-    const struct profile_stack **stacks = profile_stacks(profile);
-    struct ordered_stack *spare = calloc(count / 2 + 1, sizeof *spare);
-    struct ordered_stack *items = keys && stacks && spare ? calloc(count + 1, sizeof *items) : NULL;
-    for (size_t i = 0; items && i < count; i++)
-        items[i] = (struct ordered_stack){stacks[i], 0, key_at(keys, stacks[i], 0)};
-    if (items)
-        sort(keys, items, count, spare);
-    free(spare);
-    free(stacks);
-    free(keys);
-    return items;
+    struct tour tour = {.profile = profile};
+    struct ordered_stack *order = calloc(profile_stack_count(profile) + 1, sizeof *order);
+    bool ok = order && make_keys(&tour, likeness) && link_children(&tour) && go_round(&tour, order);
+    free(tour.keys);
+    free(tour.first_child);
+    free(tour.next_sibling);
+    free(tour.ahead);
+    if (ok)
+        return order;
+    free(order);
+    return NULL;
 }

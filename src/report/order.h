@@ -1,4 +1,4 @@
-/* A profile's stacks in the order of their frames' names, which is that of a call tree. */
+/* A profile's stacks in the order of a call tree, whose siblings are sorted by name. */
 #ifndef SUREFOOT_REPORT_ORDER_H
 #define SUREFOOT_REPORT_ORDER_H
 
@@ -7,10 +7,10 @@
 struct ordered_stack {
     const struct profile_stack *stack;
     uint32_t shared; /* how many outer frames it has in common with the stack before */
-    uint32_t key;    /* private: of the frame after those */
 };
 
-/* What two frames must have in common to be alike. Each includes those before it. */
+/* What two frames must have in common to be alike. Each includes those before it. With the last,
+ * siblings come in no order. */
 enum likeness { SAME_METHOD, SAME_LINE, SAME_DETAILS };
 
 /* Returns an array to free(), which ends with a NULL stack, or NULL if memory ran out. */

@@ -33,7 +33,7 @@ static hashval_t hash_details(const void *member)
     const struct profile_frame *frame = member;
     const struct frame_details *details = &frame->details;
     uint64_t place = (uint64_t)details->offset << 32 | details->line;
-    return (hashval_t)(mixed(mixed(mixed(0, frame->method->index), place), details->kind) >> 32);
+    return (hashval_t)(mixed(mixed(mixed(0, frame->method_index), place), details->kind) >> 32);
 }
 
 static int details_are_equal(const void *left, const void *right)
@@ -55,35 +55,6 @@ static int thread_has_name(const void *member, const void *name)
     return strcmp(thread->name, name) == 0;
 }
 
-static size_t size_of_frames(const struct profile_stack *stack)
-{
-    return stack->depth * sizeof(const struct profile_frame *);
-}
-
-static hashval_t hash_frames(const struct profile_stack *stack)
-{
-    uint64_t odd = 0, even = stack->depth; /* two chains, which a CPU works on at once */
-    for (size_t i = 1; i < stack->depth; i += 2) {
-        odd = mixed(odd, (uintptr_t)stack->frames[i]);
-        even = mixed(even, (uintptr_t)stack->frames[i - 1]);
-    }
-    return (hashval_t)(mixed(mixed(even, (uintptr_t)stack->frames[stack->depth - 1]), odd) >> 32);
-}
-
-static hashval_t hash_stack(const void *member)
-{
-    const struct profile_stack *stack = member;
-    return stack->hash;
-}
-
-static int stacks_are_equal(const void *left, const void *right)
-{
-    const struct profile_stack *a = left;
-    const struct profile_stack *b = right;
-    return a->hash == b->hash && a->depth == b->depth &&
-           memcmp(a->frames, b->frames, size_of_frames(a)) == 0;
-}
-
 struct profile *profile_new(void)
 {
     struct profile *profile = calloc(1, sizeof *profile);
@@ -93,10 +64,8 @@ struct profile *profile_new(void)
     profile->detailed_frames =
         htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
     profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
-    profile->stacks = htab_create_alloc(0, hash_stack, stacks_are_equal, free, calloc, free);
     profile->threads = htab_create_alloc(0, hash_thread, thread_has_name, free, calloc, free);
-    if (profile->methods && profile->detailed_frames && profile->texts && profile->stacks &&
-        profile->threads)
+    if (profile->methods && profile->detailed_frames && profile->texts && profile->threads)
         return profile;
     profile_free(profile);
     return NULL;
@@ -106,11 +75,18 @@ void profile_free(struct profile *profile)
 {
     for (struct profile *next; profile; profile = next) {
         htab_t sets[] = {profile->methods, profile->detailed_frames, profile->texts,
-                         profile->stacks, profile->threads};
+                         profile->threads};
         for (size_t i = 0; i < sizeof sets / sizeof(htab_t); i++)
             if (sets[i])
                 htab_delete(sets[i]);
         next = profile->next;
+        for (size_t i = 0; i < profile->stack_count; i++)
+            free(profile->stacks[i]);
+        call_tree_clear(&profile->tree);
+        free(profile->stacks);
+        free(profile->frames);
+        free(profile->path);
+        free(profile->next_stack);
         free(profile->runs);
         free(profile);
     }
@@ -126,6 +102,17 @@ static void *insert(htab_t set, const void *key, hashval_t hash, void *member)
     return NULL;
 }
 
+static struct profile_frame *insert_frame(struct profile *profile, htab_t set, const void *key,
+                                          hashval_t hash, struct profile_frame *frame)
+{
+    size_t index = profile_frame_count(profile);
+    frame->index = (uint32_t)index;
+    if (make_room(&profile->frames, &profile->frame_capacity, index + 1, sizeof(void *)))
+        return profile->frames[index] = insert(set, key, hash, frame);
+    free(frame);
+    return NULL;
+}
+
 static struct profile_frame *find_frame(const struct profile *profile, const char *name)
 {
     return htab_find_with_hash(profile->methods, name, htab_hash_string(name));
@@ -138,14 +125,14 @@ static struct profile_frame *new_frame(struct profile *profile, const char *name
     if (!frame)
         return NULL;
     *frame =
-        (struct profile_frame){.index = profile_frame_count(profile),
+        (struct profile_frame){.method_index = (uint32_t)profile_method_count(profile),
                                .name = memcpy(frame + 1, name, size),
                                .method = frame,
                                .details.kind = PROFILE_NO_KIND,
                                .marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX,
                                                            strlen(JFR_INCOMPLETE_PREFIX)) == 0,
                                .marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0};
-    return insert(profile->methods, name, hash_frame(frame), frame);
+    return insert_frame(profile, profile->methods, name, hash_frame(frame), frame);
 }
 
 static struct profile_frame *frame_named(struct profile *profile, const char *name)
@@ -198,8 +185,7 @@ const struct profile_frame *profile_detailed_frame(struct profile *profile,
     if (!frame)
         return NULL;
     *frame = model;
-    frame->index = profile_frame_count(profile);
-    return insert(profile->detailed_frames, frame, hash, frame);
+    return insert_frame(profile, profile->detailed_frames, frame, hash, frame);
 }
 
 const char *profile_text(struct profile *profile, const char *text)
@@ -222,7 +208,12 @@ size_t profile_frame_count(const struct profile *profile)
 
 size_t profile_stack_count(const struct profile *profile)
 {
-    return htab_elements(profile->stacks);
+    return profile->stack_count;
+}
+
+size_t profile_method_count(const struct profile *profile)
+{
+    return htab_elements(profile->methods);
 }
 
 size_t profile_thread_count(const struct profile *profile)
@@ -230,23 +221,46 @@ size_t profile_thread_count(const struct profile *profile)
     return htab_elements(profile->threads);
 }
 
-static struct profile_stack *new_stack(struct profile *profile, const struct profile_stack *key)
+/* The stack after the last is made ahead, so that the tree never has one that the list lacks. */
+static bool prepare_for_stack(struct profile *profile, size_t depth)
 {
-    struct profile_stack *stack = malloc(sizeof *stack + size_of_frames(key));
-    if (!stack)
-        return NULL;
-    *stack = *key;
-    stack->index = profile_stack_count(profile);
-    stack->frames = memcpy(stack + 1, key->frames, size_of_frames(key));
-    return insert(profile->stacks, key, key->hash, stack);
+    size_t states = profile->event == JFR_WALL ? PROFILE_STATE_COUNT : 0;
+    if (!profile->next_stack)
+        profile->next_stack = calloc(1, sizeof *profile->next_stack + states * sizeof(uint64_t));
+    return profile->next_stack &&
+           make_room(&profile->path, &profile->path_capacity, depth, sizeof(void *)) &&
+           make_room(&profile->stacks, &profile->stack_capacity, profile->stack_count + 1,
+                     sizeof(void *));
 }
 
-struct profile_stack *profile_stack(struct profile *profile, const struct profile_stack *model)
+struct profile_stack *profile_stack(struct profile *profile, const uint32_t *frames, size_t depth)
 {
-    struct profile_stack key = {
-        .depth = model->depth, .frames = model->frames, .hash = hash_frames(model)};
-    struct profile_stack *kept = htab_find_with_hash(profile->stacks, &key, key.hash);
-    return kept ? kept : new_stack(profile, &key);
+    uint32_t node =
+        prepare_for_stack(profile, depth) ? call_tree_add(&profile->tree, frames, depth) : 0;
+    if (!node)
+        return NULL;
+    uint32_t index = profile->tree.nodes[node].label - CALL_TREE_END;
+    if (index == profile->stack_count) {
+        *profile->next_stack =
+            (struct profile_stack){.index = index,
+                                   .depth = (uint32_t)depth,
+                                   .last_node = node,
+                                   .is_incomplete = profile->frames[frames[0]]->marks_incomplete};
+        profile->stacks[profile->stack_count++] = profile->next_stack;
+        profile->next_stack = NULL;
+    }
+    return profile->stacks[index];
+}
+
+const struct profile_frame **profile_frames_of(const struct profile *profile,
+                                               const struct profile_stack *stack, size_t shared)
+{
+    const struct call_node *nodes = profile->tree.nodes, *node = &nodes[stack->last_node];
+    for (size_t i = stack->depth; i > shared; i--) {
+        node = &nodes[node->parent];
+        profile->path[i - 1] = profile->frames[node->label];
+    }
+    return profile->path;
 }
 
 static struct profile_thread *new_thread(struct profile *profile, const char *name)
@@ -279,9 +293,10 @@ void profile_count(struct profile *profile, struct profile_stack *stack,
     profile->samples += samples;
     profile->samples_in[state] += samples;
     stack->samples += samples;
-    stack->samples_in[state] += samples;
+    if (profile->event == JFR_WALL)
+        stack->samples_in[state] += samples;
     thread->samples_in[state] += samples;
-    if (stack->frames[0]->marks_incomplete)
+    if (stack->is_incomplete)
         profile->incomplete_samples += samples;
 }
 
@@ -299,14 +314,6 @@ static void multiply_states(uint64_t samples_in[PROFILE_STATE_COUNT], uint64_t f
         samples_in[state] *= factor;
 }
 
-static int multiply_stack(void **slot, void *factor)
-{
-    struct profile_stack *stack = *slot;
-    stack->samples *= *(uint64_t *)factor;
-    multiply_states(stack->samples_in, *(uint64_t *)factor);
-    return true;
-}
-
 static int multiply_thread(void **slot, void *factor)
 {
     struct profile_thread *thread = *slot;
@@ -321,7 +328,11 @@ static void multiply_samples(struct profile *profile, uint64_t factor)
     multiply_states(profile->samples_in, factor);
     for (size_t i = 0; i < profile->run_count; i++)
         profile->runs[i].count *= factor;
-    htab_traverse_noresize(profile->stacks, multiply_stack, &factor);
+    for (size_t i = 0; i < profile->stack_count; i++) {
+        profile->stacks[i]->samples *= factor;
+        if (profile->event == JFR_WALL)
+            multiply_states(profile->stacks[i]->samples_in, factor);
+    }
     htab_traverse_noresize(profile->threads, multiply_thread, &factor);
 }
 
@@ -370,21 +381,6 @@ static int place_thread(void **slot, void *threads)
     return true;
 }
 
-static int place_stack(void **slot, void *stacks)
-{
-    const struct profile_stack *stack = *slot;
-    ((const struct profile_stack **)stacks)[stack->index] = stack;
-    return true;
-}
-
-static void *members_of(htab_t set, size_t count, htab_trav place)
-{
-    void *members = calloc(count + 1, sizeof(void *));
-    if (members)
-        htab_traverse_noresize(set, place, members);
-    return members;
-}
-
 static int compare_threads(const void *left, const void *right)
 {
     const struct profile_thread *a = *(const struct profile_thread *const *)left;
@@ -392,32 +388,14 @@ static int compare_threads(const void *left, const void *right)
     return strcmp(a->name, b->name);
 }
 
-static int place_frame(void **slot, void *frames)
-{
-    const struct profile_frame *frame = *slot;
-    ((const struct profile_frame **)frames)[frame->index] = frame;
-    return true;
-}
-
-const struct profile_frame **profile_frames(const struct profile *profile)
-{
-    void *frames = members_of(profile->methods, profile_frame_count(profile), place_frame);
-    if (frames)
-        htab_traverse_noresize(profile->detailed_frames, place_frame, frames);
-    return frames;
-}
-
-const struct profile_stack **profile_stacks(const struct profile *profile)
-{
-    return members_of(profile->stacks, profile_stack_count(profile), place_stack);
-}
-
 const struct profile_thread **profile_sorted_threads(const struct profile *profile)
 {
     size_t count = profile_thread_count(profile);
-    void *threads = members_of(profile->threads, count, place_thread);
-    if (threads)
+    void *threads = calloc(count + 1, sizeof(const struct profile_thread *));
+    if (threads) {
+        htab_traverse_noresize(profile->threads, place_thread, threads);
         qsort(threads, count, sizeof(const struct profile_thread *), compare_threads);
+    }
     return threads;
 }
 

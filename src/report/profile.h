@@ -16,6 +16,7 @@
 #include <stdint.h>
 
 #include "jfr/records.h"
+#include "report/call_tree.h"
 
 /* The kinds of enum jfr_frame_type, and one for a frame that does not say. */
 enum { PROFILE_NO_KIND = JFR_C1 + 1, PROFILE_KIND_COUNT };
@@ -30,14 +31,15 @@ struct frame_details {
 };
 
 struct profile_frame {
-    size_t index; /* below profile_frame_count(), for a report's own arrays */
+    uint32_t index;        /* below profile_frame_count(), for a report's own arrays */
+    uint32_t method_index; /* below profile_method_count() */
     const char *name;
     const struct profile_frame *method; /* the frame of this name with no details; may be itself */
     struct frame_details details;
     bool marks_incomplete;
     bool marks_unknown_callees;
     bool is_java;
-    uint8_t verdict; /* of the filter */
+    uint8_t verdict, telling; /* what the filter and the ranking have made of a method */
 };
 
 /* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
@@ -45,12 +47,14 @@ struct profile_frame {
 enum { PROFILE_WAITING = JFR_STATE_COUNT, PROFILE_STATE_COUNT };
 
 struct profile_stack {
-    size_t index; /* below profile_stack_count() */
+    uint32_t index; /* below profile_stack_count() */
+    uint32_t depth; /* at least 1 */
     uint64_t samples;
-    uint64_t samples_in[PROFILE_STATE_COUNT];
-    size_t depth;                        /* at least 1 */
-    const struct profile_frame **frames; /* outermost first */
-    uint32_t hash;                       /* private */
+
+    /* private */
+    uint32_t last_node;
+    bool is_incomplete;
+    uint64_t samples_in[]; /* only in a wall profile */
 };
 
 /* All the threads of one name. */
@@ -104,9 +108,15 @@ struct profile {
     struct profile_run *runs;  /* all the samples, in no order, if they were asked for */
     size_t run_count;
 
+    struct profile_frame **frames; /* by index */
+    struct profile_stack **stacks; /* by index */
+    struct call_tree tree;
+
     /* private */
-    size_t run_capacity;
-    struct htab *methods, *detailed_frames, *texts, *stacks, *threads;
+    size_t stack_count, run_capacity, frame_capacity, stack_capacity, path_capacity;
+    const struct profile_frame **path;
+    struct profile_stack *next_stack;
+    struct htab *methods, *detailed_frames, *texts, *threads;
 };
 
 struct profile *profile_new(void);
@@ -125,13 +135,27 @@ const struct profile_frame *profile_detailed_frame(struct profile *profile,
 const char *profile_text(struct profile *profile, const char *text);
 
 size_t profile_frame_count(const struct profile *profile);
+size_t profile_method_count(const struct profile *profile);
 size_t profile_stack_count(const struct profile *profile);
 size_t profile_thread_count(const struct profile *profile);
 
-/* The profile's own stack with the frames of `model`, or its thread of that name. A new one has no
- * samples. */
-struct profile_stack *profile_stack(struct profile *profile, const struct profile_stack *model);
+/* The profile's own stack with the frames of these indexes, outermost first, or its thread of that
+ * name. A new one has no samples. */
+struct profile_stack *profile_stack(struct profile *profile, const uint32_t *frames, size_t depth);
 struct profile_thread *profile_thread(struct profile *profile, const char *name);
+
+/* Outermost first, in an array that each call for this profile uses again. It leaves the first
+ * `shared` of them as they are, for a caller that does not need them or has just had them. */
+const struct profile_frame **profile_frames_of(const struct profile *profile,
+                                               const struct profile_stack *stack, size_t shared);
+
+static inline uint64_t profile_samples_in(const struct profile *profile,
+                                          const struct profile_stack *stack, size_t state)
+{
+    return profile->event == JFR_WALL ? stack->samples_in[state]
+           : state == JFR_RUNNING     ? stack->samples
+                                      : 0;
+}
 
 void profile_count(struct profile *profile, struct profile_stack *stack,
                    struct profile_thread *thread, unsigned state, uint64_t samples);
@@ -144,9 +168,7 @@ uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
-/* Each gives an array to free(), which ends with NULL. Sorted is by name. */
-const struct profile_frame **profile_frames(const struct profile *profile); /* by index */
-const struct profile_stack **profile_stacks(const struct profile *profile); /* by index */
+/* By name, in an array to free() that ends with NULL. */
 const struct profile_thread **profile_sorted_threads(const struct profile *profile);
 
 /* "cpu" or "wall" */

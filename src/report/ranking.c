@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/order.h"
+
 /* How much a frame says about why its thread waits. */
 enum telling { NOT_JUDGED, NOT_JAVA, PRIMITIVE, WAITING_LIBRARY, CALLER };
 
@@ -44,53 +46,29 @@ static enum telling judge(const struct profile_frame *frame)
     return CALLER;
 }
 
-/* What is known of a frame while the stacks are counted. */
-struct note {
-    const struct profile_stack *last_counted;
-    uint64_t total;
-    enum telling telling;
-};
-
 /* The place of the innermost of the frames that say most, or the depth if none is Java. */
-static size_t most_telling(const struct profile_stack *stack, struct note *notes)
+static size_t most_telling(const struct profile_frame **frames, size_t depth)
 {
-    size_t best = stack->depth;
+    size_t best = depth;
     enum telling most = NOT_JAVA;
-    for (size_t i = stack->depth; i-- > 0 && most != CALLER;) {
-        struct note *note = &notes[stack->frames[i]->method->index];
-        if (note->telling == NOT_JUDGED)
-            note->telling = judge(stack->frames[i]);
-        if (note->telling > most) {
-            most = note->telling;
+    for (size_t i = depth; i-- > 0 && most != CALLER;) {
+        struct profile_frame *method = (struct profile_frame *)frames[i]->method;
+        if (method->telling == NOT_JUDGED)
+            method->telling = (uint8_t)judge(method);
+        if (method->telling > most) {
+            most = method->telling;
             best = i;
         }
     }
     return best;
 }
 
-static size_t innermost(const struct profile_stack *stack)
+size_t rank_self_place(const struct profile *profile, const struct profile_frame **frames,
+                       size_t depth)
 {
-    size_t top = stack->depth - 1;
-    return top > 0 && stack->frames[top]->marks_unknown_callees ? top - 1 : top;
-}
-
-static size_t self_place(const struct profile *profile, const struct profile_stack *stack,
-                         struct note *notes)
-{
-    return profile->event == JFR_WALL ? most_telling(stack, notes) : innermost(stack);
-}
-
-uint32_t *rank_self_places(const struct profile *profile)
-{
-    size_t count = profile_stack_count(profile);
-    const struct profile_stack **stacks = profile_stacks(profile);
-    struct note *notes = calloc(profile_frame_count(profile) + 1, sizeof *notes);
-    uint32_t *places = stacks && notes ? calloc(count + 1, sizeof *places) : NULL;
-    for (size_t i = 0; places && i < count; i++)
-        places[i] = (uint32_t)self_place(profile, stacks[i], notes);
-    free(notes);
-    free(stacks);
-    return places;
+    if (profile->event == JFR_WALL)
+        return most_telling(frames, depth);
+    return depth > 1 && frames[depth - 1]->marks_unknown_callees ? depth - 2 : depth - 1;
 }
 
 static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_COUNT])
@@ -99,25 +77,65 @@ static void add_self(struct rank *rank, const uint64_t samples_in[PROFILE_STATE_
         rank->self_in[state] += samples_in[state];
 }
 
-static void count_totals(struct note *notes, const struct profile_stack *stack)
+/* Stacks come in the order of the tree, so a method's total is what has been counted between
+ * entering its outermost frame and leaving that. */
+struct tally {
+    const struct profile *profile;
+    struct rank *ranks; /* by method, and one more for no Java frame */
+    uint32_t *open;     /* by method: its frames in the present stack */
+    const struct profile_frame **frames;
+    size_t depth;
+    uint64_t samples;
+};
+
+static void leave_frames(struct tally *tally, size_t depth)
 {
-    for (size_t i = 0; i < stack->depth; i++) {
-        struct note *note = &notes[stack->frames[i]->method->index];
-        note->total += note->last_counted == stack ? 0 : stack->samples;
-        note->last_counted = stack;
+    for (; tally->depth > depth; tally->depth--) {
+        uint32_t method = tally->frames[tally->depth - 1]->method_index;
+        if (--tally->open[method] == 0)
+            tally->ranks[method].total += tally->samples;
     }
 }
 
-static void name_ranks(struct rank *ranks, const struct note *notes,
-                       const struct profile_frame **frames)
+static void enter_frames(struct tally *tally, const struct profile_stack *stack)
 {
-    for (; *frames; frames++, ranks++, notes++) {
-        ranks->name = (*frames)->name;
-        ranks->is_java = (*frames)->is_java;
-        ranks->marks_incomplete = (*frames)->marks_incomplete;
-        ranks->marks_unknown_callees = (*frames)->marks_unknown_callees;
-        ranks->total = notes->total;
+    tally->frames = profile_frames_of(tally->profile, stack, tally->depth);
+    for (; tally->depth < stack->depth; tally->depth++) {
+        uint32_t method = tally->frames[tally->depth]->method_index;
+        if (tally->open[method]++ == 0)
+            tally->ranks[method].total -= tally->samples;
     }
+}
+
+static void count_self(struct tally *tally, const struct profile_stack *stack)
+{
+    const struct profile *profile = tally->profile;
+    const struct profile_frame **frames = tally->frames;
+    size_t at = rank_self_place(profile, frames, stack->depth);
+    struct rank *rank =
+        &tally->ranks[at < stack->depth ? frames[at]->method_index : profile_method_count(profile)];
+    rank->hides_callees |= at + 1 < stack->depth && frames[at + 1]->marks_unknown_callees;
+    rank->self += stack->samples;
+    for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
+        rank->self_in[state] += profile_samples_in(profile, stack, state);
+    tally->samples += stack->samples;
+}
+
+static void name_ranks(const struct profile *profile, struct rank *ranks)
+{
+    for (size_t i = 0, count = profile_frame_count(profile); i < count; i++) {
+        const struct profile_frame *frame = profile->frames[i];
+        if (frame->method != frame)
+            continue;
+        struct rank *rank = &ranks[frame->method_index];
+        rank->name = frame->name;
+        rank->is_java = frame->is_java;
+        rank->marks_incomplete = frame->marks_incomplete;
+        rank->marks_unknown_callees = frame->marks_unknown_callees;
+    }
+    struct rank *no_java = &ranks[profile_method_count(profile)];
+    no_java->name = "[no Java frame]";
+    no_java->total = no_java->self;
 }
 
 static int descending(uint64_t a, uint64_t b)
@@ -135,33 +153,22 @@ static int hottest_first(const void *left, const void *right)
 
 struct rank *rank_methods(const struct profile *profile)
 {
-    size_t count = profile_frame_count(profile);
-    const struct profile_stack **stacks = profile_stacks(profile);
-    struct note *notes = calloc(count + 1, sizeof *notes);
-    const struct profile_frame **frames = profile_frames(profile);
-    struct rank *ranks = stacks && notes && frames ? calloc(count + 2, sizeof *ranks) : NULL;
-    if (ranks) {
-        struct rank *no_java = &ranks[count];
-        for (const struct profile_stack **each = stacks; *each; each++) {
-            const struct profile_stack *stack = *each;
-            size_t at = self_place(profile, stack, notes);
-            struct rank *rank =
-                at < stack->depth ? &ranks[stack->frames[at]->method->index] : no_java;
-            rank->hides_callees |=
-                at + 1 < stack->depth && stack->frames[at + 1]->marks_unknown_callees;
-            rank->self += stack->samples;
-            add_self(rank, stack->samples_in);
-            count_totals(notes, stack);
+    size_t count = profile_method_count(profile);
+    struct ordered_stack *order = order_stacks(profile, SAME_DETAILS);
+    struct tally tally = {.profile = profile, .open = calloc(count + 1, sizeof *tally.open)};
+    tally.ranks = order && tally.open ? calloc(count + 2, sizeof *tally.ranks) : NULL;
+    if (tally.ranks) {
+        for (const struct ordered_stack *each = order; each->stack; each++) {
+            enter_frames(&tally, each->stack);
+            count_self(&tally, each->stack);
+            leave_frames(&tally, each[1].shared);
         }
-        name_ranks(ranks, notes, frames);
-        no_java->name = "[no Java frame]";
-        no_java->total = no_java->self;
-        qsort(ranks, count + 1, sizeof *ranks, hottest_first);
+        name_ranks(profile, tally.ranks);
+        qsort(tally.ranks, count + 1, sizeof *tally.ranks, hottest_first);
     }
-    free(frames);
-    free(notes);
-    free(stacks);
-    return ranks;
+    free(tally.open);
+    free(order);
+    return tally.ranks;
 }
 
 static int busiest_first(const void *left, const void *right)

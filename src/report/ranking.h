@@ -21,9 +21,9 @@ struct rank {
  * more than a means of waiting. The marker of unknown callees has none: they go to its caller. */
 struct rank *rank_methods(const struct profile *profile);
 
-/* No ranks, but for each stack by index the place of the frame that has its self samples, or its
- * depth if none has. */
-uint32_t *rank_self_places(const struct profile *profile);
+/* Which of a stack's frames gets its self samples, or `depth` if none does. */
+size_t rank_self_place(const struct profile *profile, const struct profile_frame **frames,
+                       size_t depth);
 
 /* By running time first, because all threads that live throughout have the same wall time.
  * `folds_pools` joins the names that differ only in a final number. */

@@ -161,37 +161,37 @@ static const struct profile_frame *decode_frame(struct resolver *resolver, struc
                : NULL;
 }
 
-/* The file has the innermost frame first. Returns the outermost, or NULL if any is lacking. */
-static const struct profile_frame *take_frames(struct resolver *resolver, struct jfr_cursor items,
-                                               const struct jfr_class *type,
-                                               struct profile_stack *stack)
+/* The file has the innermost frame first. False if any is lacking. */
+static bool take_frames(struct resolver *resolver, struct jfr_cursor items,
+                        const struct jfr_class *type, uint32_t *frames, size_t depth)
 {
     struct cached_frame *cache = resolver->cache;
-    const struct profile_frame **frames = stack->frames, *found = NULL;
-    for (size_t i = stack->depth; i > 0; frames[--i] = found) {
+    while (depth > 0) {
         struct frame_key key = frame_key_at(&items);
         struct cached_frame *place = frame_cache_place(cache, &key);
-        found = frame_cached_at(place, &key);
-        if (found) {
+        if (frame_is_cached(place, &key)) {
+            frames[--depth] = place->frame;
             items.at += key.size;
             continue;
         }
         struct jfr_cursor rest = items;
-        found = decode_frame(resolver, &rest, type);
+        const struct profile_frame *found = decode_frame(resolver, &rest, type);
         if (!found)
-            return NULL;
+            return false;
         if (rest.at == items.at + key.size)
-            *place = (struct cached_frame){{key.bytes[0], key.bytes[1]}, found};
+            *place = (struct cached_frame){{key.bytes[0], key.bytes[1]}, found->index};
+        frames[--depth] = found->index;
         items.at = rest.at;
     }
-    return found;
+    return true;
 }
 
 static bool prepare_for_frames(struct resolver *resolver, size_t count)
 {
     if (!resolver->cache)
         resolver->cache = calloc(1 << FRAME_CACHE_BITS, sizeof *resolver->cache);
-    bool has_room = make_room(&resolver->frames, &resolver->frame_capacity, count, sizeof(void *));
+    bool has_room =
+        make_room(&resolver->frames, &resolver->frame_capacity, count, sizeof *resolver->frames);
     return checked(resolver, has_room ? resolver->cache : NULL);
 }
 
@@ -203,21 +203,22 @@ static void *make_stack(struct resolver *resolver, const struct jfr_record *trac
     size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
     if (!prepare_for_frames(resolver, depth + 1))
         return NULL;
-    struct profile_stack stack = {.depth = depth, .frames = resolver->frames + 1};
-    const struct profile_frame *outermost = take_frames(resolver, items, type, &stack);
-    if (depth > 0 && !outermost)
+    struct profile *profile = resolver->profile;
+    uint32_t *frames = resolver->frames + 1;
+    if (!take_frames(resolver, items, type, frames, depth))
         return NULL;
 
     bool is_cut = depth < count || jfr_number_of(trace, "truncated");
-    if (!outermost || (is_cut && !outermost->marks_incomplete)) {
-        const char *reason = depth ? "depth limit" : "no stack";
-        stack.depth++;
-        *--stack.frames = checked(resolver, profile_incomplete_marker(resolver->profile, reason));
+    if (!depth || (is_cut && !profile->frames[frames[0]]->marks_incomplete)) {
+        const struct profile_frame *marker =
+            profile_incomplete_marker(profile, depth ? "depth limit" : "no stack");
+        if (!checked(resolver, marker))
+            return NULL;
+        *--frames = marker->index;
+        depth++;
     }
-    if (!stack.frames[0])
-        return NULL;
-    return filter_takes_stack(&resolver->selection->filter, &stack)
-               ? checked(resolver, profile_stack(resolver->profile, &stack))
+    return filter_takes_stack(&resolver->selection->filter, profile, frames, depth)
+               ? checked(resolver, profile_stack(profile, frames, depth))
                : &stack_left_out;
 }
 

@@ -32,7 +32,7 @@ struct resolver {
     struct memo libraries, kinds;
     struct frame_fields fields;
     struct cached_frame *cache;
-    const struct profile_frame **frames;
+    uint32_t *frames;
     size_t frame_capacity;
 };
 

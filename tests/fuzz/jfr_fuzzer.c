@@ -46,12 +46,10 @@ static void check_report(bool (*write_report)(const struct profile *, FILE *),
 
 static void check_sums(const struct profile *profile)
 {
-    const struct profile_stack **stacks = profile_stacks(profile);
     uint64_t samples = 0;
-    for (size_t i = 0; stacks[i]; i++)
-        samples += stacks[i]->samples;
+    for (size_t i = 0; i < profile_stack_count(profile); i++)
+        samples += profile->stacks[i]->samples;
     assert(samples == profile->samples);
-    free(stacks);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -22,17 +22,18 @@ static int free_profile(void **state)
 /* `frames` are parted by ';'. Those with a '.' are Java's. */
 static void add(struct profile *profile, const char *frames, unsigned state, uint64_t samples)
 {
-    const struct profile_frame *list[8];
-    struct profile_stack model = {.frames = list};
+    uint32_t list[8];
+    size_t depth = 0;
     char *copy = strdup(frames);
     for (char *rest = copy; rest;) {
         const char *name = strsep(&rest, ";");
-        list[model.depth++] =
-            strchr(name, '.') ? profile_java_frame(profile, name) : profile_frame(profile, name);
+        list[depth++] =
+            (strchr(name, '.') ? profile_java_frame(profile, name) : profile_frame(profile, name))
+                ->index;
     }
     free(copy);
-    profile_count(profile, profile_stack(profile, &model), profile_thread(profile, "main"), state,
-                  samples);
+    profile_count(profile, profile_stack(profile, list, depth), profile_thread(profile, "main"),
+                  state, samples);
 }
 
 static void assert_written(bool (*write)(const struct profile *, FILE *),

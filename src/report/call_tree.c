@@ -1,0 +1,91 @@
+/* The nodes that one stack adds lie in a row. So a child is either the next node or the first of a
+ * row, and only those need a hash table. */
+#include "report/call_tree.h"
+
+#include "common/room.h"
+
+static uint32_t kind_of(uint32_t label)
+{
+    return label < CALL_TREE_END ? label : CALL_TREE_END;
+}
+
+static bool is_child(const struct call_node *node, uint32_t parent, uint32_t kind)
+{
+    return node->parent == parent && kind_of(node->label) == kind;
+}
+
+static uint32_t *branch_slot(const struct call_tree *tree, uint32_t parent, uint32_t kind)
+{
+    size_t slot = ((uint64_t)parent << 32 | kind) * 0x9e3779b97f4a7c15U >> 32;
+    for (;; slot++) {
+        uint32_t *branch = &tree->branches[slot & tree->branch_mask];
+        if (!*branch || is_child(&tree->nodes[*branch], parent, kind))
+            return branch;
+    }
+}
+
+static bool grow_branches(struct call_tree *tree)
+{
+    struct call_tree grown = *tree;
+    grown.branch_mask = 2 * tree->branch_mask + 1;
+    grown.branches = calloc(grown.branch_mask + 1, sizeof *grown.branches);
+    if (!grown.branches)
+        return false;
+    for (uint32_t i = 1; i < tree->node_count; i++)
+        if (tree->nodes[i].parent != i - 1)
+            *branch_slot(&grown, tree->nodes[i].parent, kind_of(tree->nodes[i].label)) = i;
+    free(tree->branches);
+    *tree = grown;
+    return true;
+}
+
+/* For one more stack. The node after the last can then be read, and is nobody's child. */
+static bool make_room_for(struct call_tree *tree, size_t depth)
+{
+    if (tree->node_count + depth + 3 >= CALL_TREE_END ||
+        !make_room(&tree->nodes, &tree->node_capacity, tree->node_count + depth + 3,
+                   sizeof *tree->nodes))
+        return false;
+    if (!tree->node_count)
+        tree->nodes[tree->node_count++] = (struct call_node){0};
+    tree->nodes[tree->node_count] = (struct call_node){.parent = UINT32_MAX};
+    return 3 * tree->stack_count < tree->branch_mask || grow_branches(tree);
+}
+
+static uint32_t add_row(struct call_tree *tree, uint32_t parent, const uint32_t *frames,
+                        size_t count)
+{
+    for (size_t i = 0; i <= count; i++) {
+        uint32_t label = i < count ? frames[i] : CALL_TREE_END | (uint32_t)tree->stack_count++;
+        tree->nodes[tree->node_count] = (struct call_node){parent, label};
+        parent = (uint32_t)tree->node_count++;
+    }
+    return parent;
+}
+
+uint32_t call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t depth)
+{
+    if (!make_room_for(tree, depth))
+        return 0;
+    uint32_t node = 0;
+    for (size_t i = 0; i <= depth; i++) {
+        uint32_t kind = i < depth ? frames[i] : CALL_TREE_END;
+        if (is_child(&tree->nodes[node + 1], node, kind)) {
+            node++;
+            continue;
+        }
+        uint32_t *branch = branch_slot(tree, node, kind);
+        if (!*branch) {
+            *branch = (uint32_t)tree->node_count;
+            return add_row(tree, node, frames + i, depth - i);
+        }
+        node = *branch;
+    }
+    return node;
+}
+
+void call_tree_clear(struct call_tree *tree)
+{
+    free(tree->nodes);
+    free(tree->branches);
+}
