@@ -70,5 +70,5 @@ export function relativeChange([before, after]) {
  */
 export function changeText(profile, sides) {
   const [before, after] = sides.map((amount) => amountText(profile, amount));
-  return `${before} → ${after} ${relativeChange(sides)}`.trim();
+  return [`${before} → ${after}`, relativeChange(sides)].filter(Boolean).join(", ");
 }

@@ -93,6 +93,5 @@ export function showNotes(view) {
   byId("selection").textContent = selectionText(view);
   byId("matches").textContent = matchesText(view);
   byId("idle-note").hidden = !samples.idle;
-  byId("idle").textContent =
-    `Fold idle threads: ${share}, ${amountAndSamples(profile, samples.idle)}`;
+  byId("idle").textContent = `${share}, ${amountAndSamples(profile, samples.idle)}`;
 }

@@ -69,13 +69,14 @@ class Sums {
  */
 export function examineMethod(samples, method) {
   const { nodeMethods, nodeFrames, frames, parents } = samples.profile;
+  const { byNode } = samples;
   /** @type {Sums<number>[]} */
   const [itself, callers, callees] = [new Sums(samples), new Sums(samples), new Sums(samples)];
   /** @type {Sums<string>} */
   const lines = new Sums(samples);
   for (let node = 1; node < parents.length; node++) {
-    if (!samples.byNode[node]) continue;
     const caller = nodeMethods[parents[node]];
+    if ((caller !== method && nodeMethods[node] !== method) || !byNode[node]) continue;
     if (caller === method) callees.add(nodeMethods[node], node);
     if (nodeMethods[node] !== method) continue;
     itself.add(method, node);

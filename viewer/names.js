@@ -1,4 +1,4 @@
-// Shortens names: packages go first, then the class, and the method last.
+// Shortens names: packages go first, then outer classes, then the class, and the method last.
 /** @import { Method } from "./data.js" */
 
 /**
@@ -27,5 +27,6 @@ export function shortName(method) {
 export function spellingsOf(method) {
   const { scope, owner, own } = partsOf(method);
   const initials = method.isJava ? scope.replace(/([^.])[^.]*/gu, "$1") : "";
-  return [method.name, initials + owner + own, owner + own, own];
+  const inner = owner.replace(/^.*[^$]\$(?=[A-Z])/, "");
+  return [method.name, initials + owner + own, owner + own, inner + own, own];
 }

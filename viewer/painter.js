@@ -6,10 +6,11 @@ import { freshContext } from "./dom.js";
 import { AFTER } from "./kinds.js";
 import { ROW_HEIGHT } from "./layout.js";
 import { shortName, spellingsOf } from "./names.js";
-import { readPalette, strengthOfChange } from "./palette.js";
+import { colourOfChange, readPalette, strengthOfChange } from "./palette.js";
 
 const BOX_HEIGHT = ROW_HEIGHT - 1;
 const STRIP_HEIGHT = 3;
+const NARROWEST_APART = 3;
 const PADDING = 3;
 const NARROWEST_LABEL = 28;
 const MOST_NAMES_IN_FOLD = 12;
@@ -36,58 +37,59 @@ export class Painter {
     context.translate(0, -Math.round(scrollTop));
     const end = Math.ceil((scrollTop + this.height) / ROW_HEIGHT);
     for (const boxes of rows.slice(Math.max(0, Math.floor(scrollTop / ROW_HEIGHT)), end))
-      for (const box of boxes) this.#paintBox(box, box.row < zoomRow ? 0.45 : 1);
+      this.#paintRow(boxes, boxes[0].row < zoomRow ? 0.6 : 1);
+    context.globalAlpha = 1;
     if (!cursor) return;
     context.strokeStyle = this.palette.text;
     context.lineWidth = 2;
     context.strokeRect(cursor.x + 1, cursor.row * ROW_HEIGHT, cursor.width - 2, BOX_HEIGHT);
   }
 
-  /**
-   * @param {Box} box
-   * @param {string} colour
-   * @param {number} opacity
-   */
-  #fill({ x, width, row }, colour, opacity) {
-    const left = Math.round(x);
-    this.context.globalAlpha = opacity;
-    this.context.fillStyle = colour;
-    const gap = width > 3 ? 1 : 0;
-    this.context.fillRect(left, row * ROW_HEIGHT, Math.round(x + width) - left - gap, BOX_HEIGHT);
+  /** @param {Box} box */
+  #colourOf({ branch, fold }) {
+    const { palette, view } = this;
+    const { comparison } = view.profile;
+    if (fold) return palette.fold;
+    if (view.search.matches[branch.method]) return palette.match;
+    if (!comparison) return palette.kinds[view.tree.kindOf(branch)];
+    return colourOfChange(palette, strengthOfChange(comparison, view.tree.mixOf(branch)));
   }
 
   /**
-   * @param {Box} box
+   * Narrow boxes have no gap between them, so those of one colour are filled as one.
+   * @param {Box[]} boxes
    * @param {number} opacity
    */
-  #paintBox(box, opacity) {
-    const { palette, view } = this;
-    const { comparison } = view.profile;
-    const mix = view.tree.mixOf(box.branch);
-    if (box.fold) {
-      this.#fill(box, palette.fold, opacity);
-    } else if (view.search.matches[box.branch.method]) {
-      this.#fill(box, palette.match, opacity);
-    } else if (comparison) {
-      const strength = strengthOfChange(comparison, mix);
-      this.#fill(box, palette.same, opacity);
-      this.#fill(box, strength > 0 ? palette.more : palette.less, opacity * Math.abs(strength));
-    } else {
-      this.#paintKinds(box, mix, opacity);
+  #paintRow(boxes, opacity) {
+    const { context } = this;
+    const colours = boxes.map((box) => this.#colourOf(box));
+    context.globalAlpha = opacity;
+    for (let i = 0, first = 0; i < boxes.length; i++) {
+      const { x, width, row } = boxes[i];
+      const gap = width > NARROWEST_APART ? 1 : 0;
+      const right = Math.round(x + width);
+      if (!gap && colours[i + 1] === colours[i] && Math.round(boxes[i + 1].x) === right) continue;
+      const left = Math.round(boxes[first].x);
+      context.fillStyle = colours[i];
+      context.fillRect(left, row * ROW_HEIGHT, right - left - gap, BOX_HEIGHT);
+      first = i + 1;
     }
-    this.context.globalAlpha = 1;
-    if (box.width >= NARROWEST_LABEL) this.#label(box, mix);
+    for (let i = 0; i < boxes.length; i++) {
+      const box = boxes[i];
+      if (box.width <= NARROWEST_APART) continue;
+      const mix = this.view.tree.mixOf(box.branch);
+      if (this.palette.kinds.includes(colours[i])) this.#paintStrip(box, mix);
+      if (box.width >= NARROWEST_LABEL) this.#label(box, mix);
+    }
   }
 
   /**
    * The commonest kind fills the box, and a strip at its foot has the shares of the others.
    * @param {Box} box
    * @param {number[]} mix
-   * @param {number} opacity
    */
-  #paintKinds(box, mix, opacity) {
+  #paintStrip(box, mix) {
     const commonest = mix.indexOf(Math.max(...mix));
-    this.#fill(box, this.palette.kinds[commonest], opacity);
     let right = Math.round(box.x + box.width) - 1;
     for (let kind = 0; kind < mix.length; kind++) {
       const width = (box.width * mix[kind]) / box.branch.amount;
@@ -112,7 +114,7 @@ export class Painter {
     const spellings = spellingsOf(methods[branch.method]);
     if (!comparison) return spellings;
     const changed = spellings.slice(0, -1).map((name) => `${name}  ${relativeChange(mix)}`);
-    return [...changed, ...spellings.slice(-2)];
+    return [...changed, ...spellings.slice(-3)];
   }
 
   /**

@@ -10,8 +10,6 @@ export function readPalette() {
     kinds: KINDS.map((kind) => named(kind.colour)),
     text: named("text"),
     faint: named("faint"),
-    accent: named("accent"),
-    bar: named("bar"),
     line: named("line"),
     match: named("match"),
     fold: named("fold"),
@@ -32,4 +30,13 @@ export function strengthOfChange({ sampleAmounts }, [before, after]) {
   const certainty = Math.min(1, (after - before) ** 2 / (9 * variance));
   const size = Math.sqrt(Math.abs(after - before) / Math.max(before, after));
   return Math.sign(after - before) * size * certainty || 0;
+}
+
+/**
+ * @param {ReturnType<typeof readPalette>} palette
+ * @param {number} strength
+ */
+export function colourOfChange({ more, less, same }, strength) {
+  const share = Math.round(100 * Math.abs(strength));
+  return `color-mix(in srgb, ${strength > 0 ? more : less} ${share}%, ${same})`;
 }

@@ -5,6 +5,7 @@ import { methodCell, numberCell, shareCell } from "./cells.js";
 import { button, byId, element, refill } from "./dom.js";
 import { AFTER, BEFORE } from "./kinds.js";
 import { examineMethod } from "./methods.js";
+import { partsOf } from "./names.js";
 import { navigate } from "./state.js";
 import { growthOf, verdictOn } from "./tables.js";
 import { kindsText } from "./tooltip.js";
@@ -89,7 +90,8 @@ function methodButtons({ state }) {
 function details(view, method) {
   const { profile, samples } = view;
   const { whole, callers, callees, lines } = examineMethod(samples, method);
-  const title = element("h2", "", profile.methods[method].name);
+  const { scope, owner, own } = partsOf(profile.methods[method]);
+  const title = element("h2", "", element("small", "faint", scope), owner + own);
   if (!whole) return [title, element("p", "faint", "No samples here."), methodButtons(view)];
   /** @param {{key: number | string, amount: number, mix: number[]}[]} sums */
   const rows = (sums) =>

@@ -117,7 +117,7 @@ export const growthOf = ({ self }) => self[AFTER] - self[BEFORE];
 
 /** @param {Change} change */
 export const verdictOn = (change) =>
-  change.isReal ? `really ${growthOf(change) > 0 ? "more" : "less"}` : "within noise";
+  change.isReal ? `real ${growthOf(change) > 0 ? "increase" : "decrease"}` : "within noise";
 
 /** @param {View} view */
 export function showChanges(view) {

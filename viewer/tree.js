@@ -5,6 +5,9 @@
 import { ALL } from "./data.js";
 import { KINDS } from "./kinds.js";
 
+/** @type {never[]} */
+const NONE = [];
+
 export class Branch {
   /**
    * @param {number} method
@@ -15,7 +18,7 @@ export class Branch {
     this.parent = parent;
     this.amount = 0;
     /** @type {number[]} A node and its amount, then the next node, and so on. */
-    this.members = [];
+    this.members = NONE;
     /** @type {Branch[] | undefined} */
     this.children = undefined;
   }
@@ -25,7 +28,9 @@ export class Branch {
    * @param {number} amount
    */
   add(node, amount) {
-    this.members.push(node, amount);
+    // Most branches have one member, and push() would reserve room for many.
+    if (this.members === NONE) this.members = [node, amount];
+    else this.members.push(node, amount);
     this.amount += amount;
   }
 
@@ -69,7 +74,7 @@ export class Tree {
     const { profile, byNode, byStack } = this.samples;
     const { ends, parents, leaves, selves, methods } = profile;
     const { members } = branch;
-    branch.children = [];
+    branch.children = NONE;
     if (!this.isInverted) {
       for (let i = 0; i < members.length; i += 2)
         for (let node = members[i] + 1; node < ends[members[i]]; node = ends[node])
@@ -99,7 +104,8 @@ export class Tree {
     let child = this.#newest[method];
     if (child?.parent !== parent) {
       child = this.#newest[method] = new Branch(method, parent);
-      parent.children?.push(child);
+      if (parent.children === NONE) parent.children = [child];
+      else parent.children?.push(child);
     }
     child.add(node, amount);
   }
@@ -118,6 +124,17 @@ export class Tree {
       for (let i = 0; i < members.length; i += 2)
         mix[frames[nodeFrames[members[i]]].kind] += members[i + 1];
     return mix;
+  }
+
+  /**
+   * The kind that has most of a branch's amount.
+   * @param {Branch} branch
+   */
+  kindOf(branch) {
+    const { frames, nodeFrames } = this.samples.profile;
+    if (branch.members.length === 2) return frames[nodeFrames[branch.members[0]]].kind;
+    const mix = this.mixOf(branch);
+    return mix.indexOf(Math.max(...mix));
   }
 
   /**
