@@ -6,7 +6,7 @@
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
-SUITE := bench $(if $(ARGS),,production recordings incidents virtual top)
+SUITE := bench $(if $(ARGS),,production recordings incidents virtual top viewer)
 MAKEFLAGS += --no-print-directory
 
 # The lock lets .ci/run make two targets at once.
@@ -37,7 +37,7 @@ demo: all
 	$(PYTHON) scripts/demo.py
 
 test: fuzzers
-	@scripts/install $(JDKS) async-profiler jfr-parsers
+	@scripts/install $(JDKS) chromium async-profiler jfr-parsers
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest $(ARGS)
 
@@ -46,7 +46,7 @@ lint: dev
 	scripts/lint
 
 bench: dev
-	@scripts/install jdk8 async-profiler programs jfr-parsers
+	@scripts/install jdk8 chromium async-profiler programs jfr-parsers
 	for suite in $(SUITE); do $(PYTHON) bench/$$suite.py $(ARGS) || exit; done
 
 soak: dev $(if $(ARGS),,fuzz)
