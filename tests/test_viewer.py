@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browser import DEEPEST, ROW_HEIGHT, chromium, new_page, write_large_profile
+from harness import ASYNC_PROFILER
 from jdks import ROOT, run
 from jfr_scenes import record_rich
 from profiles import AGENT, ANY_JDK, SUREFOOT, report
@@ -285,6 +286,19 @@ def test_a_time_is_chosen_by_dragging_or_typing(viewer, phases):
     viewer.page.fill("#from", middle)
     viewer.press("Enter")
     assert (viewer.samples(), viewer.samples("#matches")) == (everything - first, late)
+
+
+def test_a_batch_of_wall_samples_is_spread_over_its_time(viewer, classes, tmp_path):
+    recording = tmp_path / "x.jfr"
+    agent = f"-agentpath:{ASYNC_PROFILER}=start,event=wall,interval=5ms,file={recording}"
+    run([ANY_JDK.java, agent, "-cp", classes, "Phases", "sleeper"])
+    viewer.open(page_of(recording), "event=wall&thread=sleeper")
+    everything = viewer.samples()
+    assert everything == report(recording, "-e", "wall", "--thread", "sleeper").total
+    end = float(viewer.page.input_value("#to"))
+    viewer.page.fill("#from", str(end - 0.4))
+    viewer.press("Enter")
+    assert 0 < viewer.samples() < everything
 
 
 def test_the_url_keeps_the_view(viewer, phases):
