@@ -37,7 +37,7 @@ demo: all
 	$(PYTHON) scripts/demo.py
 
 test: fuzzers
-	@scripts/install $(JDKS) chromium async-profiler jfr-parsers
+	@scripts/install $(JDKS) pprof chromium async-profiler jfr-parsers
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest $(ARGS)
 

@@ -336,7 +336,7 @@ def test_a_newer_format_is_refused(brief, save):
         (["app.jfr", "app.jfr"], "join them with cat"),
         (["app.jfr", "-o", "absent/x.collapsed"], "its folder does not exist"),
         (["app.jfr", "-o", "x.svg"], "unknown format for 'x.svg': end the name with"),
-        (["app.jfr", "-o", "x.jfr"], "end the name with .html, .pprof, .collapsed or .txt"),
+        (["app.jfr", "-o", "x.jfr"], "end the name with .html, .pprof, .pb.gz, .collapsed or .txt"),
         (["app.jfr", "-o", "link.txt"], "is the recording itself"),
         (["app.jfr", "-e", "cpu,wall", "-o", "x.collapsed"], "holds one event"),
         (["app.jfr", "-e", "heat"], "unknown event"),

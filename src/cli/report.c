@@ -13,9 +13,8 @@
 static bool check_output(const struct options *options)
 {
     if (options_file_ends_with(options, ".jfr"))
-        return complain(
-            "report cannot write '%s': end the name with .html, .pprof, .collapsed or .txt",
-            options->file);
+        return complain("report cannot write '%s': end the name with %s", options->file,
+                        output_extensions(false).text);
     if (options_file_ends_with(options, ".collapsed") && __builtin_popcount(options->events) > 1)
         return complain("a .collapsed file holds one event: give -e cpu or -e wall");
     return true;

@@ -1,4 +1,6 @@
 find_library(LIBIBERTY libiberty.a REQUIRED)
+find_library(NANOPB libprotobuf-nanopb.a REQUIRED)
+find_library(ZLIB libz.a REQUIRED)
 
 find_program(PYTHON python3 REQUIRED)
 set(embed_viewer ${PROJECT_SOURCE_DIR}/scripts/embed_viewer.py)
@@ -9,7 +11,7 @@ add_custom_command(OUTPUT viewer.c DEPENDS ${embed_viewer} ${viewer_sources}
 
 file(GLOB report_sources CONFIGURE_DEPENDS *.c)
 add_library(surefoot_report STATIC ${report_sources} viewer.c)
-target_link_libraries(surefoot_report PUBLIC surefoot_common surefoot_jfr ${LIBIBERTY})
+target_link_libraries(surefoot_report PUBLIC surefoot_common surefoot_jfr ${LIBIBERTY} ${NANOPB} ${ZLIB})
 # libiberty's headers declare basename() themselves unless told that libc has it.
 target_compile_definitions(surefoot_report PUBLIC HAVE_DECL_BASENAME=1)
 set_target_properties(surefoot_report PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

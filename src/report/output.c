@@ -20,6 +20,7 @@
 #include "report/collapsed.h"
 #include "report/html.h"
 #include "report/part.h"
+#include "report/pprof.h"
 #include "report/text.h"
 
 struct format {
@@ -32,6 +33,8 @@ struct format {
 static const struct format formats[] = {
     {".jfr", NULL, false, false},
     {".html", html_write, true, true},
+    {".pprof", pprof_write, true, true},
+    {".pb.gz", pprof_write, true, true},
     {".collapsed", collapsed_write, false, false},
     {".txt", text_write, false, false},
 };
@@ -42,13 +45,37 @@ const char *temporary_folder(void)
     return folder && *folder ? folder : P_tmpdir;
 }
 
+enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+
 static const struct format *format_of(const char *name)
 {
-    const char *extension = strrchr(name, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcmp(extension, formats[i].extension) == 0)
-            return &formats[i];
+    size_t length = strlen(name);
+    for (const struct format *format = formats; format < formats + FORMAT_COUNT; format++) {
+        size_t size = strlen(format->extension);
+        if (size <= length && strcmp(name + length - size, format->extension) == 0)
+            return format;
+    }
     return NULL;
+}
+
+struct extension_list output_extensions(bool with_recording)
+{
+    struct extension_list list = {""};
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
+        size_t used = strlen(list.text);
+        const char *separator = !used ? "" : i + 1 < FORMAT_COUNT ? ", " : " or ";
+        if (with_recording || formats[i].write)
+            snprintf(list.text + used, sizeof list.text - used, "%s%s", separator,
+                     formats[i].extension);
+    }
+    return list;
+}
+
+/* Where the extension begins. A link may have led to a file that has an unknown one, or none. */
+static size_t stem_length(const char *file)
+{
+    const struct format *format = format_of(file);
+    return strlen(file) - (format ? strlen(format->extension) : 0);
 }
 
 /* The length of `path` up to and with its last slash. */
@@ -82,9 +109,7 @@ static int create_draft(const struct output *output, char draft[PATH_MAX])
 {
     enum { LONGEST_STEM = NAME_MAX - 32 };
     const char *file = basename(output->path);
-    const char *dot = strrchr(file, '.');
-    int stem =
-        (int)strnlen(file, dot && dot - file < LONGEST_STEM ? (size_t)(dot - file) : LONGEST_STEM);
+    int stem = (int)(stem_length(file) < LONGEST_STEM ? stem_length(file) : LONGEST_STEM);
     uint32_t unique;
     if (getrandom(&unique, sizeof unique, 0) < 0 ||
         !path_fits(snprintf(draft, PATH_MAX, "%.*s.new-%08" PRIx32 "%s",
@@ -124,8 +149,8 @@ bool output_prepare(struct output *output, const char *name)
         return true;
     output->format = format_of(name);
     if (!output->format)
-        return complain(
-            "unknown format for '%s': end the name with .jfr, .html, .collapsed or .txt", name);
+        return complain("unknown format for '%s': end the name with %s", name,
+                        output_extensions(true).text);
     if (!resolve(name, output->path))
         return complain("cannot write '%s': %s", name,
                         errno == ENOENT ? "its folder does not exist" : strerror(errno));
@@ -214,7 +239,7 @@ void output_discard(struct output *output)
 
 void output_announce_series(const struct output *output)
 {
-    int stem = (int)(strrchr(output->name, '.') - output->name);
+    int stem = (int)stem_length(output->name);
     announce("Wrote %.*s-*%s", stem, output->name, output->format->extension);
 }
 

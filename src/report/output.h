@@ -25,6 +25,12 @@ bool is_file_at(int fd, const char *path);
 /* The writer of a recording holds a lock on it. */
 bool is_being_recorded_into(const char *path);
 
+/* For a message: ".jfr, .html or .txt". */
+struct extension_list {
+    char text[96];
+};
+struct extension_list output_extensions(bool with_recording);
+
 /* Checks that `name`, which may be NULL, can be written later. An existing file is not touched. */
 bool output_prepare(struct output *output, const char *name);
 

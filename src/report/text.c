@@ -10,7 +10,7 @@
 
 enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8 };
 
-static const char *const state_names[PROFILE_STATE_COUNT] = {
+const char *const text_state_names[PROFILE_STATE_COUNT] = {
     [JFR_RUNNING] = "running",     [JFR_WAITING_IN_NATIVE] = "in native wait",
     [JFR_SLEEPING] = "sleeping",   [JFR_IN_OBJECT_WAIT] = "in Object.wait",
     [JFR_PARKED] = "parked",       [JFR_BLOCKED_ON_MONITOR] = "blocked on lock",
@@ -23,7 +23,7 @@ const char *text_commonest_state(const struct rank *rank)
     for (size_t state = 1; state < PROFILE_STATE_COUNT; state++)
         if (rank->self_in[state] > rank->self_in[commonest])
             commonest = state;
-    return rank->self ? state_names[commonest] : "";
+    return rank->self ? text_state_names[commonest] : "";
 }
 
 double text_seconds(const struct profile *profile, uint64_t samples)
@@ -69,7 +69,7 @@ static void write_states(const struct profile *profile, FILE *out)
         if (!samples)
             continue;
         fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, text_share(profile, samples),
-                text_seconds(profile, samples), state_names[state]);
+                text_seconds(profile, samples), text_state_names[state]);
         label = "";
     }
 }

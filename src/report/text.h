@@ -19,4 +19,6 @@ double text_share(const struct profile *profile, uint64_t samples);
 double text_seconds(const struct profile *profile, uint64_t samples);
 const char *text_commonest_state(const struct rank *rank);
 
+extern const char *const text_state_names[PROFILE_STATE_COUNT];
+
 #endif

@@ -1,0 +1,295 @@
+/* The fields of a protocol buffer may come in any order. So a string, function or location is
+ * written when a sample first needs it, and only its id is kept. A location is one physical frame
+ * with the frames that are inlined into it. */
+#include "report/pprof.h"
+
+#include <errno.h>
+#include <libiberty/hashtab.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/pprof_wire.h"
+#include "report/text.h"
+
+/* The field numbers of pprof's profile.proto. */
+enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
+enum { TIME_NANOS = 9, DURATION_NANOS, PERIOD_TYPE, PERIOD, COMMENT, DEFAULT_SAMPLE_TYPE };
+enum { VALUE_TYPE = 1, VALUE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT };
+enum { MAPPING_ID = 1, HAS_FUNCTIONS = 7, HAS_FILE_NAMES, HAS_LINES, HAS_INLINED_FRAMES };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+
+enum { THE_MAPPING = 1, WORDS_IN_LINE = 2 };
+
+#define PUT_MESSAGE(job, tag, ...)                                                                 \
+    wire_put_message(&(job)->wire, tag, (const struct wire_field[]){__VA_ARGS__},                  \
+                     sizeof(struct wire_field[]){__VA_ARGS__} / sizeof(struct wire_field))
+
+struct known {
+    uint64_t id; /* 0 until it is written */
+    size_t length;
+    const uint64_t *key;
+};
+
+struct job {
+    struct wire wire;
+    htab_t strings, functions, locations; /* of struct known */
+    size_t value_count;
+
+    /* Of the profile that is being written */
+    const struct profile *profile;
+    size_t first_value;
+    uint64_t *frame_functions;         /* by frame; 0 if it is not yet known */
+    const struct profile_stack *stack; /* the latest, which `ids` describes */
+    uint64_t *ids, *lines;
+    size_t id_count;
+};
+
+static hashval_t hash_known(const void *member)
+{
+    const struct known *known = member;
+    return iterative_hash(known->key, known->length * sizeof *known->key, 0);
+}
+
+static int keys_are_equal(const void *left, const void *right)
+{
+    const struct known *a = left;
+    const struct known *b = right;
+    return a->length == b->length && memcmp(a->key, b->key, a->length * sizeof *a->key) == 0;
+}
+
+static void *checked(struct job *job, void *allocated)
+{
+    if (!allocated && !job->wire.error)
+        job->wire.error = ENOMEM;
+    return allocated;
+}
+
+/* NULL if memory ran out. */
+static struct known *entry_for(struct job *job, htab_t set, const uint64_t *key, size_t length)
+{
+    struct known model = {.length = length, .key = key};
+    struct known *known = htab_find(set, &model);
+    if (known)
+        return known;
+    known = checked(job, malloc(sizeof *known + length * sizeof *key));
+    void **slot = known ? checked(job, htab_find_slot(set, &model, INSERT)) : NULL;
+    if (!slot) {
+        free(known);
+        return NULL;
+    }
+    *known = (struct known){.length = length, .key = memcpy(known + 1, key, length * sizeof *key)};
+    return *slot = known;
+}
+
+/* A profile has one copy of each text, so its address stands for it. NULL is "". */
+static uint64_t string_id(struct job *job, const char *text)
+{
+    struct known *known =
+        text ? entry_for(job, job->strings, &(uint64_t){(uintptr_t)text}, 1) : NULL;
+    if (known && !known->id)
+        known->id = wire_put_string(&job->wire, STRING, text);
+    return known ? known->id : 0;
+}
+
+/* With no system name beside it, pprof leaves the name as it is. */
+static uint64_t function_id(struct job *job, const struct profile_frame *frame)
+{
+    uint64_t *id = &job->frame_functions[frame->index];
+    if (*id)
+        return *id;
+    uint64_t key[] = {string_id(job, frame->name), string_id(job, frame->details.source)};
+    struct known *known = entry_for(job, job->functions, key, 2);
+    if (known && !known->id) {
+        known->id = htab_elements(job->functions);
+        PUT_MESSAGE(job, FUNCTION, {FUNCTION_ID, .number = known->id},
+                    {FUNCTION_NAME, .number = key[0]}, {FUNCTION_FILE, .number = key[1]});
+    }
+    return *id = known ? known->id : 0;
+}
+
+static void put_location(struct job *job, const struct known *location)
+{
+    enum { FIELDS_BEFORE_LINES = 2 };
+    size_t count = FIELDS_BEFORE_LINES + location->length / WORDS_IN_LINE;
+    struct wire_field *fields = checked(job, calloc(count + location->length, sizeof *fields));
+    if (!fields)
+        return;
+    fields[0] = (struct wire_field){LOCATION_ID, .number = location->id};
+    fields[1] = (struct wire_field){LOCATION_MAPPING, .number = THE_MAPPING};
+    for (size_t word = 0; word < location->length; word += WORDS_IN_LINE) {
+        struct wire_field *line = fields + count + word;
+        line[0] = (struct wire_field){LINE_FUNCTION, .number = location->key[word]};
+        line[1] = (struct wire_field){LINE_NUMBER, .number = location->key[word + 1]};
+        fields[FIELDS_BEFORE_LINES + word / WORDS_IN_LINE] =
+            (struct wire_field){LOCATION_LINE, .fields = line, .count = WORDS_IN_LINE};
+    }
+    wire_put_message(&job->wire, LOCATION, fields, count);
+    free(fields);
+}
+
+static uint64_t location_id(struct job *job, const uint64_t *lines, size_t words)
+{
+    struct known *known = entry_for(job, job->locations, lines, words);
+    if (known && !known->id) {
+        known->id = htab_elements(job->locations);
+        put_location(job, known);
+    }
+    return known ? known->id : 0;
+}
+
+/* Locations and their lines both come innermost first. */
+static void find_locations(struct job *job, const struct profile_stack *stack)
+{
+    const struct profile_frame **frames = profile_frames_of(job->profile, stack, 0);
+    job->stack = stack;
+    job->id_count = 0;
+    for (size_t i = stack->depth, words = 0; i-- > 0;) {
+        job->lines[words++] = function_id(job, frames[i]);
+        job->lines[words++] = frames[i]->details.line;
+        if (frames[i]->details.kind != JFR_INLINED || i == 0 || frames[i - 1]->marks_incomplete) {
+            job->ids[job->id_count++] = location_id(job, job->lines, words);
+            words = 0;
+        }
+    }
+}
+
+static void put_sample(struct job *job, const struct profile_run *run)
+{
+    if (run->stack != job->stack)
+        find_locations(job, run->stack);
+    uint64_t values[2 * JFR_EVENT_COUNT] = {0};
+    values[job->first_value] = run->count;
+    values[job->first_value + 1] = run->count * job->profile->facts.interval_ns;
+    struct wire_field fields[4] = {{SAMPLE_LOCATIONS, .numbers = job->ids, .count = job->id_count},
+                                   {SAMPLE_VALUES, .numbers = values, .count = job->value_count}};
+    bool has_state = run->thread && job->profile->event == JFR_WALL;
+    const char *labels[2][2] = {{"thread", run->thread ? run->thread->name : NULL},
+                                {"state", has_state ? text_state_names[run->state] : NULL}};
+    struct wire_field pairs[2][2];
+    size_t count = 0;
+    for (; count < 2 && labels[count][1]; count++) {
+        pairs[count][0] =
+            (struct wire_field){LABEL_KEY, .number = string_id(job, labels[count][0])};
+        pairs[count][1] =
+            (struct wire_field){LABEL_TEXT, .number = string_id(job, labels[count][1])};
+        fields[2 + count] = (struct wire_field){SAMPLE_LABEL, .fields = pairs[count], .count = 2};
+    }
+    wire_put_message(&job->wire, SAMPLE, fields, 2 + count);
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    const struct profile_run *a = *(const struct profile_run *const *)left;
+    const struct profile_run *b = *(const struct profile_run *const *)right;
+    if (a->stack != b->stack)
+        return a->stack->index < b->stack->index ? -1 : 1;
+    if (a->thread != b->thread)
+        return a->thread->index < b->thread->index ? -1 : 1;
+    return (int)a->state - (int)b->state;
+}
+
+/* The runs of one stack, thread and state make one sample. */
+static void put_runs(struct job *job)
+{
+    size_t count = job->profile->run_count;
+    const struct profile_run **runs =
+        checked(job, calloc(count, sizeof(const struct profile_run *)));
+    if (!runs)
+        return;
+    for (size_t i = 0; i < count; i++)
+        runs[i] = &job->profile->runs[i];
+    qsort(runs, count, sizeof(const struct profile_run *), compare_runs);
+    for (size_t i = 0; i < count && !job->wire.error;) {
+        struct profile_run sum = *runs[i];
+        while (++i < count && compare_runs(&runs[i - 1], &runs[i]) == 0)
+            sum.count += runs[i]->count;
+        put_sample(job, &sum);
+    }
+    free(runs);
+}
+
+static void put_stacks(struct job *job)
+{
+    for (size_t i = 0; i < profile_stack_count(job->profile) && !job->wire.error; i++) {
+        const struct profile_stack *stack = job->profile->stacks[i];
+        if (stack->samples)
+            put_sample(job, &(struct profile_run){.stack = stack, .count = stack->samples});
+    }
+}
+
+static void put_samples(struct job *job, const struct profile *profile)
+{
+    size_t depth = 1;
+    for (size_t i = 0; i < profile_stack_count(profile); i++)
+        depth = profile->stacks[i]->depth > depth ? profile->stacks[i]->depth : depth;
+    job->profile = profile;
+    job->frame_functions = checked(job, calloc(profile_frame_count(profile) + 1, sizeof(uint64_t)));
+    job->ids = checked(job, calloc(depth, sizeof *job->ids));
+    job->lines = checked(job, calloc(depth, WORDS_IN_LINE * sizeof *job->lines));
+    if (job->frame_functions && job->ids && job->lines)
+        (profile->run_count ? put_runs : put_stacks)(job);
+    job->first_value += profile->facts.interval_ns ? 2 : 1;
+    free(job->frame_functions);
+    free(job->ids);
+    free(job->lines);
+}
+
+static void put_type(struct job *job, uint32_t tag, const char *name, const char *unit)
+{
+    uint64_t name_id = string_id(job, name);
+    uint64_t unit_id = string_id(job, unit);
+    PUT_MESSAGE(job, tag, {VALUE_TYPE, .number = name_id}, {VALUE_UNIT, .number = unit_id});
+    job->value_count += tag == SAMPLE_TYPE;
+}
+
+/* Those of CPU time are Go's own, which other tools look for. */
+static const char *count_name(const struct profile *profile)
+{
+    return profile->event == JFR_CPU ? "samples" : "wall_samples";
+}
+
+static void put_header(struct job *job, const struct profile *chain)
+{
+    wire_put_string(&job->wire, STRING, "");
+    for (const struct profile *profile = chain; profile; profile = profile->next) {
+        put_type(job, SAMPLE_TYPE, count_name(profile), "count");
+        if (profile->facts.interval_ns)
+            put_type(job, SAMPLE_TYPE, profile_event_name(profile->event), "nanoseconds");
+    }
+    uint64_t period = chain->facts.interval_ns;
+    const char *shown = period ? profile_event_name(chain->event) : count_name(chain);
+    put_type(job, PERIOD_TYPE, shown, period ? "nanoseconds" : "count");
+    wire_put_number(&job->wire, PERIOD, period ? period : 1);
+    wire_put_number(&job->wire, DEFAULT_SAMPLE_TYPE, string_id(job, shown));
+    wire_put_number(&job->wire, TIME_NANOS, chain->start_ns);
+    wire_put_number(&job->wire, DURATION_NANOS, chain->duration_ns);
+    if (chain->jvm)
+        wire_put_number(&job->wire, COMMENT, string_id(job, chain->jvm));
+    /* It keeps pprof from looking for a binary to take names from. */
+    PUT_MESSAGE(job, MAPPING, {MAPPING_ID, .number = THE_MAPPING}, {HAS_FUNCTIONS, .number = true},
+                {HAS_FILE_NAMES, .number = true}, {HAS_LINES, .number = true},
+                {HAS_INLINED_FRAMES, .number = true});
+}
+
+bool pprof_write(const struct profile *chain, FILE *out)
+{
+    struct job job = {0};
+    if (!wire_open(&job.wire, fileno(out)))
+        return false;
+    htab_t *sets[] = {&job.strings, &job.functions, &job.locations};
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        *sets[i] =
+            checked(&job, htab_create_alloc(0, hash_known, keys_are_equal, free, calloc, free));
+    if (!job.wire.error)
+        put_header(&job, chain);
+    for (const struct profile *each = chain; each && !job.wire.error; each = each->next)
+        put_samples(&job, each);
+    for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+        if (*sets[i])
+            htab_delete(*sets[i]);
+    return wire_close(&job.wire);
+}
