@@ -6,7 +6,7 @@
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
-SUITE := bench $(if $(ARGS),,production recordings incidents virtual top viewer)
+SUITE := bench $(if $(ARGS),,production recordings incidents virtual top viewer diff)
 MAKEFLAGS += --no-print-directory
 
 # The lock lets .ci/run make two targets at once.

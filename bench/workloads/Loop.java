@@ -1,4 +1,4 @@
-/** Repeats a piece of work for as many seconds as the first argument says. */
+/** Repeats a piece of work as the first argument says: "2.5" seconds, or "40x" for 40 times. */
 final class Loop {
     interface Work {
         long once() throws Exception;
@@ -8,6 +8,12 @@ final class Loop {
 
     /** Prints the rate of the second half, by when most code is compiled. */
     static void run(String[] args, Work work) throws Exception {
+        if (args[0].endsWith("x")) {
+            for (int left = Integer.parseInt(args[0].replace("x", "")); left > 0; left--) {
+                sink += work.once();
+            }
+            return;
+        }
         long half = (long) (Double.parseDouble(args[0]) * 1e9 / 2);
         repeat(half, work);
         System.out.println("rounds per second: " + repeat(half, work));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/attach.h"
+#include "cli/diff.h"
 #include "cli/inject.h"
 #include "cli/record.h"
 #include "cli/remote.h"
@@ -26,7 +27,7 @@ static int list(const struct options *options, const char *nothing)
 static const struct subcommand {
     const char *name;
     int (*run)(const struct options *options, const char *operand);
-    enum { NOTHING, JVM, JVM_OR_COMMAND, RECORDING } operand;
+    enum { NOTHING, JVM, JVM_OR_COMMAND, RECORDING, TWO_RECORDINGS } operand;
     unsigned taker;
 } subcommands[] = {
     {"record", record_running_jvm, JVM_OR_COMMAND, FOR_RECORD},
@@ -38,6 +39,7 @@ static const struct subcommand {
     {"top", show_top, JVM, FOR_TOP},
     {"list", list, NOTHING, 0},
     {"report", report_recording, RECORDING, FOR_REPORT},
+    {"diff", NULL, TWO_RECORDINGS, FOR_DIFF},
 };
 
 /* Those that one of `takers` takes, and none of `others`. */
@@ -62,6 +64,7 @@ static int print_help(void)
          "       surefoot top [-e EVENT] [-i TIME] [-d TIME] [FILTER...] (PID | NAME)\n"
          "       surefoot list\n"
          "       surefoot report FILE.jfr [OPTION...]\n"
+         "       surefoot diff BEFORE AFTER [OPTION...]\n"
          "       surefoot --help | --version\n\n"
          "record samples the stacks of a JVM's threads, and then prints the hottest methods to\n"
          "stderr. The JVM is a running one, given by its PID or main class, or one that COMMAND\n"
@@ -72,11 +75,14 @@ static int print_help(void)
          "top shows the hottest methods of the last 5 seconds, live. A FILTER is --thread,\n"
          "--include or --exclude.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
-         "or writes a .html, .collapsed or .txt file.\n\n"
+         "or writes a .html, .collapsed or .txt file.\n"
+         "diff ranks the methods by how their time changed, on stdout or in a .html or .txt.\n\n"
          "Options of record and start:");
     print_options(FOR_RECORD, 0);
     puts("\nOptions of report and diff, beside event, thread and file:");
     print_options(FOR_REPORT, FOR_RECORD);
+    puts("\nOptions of diff:");
+    print_options(FOR_DIFF, FOR_REPORT);
     puts("\nExamples: surefoot record -e cpu,wall -o app.jfr -- java -jar app.jar\n"
          "          surefoot record -d 30s -o app.jfr com.acme.App\n"
          "          surefoot report app.jfr -e wall --thread main -o main.collapsed\n\n"
@@ -114,7 +120,7 @@ struct call {
     const struct subcommand *subcommand;
     bool wants_help;
     struct options options;
-    const char *operand;
+    const char *operand, *second_operand;
 };
 
 static bool complain_of_operands(const struct subcommand *subcommand)
@@ -127,6 +133,8 @@ static bool complain_of_operands(const struct subcommand *subcommand)
         return complain("%s needs one PID or NAME: 'surefoot list' shows them", subcommand->name);
     case RECORDING:
         return complain("report needs a recording, as in: surefoot report app.jfr");
+    case TWO_RECORDINGS:
+        return complain("diff needs two recordings, as in: surefoot diff before.jfr after.jfr");
     default:
         return complain("%s takes no arguments", subcommand->name);
     }
@@ -135,6 +143,10 @@ static bool complain_of_operands(const struct subcommand *subcommand)
 static bool take_operand(struct call *call, char *word)
 {
     const struct subcommand *subcommand = call->subcommand;
+    if (call->operand && !call->second_operand && subcommand->operand == TWO_RECORDINGS) {
+        call->second_operand = word;
+        return true;
+    }
     if (call->operand && subcommand->operand == RECORDING)
         return complain("report reads one file, and '%s' is a second: to add recordings up, join "
                         "them with cat",
@@ -194,7 +206,9 @@ static int run_subcommand(const struct subcommand *subcommand, int argc, char **
     for (; optind < argc; optind++)
         if (!take_operand(&call, argv[optind]))
             return EXIT_WRONG_CALL;
-    if (call.operand || subcommand->operand == NOTHING)
+    if (call.second_operand)
+        return diff_recordings(&call.options, call.operand, call.second_operand);
+    if (subcommand->run && (call.operand || subcommand->operand == NOTHING))
         return subcommand->run(&call.options, call.operand);
     complain_of_operands(subcommand);
     return EXIT_WRONG_CALL;

@@ -12,6 +12,7 @@
 const struct options default_options = {
     .interval_ns = 10000000,
     .depth = 8192,
+    .drift_ppm = 200000,
     .memory_limit = 64 << 20,
 };
 
@@ -57,6 +58,7 @@ QUANTITY_PARSER(memory_limit, "memlimit", MEASURE_SIZE, "64m", "64k", "4g")
 QUANTITY_PARSER(loop_ns, "loop", MEASURE_TIME, "1h", "1s", "3650d")
 QUANTITY_PARSER(file_size, "filesize", MEASURE_SIZE, "100m", "64k", "1024g")
 QUANTITY_PARSER(kept_files, "keep", MEASURE_COUNT, "24", "1", "100000")
+QUANTITY_PARSER(drift_ppm, "drift", MEASURE_SHARE, "20%", "0%", "1000%")
 
 /* Every other signal cannot be caught, or means something to the kernel, glibc or the JVM. */
 static bool can_carry_samples(int signal)
@@ -139,6 +141,25 @@ static bool parse_exclude(struct options *options, const char *value)
     return add_pattern("exclude", options->filter.excluded, value);
 }
 
+static bool parse_ops(struct options *options, const char *value)
+{
+    struct quantity ops = {"ops", MEASURE_COUNT, "5000", "1", "1000000000000000"};
+    const char *comma = strchr(value, ',');
+    if (!comma)
+        return complain("ops '%s' needs two counts, before and after, such as 5000,4800", value);
+    char before[32];
+    snprintf(before, sizeof before, "%.*s", (int)(comma - value), value);
+    return parse_quantity(&ops, before, &options->operations[0]) &&
+           parse_quantity(&ops, comma + 1, &options->operations[1]);
+}
+
+static bool parse_fail_above(struct options *options, const char *value)
+{
+    struct quantity limit = {"fail-above", MEASURE_SHARE, "5%", "0%", "100000%"};
+    options->may_fail = true;
+    return parse_quantity(&limit, value, &options->fail_above_ppm);
+}
+
 enum { FOR_READERS = FOR_REPORT | FOR_DIFF | FOR_TOP };
 
 const struct option_spec option_table[MOST_OPTIONS + 1] = {
@@ -176,6 +197,11 @@ const struct option_spec option_table[MOST_OPTIONS + 1] = {
     {"include", 'I', FOR_READERS, "PATTERN",
      "only the stacks with such a frame, as in 'com.acme.*'", parse_include},
     {"exclude", 'X', FOR_READERS, "PATTERN", "only the stacks with no such frame", parse_exclude},
+    {"ops", 0, FOR_DIFF, "BEFORE,AFTER", "divide by the operations that each run did", parse_ops},
+    {"fail-above", 0, FOR_DIFF, "SHARE", "exit with 3 if the real slowdown is over this, as in 5%",
+     parse_fail_above},
+    {"drift", 0, FOR_DIFF, "SHARE", "how much the machine's speed may differ (default 20%)",
+     parse_drift_ppm},
     {"parts", 0, FOR_RECORD, "FOLDER", NULL, parse_parts},
 };
 

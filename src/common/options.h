@@ -45,6 +45,9 @@ struct options {
     const char
         *parts; /* the folder where `surefoot record` collects each JVM's recording, or NULL */
     struct sample_filter filter;
+    uint64_t operations[2];             /* before and after; 0 if they were not given */
+    uint64_t drift_ppm, fail_above_ppm; /* the latter counts only if `may_fail` */
+    bool may_fail;
 };
 
 /* The interval at which a recording samples `event`, or 0 if it does not. */

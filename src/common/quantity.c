@@ -24,6 +24,7 @@ static const struct {
                       " (the units are k, m and g)",
                       {{"k", 1 << 10}, {"m", 1 << 20}, {"g", 1 << 30}}},
     [MEASURE_COUNT] = {"a whole number", "", {{"", 1}}},
+    [MEASURE_SHARE] = {"a number and '%'", "", {{"%", 1e4}}},
 };
 
 /* Reads digits with an optional fraction. strtod() would obey the host's locale. */

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum measure { MEASURE_TIME, MEASURE_SIZE, MEASURE_COUNT }; /* in ns, bytes and ones */
+/* In ns, bytes, ones and millionths. */
+enum measure { MEASURE_TIME, MEASURE_SIZE, MEASURE_COUNT, MEASURE_SHARE };
 
 struct quantity {
     const char *name;

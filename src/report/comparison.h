@@ -12,6 +12,19 @@ struct change {
     double self[SIDE_COUNT], total[SIDE_COUNT];
     double noise; /* by how much `self` may differ by chance */
     bool is_real;
+    double net;     /* the change in `self`, less interrupts and the machine's drift */
+    bool has_moved; /* beyond the noise, but its callers or callees changed the other way */
+    bool is_java;
+    double in_interrupts[SIDE_COUNT]; /* the part of `self` that is the machine's doing */
+    double variance;                  /* of `net`, from sampling alone */
+};
+
+/* The stacks that share their first `depth` frames, which no stack of the other side begins with.
+ */
+struct lone_path {
+    const struct profile_stack *stack;
+    size_t depth;
+    uint64_t samples;
 };
 
 struct comparison {
@@ -22,6 +35,27 @@ struct comparison {
     struct change whole;
     struct change *methods; /* ranked */
     size_t method_count;
+
+    double operations[SIDE_COUNT]; /* 0 if they were not counted */
+    double most_drift;             /* 0.1 if either machine may have taken 10% longer */
+    double common_factor;          /* after / before, of the typical method */
+    double drift;                  /* as much of that as `most_drift` explains */
+    double real_change; /* whole.net if that is real, or else the sum over the real methods */
+    struct lone_path *paths[SIDE_COUNT]; /* largest first */
+    size_t path_counts[SIDE_COUNT];
 };
+
+/* Fills in all but `profiles`, `files`, `operations` and `most_drift`. The profiles need samples,
+ * and no details. Runs make the noise truer. False if memory ran out. It needs libm, so it is not
+ * for the agent. */
+bool comparison_make(struct comparison *comparison);
+
+/* Frees what comparison_make() made, even if that failed. */
+void comparison_clear(struct comparison *comparison);
+
+static inline bool comparison_is_in_seconds(const struct comparison *comparison)
+{
+    return comparison->unit == IN_SECONDS || comparison->unit == IN_SECONDS_PER_OPERATION;
+}
 
 #endif

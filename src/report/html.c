@@ -137,8 +137,7 @@ bool html_write_comparison(const struct comparison *comparison, FILE *out)
     write_string(comparison->files[BEFORE], out);
     fputc(',', out);
     write_string(comparison->files[AFTER], out);
-    fprintf(out, "],\"inSeconds\":%d,\"perOperation\":%d",
-            comparison->unit == IN_SECONDS || comparison->unit == IN_SECONDS_PER_OPERATION,
+    fprintf(out, "],\"inSeconds\":%d,\"perOperation\":%d", comparison_is_in_seconds(comparison),
             comparison->unit == IN_SECONDS_PER_OPERATION ||
                 comparison->unit == IN_SAMPLES_PER_OPERATION);
     write_pair("sampleAmounts", comparison->sample_amounts, out);

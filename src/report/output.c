@@ -243,9 +243,9 @@ void output_announce_series(const struct output *output)
     announce("Wrote %.*s-*%s", stem, output->name, output->format->extension);
 }
 
-static bool write_and_close(const struct output *output, const struct profile *profile, FILE *out)
+static bool write_and_close(struct contents contents, FILE *out)
 {
-    bool written = output->format->write(profile, out) && !ferror(out);
+    bool written = contents.write(contents.subject, out) && !ferror(out);
     return fclose(out) == 0 && written;
 }
 
@@ -257,25 +257,42 @@ static bool promote_draft(struct output *output)
     return true;
 }
 
-static bool write_file(struct output *output, const struct profile *profile)
+static bool write_file(struct output *output, struct contents contents)
 {
     bool exists = access(output->path, F_OK) == 0;
     if (is_special_file(output)) {
         int special = open(output->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
         FILE *out = special >= 0 ? fdopen(special, "w") : NULL;
-        return out && write_and_close(output, profile, out);
+        return out && write_and_close(contents, out);
     }
 
     int fd = create_draft(output, output->draft);
     if (fd < 0)
         return false;
     FILE *out = fdopen(fd, "w");
-    if (out && write_and_close(output, profile, out) && (exists || promote_draft(output)))
+    if (out && write_and_close(contents, out) && (exists || promote_draft(output)))
         return true;
     int cause = errno;
     unlink(output->draft);
     errno = cause;
     return false;
+}
+
+bool output_write_contents(struct output *output, struct contents contents)
+{
+    return write_file(output, contents) ||
+           complain("cannot write '%s': %s", output->name, strerror(errno));
+}
+
+struct formatted_profile {
+    const struct format *format;
+    const struct profile *profile;
+};
+
+static bool write_formatted(const void *subject, FILE *out)
+{
+    const struct formatted_profile *formatted = subject;
+    return formatted->format->write(formatted->profile, out);
 }
 
 /* A recording with no name would be lost with its report. */
@@ -306,7 +323,9 @@ bool output_write(struct output *output, const struct profile *profile)
                         "lists the names");
     }
     /* The file goes first: it must not be lost if stderr is a pipe that nobody reads any more. */
-    bool written = !output->name || output_is_recording(output) || write_file(output, profile);
+    struct contents contents = {write_formatted,
+                                &(struct formatted_profile){output->format, profile}};
+    bool written = !output->name || output_is_recording(output) || write_file(output, contents);
     int cause = errno;
 
     fputc('\n', stderr);

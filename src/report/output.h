@@ -58,6 +58,14 @@ void output_announce_series(const struct output *output);
  * be written, it saves the recording elsewhere. */
 bool output_write(struct output *output, const struct profile *profile);
 
+struct contents {
+    bool (*write)(const void *subject, FILE *out);
+    const void *subject;
+};
+
+/* The same for a file that is no profile, with no summary. */
+bool output_write_contents(struct output *output, struct contents contents);
+
 enum { OUTPUT_CUT_SHORT = -1 }; /* a status: the recording failed, whatever the program did */
 
 /* Follows a successful output_write(), or the end of a .jfr recording. The new profile replaces an

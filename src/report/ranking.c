@@ -134,7 +134,7 @@ static void name_ranks(const struct profile *profile, struct rank *ranks)
         rank->marks_unknown_callees = frame->marks_unknown_callees;
     }
     struct rank *no_java = &ranks[profile_method_count(profile)];
-    no_java->name = "[no Java frame]";
+    no_java->name = RANK_NO_JAVA_FRAME;
     no_java->total = no_java->self;
 }
 

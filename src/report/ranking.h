@@ -5,6 +5,9 @@
 
 #include "report/profile.h"
 
+/* Has the self samples of the stacks in a wall profile that have no Java frame. */
+#define RANK_NO_JAVA_FRAME "[no Java frame]"
+
 struct rank {
     const char *name;
     uint64_t self, total;

@@ -1,0 +1,162 @@
+/* All amounts of one table have the same unit, so that they can be compared by eye. */
+#include "report/comparison_text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { SUMMARY_METHODS = 15, SUMMARY_PATHS = 5, SUMMARY_FRAMES = 4, FEWEST_PATH_SAMPLES = 10 };
+
+struct table {
+    const struct comparison *comparison;
+    bool is_summary;
+    FILE *out;
+    double scale;
+    int decimals;
+    char unit[sizeof "samples/op"];
+};
+
+static void choose_scale(struct table *table)
+{
+    static const char *const times[] = {"s", "ms", "us", "ns"};
+    const struct comparison *comparison = table->comparison;
+    double most = fmax(comparison->whole.self[BEFORE], comparison->whole.self[AFTER]);
+    bool is_time = comparison_is_in_seconds(comparison);
+    size_t step = 0;
+    for (table->scale = 1; is_time && step < 3 && most * table->scale < 100; step++)
+        table->scale *= 1000;
+    table->decimals = (int)fmax(4 - floor(log10(most * table->scale)), 0);
+    if (comparison->unit == IN_SAMPLES)
+        table->decimals = 0;
+    snprintf(table->unit, sizeof table->unit, "%s%s", is_time ? times[step] : "samples",
+             comparison->operations[BEFORE] > 0 ? "/op" : "");
+}
+
+static void write_side(const struct table *table, size_t side)
+{
+    const struct comparison *comparison = table->comparison;
+    const struct profile *profile = comparison->profiles[side];
+    fprintf(table->out, "%-12s%.*f %s in %s: %" PRIu64 " %s samples",
+            side == BEFORE ? "Before:" : "After:", table->decimals,
+            comparison->whole.self[side] * table->scale, table->unit, comparison->files[side],
+            profile->samples, profile_event_name(profile->event));
+    if (profile->facts.interval_ns)
+        fprintf(table->out, " of %g ms", (double)profile->facts.interval_ns / 1e6);
+    fprintf(table->out, ", %.2f%% incomplete\n",
+            100.0 * (double)profile->incomplete_samples / (double)profile->samples);
+}
+
+static void write_whole(const struct comparison *comparison, FILE *out)
+{
+    const struct change *whole = &comparison->whole;
+    double percent = 100 / whole->self[BEFORE];
+    size_t real = 0;
+    while (real < comparison->method_count && comparison->methods[real].is_real)
+        real++;
+    fprintf(out, "Change:     %+.1f%% as measured\n",
+            (whole->self[AFTER] - whole->self[BEFORE]) * percent);
+    fprintf(out, "Drift:      %+.1f%% is common to the methods, and is put down to the machine\n",
+            100 * (comparison->drift - 1));
+    double interrupts = (whole->in_interrupts[AFTER] - whole->in_interrupts[BEFORE]) * percent;
+    if (fabs(interrupts) >= 0.05)
+        fprintf(out, "            %+.1f%% is in hardware interrupts, which are the machine's too\n",
+                interrupts);
+    fprintf(out, "Net:        %+.1f%%, with a noise of %.1f%%\n", whole->net * percent,
+            whole->noise * percent);
+    fprintf(out, "Real:       %+.1f%%", comparison->real_change * percent);
+    if (whole->is_real)
+        fputs(", the net change\n", out);
+    else if (real)
+        fprintf(out, ", in the %zu method%s that changed beyond the noise\n", real,
+                real > 1 ? "s" : "");
+    else
+        fputs(": nothing changed beyond the noise\n", out);
+}
+
+static void write_remarks(const struct comparison *comparison, FILE *out)
+{
+    const struct profile *const *profiles = comparison->profiles;
+    double lengths[] = {(double)profiles[BEFORE]->duration_ns / 1e9,
+                        (double)profiles[AFTER]->duration_ns / 1e9};
+    double shorter = fmin(lengths[BEFORE], lengths[AFTER]);
+    if (!comparison_is_in_seconds(comparison))
+        fputs("Remark:     A file gives no interval of time, so both are taken to have the same.\n",
+              out);
+    if (comparison->operations[BEFORE] <= 0 && shorter > 0 &&
+        fmax(lengths[BEFORE], lengths[AFTER]) > 1.5 * shorter)
+        fprintf(out,
+                "Remark:     The recordings last %.3g s and %.3g s. Unless both did the same work, "
+                "give --ops.\n",
+                lengths[BEFORE], lengths[AFTER]);
+    if (comparison->common_factor != comparison->drift)
+        fprintf(out,
+                "Remark:     The typical method changed by %+.1f%%, which is more than --drift "
+                "allows:\n            the work, the machine or the JVM differs.\n",
+                100 * (comparison->common_factor - 1));
+}
+
+static const char *verdict_of(const struct change *method)
+{
+    if (!method->is_real)
+        return method->has_moved ? "moved" : "-";
+    if (method->net > 0)
+        return method->total[BEFORE] > 0 ? "slower" : "new";
+    return method->total[AFTER] > 0 ? "faster" : "gone";
+}
+
+static void write_methods(const struct table *table)
+{
+    const struct comparison *comparison = table->comparison;
+    fprintf(table->out, "\n%10s%10s%10s%10s%10s  verdict  method, in %s\n", "before", "after",
+            "net", "noise", "total", table->unit);
+    for (size_t i = 0, shown = 0; i < comparison->method_count; i++) {
+        const struct change *method = &comparison->methods[i];
+        bool is_minor = !method->is_real && (shown >= SUMMARY_METHODS || method->noise <= 0);
+        if (table->is_summary && is_minor)
+            continue;
+        int decimals = table->decimals;
+        double scale = table->scale;
+        double total = method->total[AFTER] / comparison->drift - method->total[BEFORE];
+        fprintf(table->out, " %9.*f %9.*f %+9.*f %9.*f %+9.*f  %-7s  %s\n", decimals,
+                method->self[BEFORE] * scale, decimals, method->self[AFTER] * scale, decimals,
+                method->net * scale, decimals, method->noise * scale, decimals, total * scale,
+                verdict_of(method), method->name);
+        shown++;
+    }
+}
+
+static void write_paths(const struct table *table, size_t side)
+{
+    const struct comparison *comparison = table->comparison;
+    for (size_t i = 0; i < comparison->path_counts[side]; i++) {
+        const struct lone_path *path = &comparison->paths[side][i];
+        bool is_minor = i >= SUMMARY_PATHS || path->samples < FEWEST_PATH_SAMPLES ||
+                        path->samples < comparison->profiles[side]->samples / 200;
+        if (table->is_summary && is_minor)
+            return;
+        if (i == 0)
+            fprintf(table->out, "\n%10s  stacks that %s\n", table->unit,
+                    side == BEFORE ? "disappeared" : "appeared");
+        size_t first =
+            table->is_summary && path->depth > SUMMARY_FRAMES ? path->depth - SUMMARY_FRAMES : 0;
+        fprintf(table->out, "%10.*f  %s", table->decimals,
+                (double)path->samples * comparison->sample_amounts[side] * table->scale,
+                first ? "...;" : "");
+        const struct profile_frame **frames =
+            profile_frames_of(comparison->profiles[side], path->stack, first);
+        for (size_t at = first; at < path->depth; at++)
+            fprintf(table->out, "%s%c", frames[at]->name, at + 1 < path->depth ? ';' : '\n');
+    }
+}
+
+void comparison_write_text(const struct comparison *comparison, bool is_summary, FILE *out)
+{
+    struct table table = {.comparison = comparison, .is_summary = is_summary, .out = out};
+    choose_scale(&table);
+    write_side(&table, BEFORE);
+    write_side(&table, AFTER);
+    write_whole(comparison, out);
+    write_remarks(comparison, out);
+    write_methods(&table);
+    write_paths(&table, BEFORE);
+    write_paths(&table, AFTER);
+}
