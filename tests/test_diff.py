@@ -123,7 +123,9 @@ def test_lone_stacks_are_those_of_a_plain_search(diff, tmp_path):
         known = {path for stack in other for path in beginnings(stack)}
         firsts = (next((p for p in beginnings(s) if p not in known), None) for s in own)
         lines = map(str.split, section.splitlines()[1:])
-        assert sorted((p, int(n)) for n, p in lines) == sorted(Counter(filter(None, firsts)).items())
+        assert sorted((p, int(n)) for n, p in lines) == sorted(
+            Counter(filter(None, firsts)).items()
+        )
 
 
 def test_operations_divide_the_amounts(diff):

@@ -128,12 +128,11 @@ static void clear_side(struct side *side)
     free(side->clumping);
 }
 
-/* Real changes go by size, and the others by how near they come to being real. */
+/* The size of a change, shrunk by how far it is from being real. */
 static double weight_of(const struct change *change)
 {
-    if (change->is_real)
-        return fabs(change->net);
-    return change->noise > 0 ? fabs(change->net) / change->noise : 0;
+    double size = fabs(change->net);
+    return size < change->noise ? size * pow(size / change->noise, 2) : size;
 }
 
 static int by_rank(const void *left, const void *right)
@@ -142,8 +141,6 @@ static int by_rank(const void *left, const void *right)
     const struct change *b = right;
     int order = a->is_real != b->is_real ? b->is_real - a->is_real
                                          : compare_amounts(weight_of(b), weight_of(a));
-    if (!order)
-        order = compare_amounts(fabs(b->net), fabs(a->net));
     return order ? order : by_name(a, b);
 }
 
