@@ -54,9 +54,11 @@ def test_a_slower_machine_is_no_regression(diff):
 
 
 def test_a_method_that_is_a_tenth_slower_comes_first(diff):
-    slower = PROGRAM | {"App.main;App.step1": 4400}
+    # Of 4,000 samples, a tenth is only three standard deviations, and chance can hide it.
+    longer = {stack: 4 * n for stack, n in PROGRAM.items()}
+    slower = longer | {"App.main;App.step1": 17600}
     for seed in range(20):
-        table = diff(sampled(PROGRAM, seed), sampled(slower, seed + 100, 1.08)).stdout
+        table = diff(sampled(longer, seed), sampled(slower, seed + 100, 1.08)).stdout
         assert re.search(r"App\.\w+", table)[0] == "App.step1"
 
 
