@@ -52,9 +52,10 @@ static bool choose_event(const struct input inputs[SIDE_COUNT], struct compariso
             }
         }
     }
-    return complain("'%s' has only %s samples, and '%s' only %s: record both with the same -e",
-                    inputs[BEFORE].path, profile_event_name(inputs[BEFORE].chain->event),
-                    inputs[AFTER].path, profile_event_name(inputs[AFTER].chain->event));
+    complain("'%s' has only %s samples, and '%s' only %s: record both with the same -e",
+             inputs[BEFORE].path, profile_event_name(inputs[BEFORE].chain->event),
+             inputs[AFTER].path, profile_event_name(inputs[AFTER].chain->event));
+    return false;
 }
 
 static bool compare(const struct input inputs[SIDE_COUNT], const struct options *options,

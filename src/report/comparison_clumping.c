@@ -105,11 +105,10 @@ static void weigh_walks(const struct side *side, struct moment *moments, struct 
     double samples = 0;
     for (size_t i = 0; i < count; i++) {
         const struct profile_run *run = moments[i].run;
-        const struct profile_run *next = i + 1 < count ? moments[i + 1].run : NULL;
         length++;
         samples += (double)run->count;
-        if (next && next->stack == run->stack &&
-            next->time_ns - run->time_ns == side->profile->facts.interval_ns)
+        if (i + 1 < count && moments[i + 1].run->stack == run->stack &&
+            moments[i + 1].run->time_ns - run->time_ns == side->profile->facts.interval_ns)
             continue;
         histories[side->self_rows[run->stack->index]].squared_walks +=
             samples * samples / (length < SHORTEST_LATE_WALK ? length : 1);
