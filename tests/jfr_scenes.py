@@ -40,7 +40,7 @@ def frame_of(word):
         text_of(name),
         text_of(signature) or "()L;",
         max(int(line), 0),
-        int(bci) if signature else 0,
+        int(bci) if signature else max(int(bci), 0),
         FRAME_TYPES[int(kind)],
     )
 

@@ -46,9 +46,9 @@ struct c_function c_function_in(const struct generation *generation, const struc
 {
     const struct entry *library = table_entry(&generation->libraries, method->owner);
     const char *path = text_in(generation, ((const struct library *)library->key)->path);
-    const surefoot_symbols *symbols = symbol_cache_get(cache, path, library->value);
-    return (struct c_function){path,
-                               symbols ? surefoot_symbols_find(symbols, method->offset) : NULL};
+    const struct cached_library *file = symbol_cache_get(cache, path, library->value);
+    return (struct c_function){
+        path, file->symbols ? surefoot_symbols_find(file->symbols, method->offset) : NULL, file};
 }
 
 const char *plain_name_in(const struct generation *generation, const struct method *method)

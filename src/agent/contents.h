@@ -27,8 +27,9 @@ struct frame_contents {
 struct frame_contents frame_in(const struct generation *generation, entry_id frame);
 
 struct c_function {
-    const char *library; /* its path */
-    const char *symbol;  /* mangled, or NULL; it lasts until the cache is next used */
+    const char *library;               /* its path */
+    const char *symbol;                /* mangled, or NULL; it lasts until the cache is next used */
+    const struct cached_library *file; /* as long */
 };
 struct c_function c_function_in(const struct generation *generation, const struct method *method,
                                 struct symbol_cache *cache);

@@ -48,10 +48,13 @@ static struct jfr_frame incomplete_marker(struct jfr_writer *writer, const char 
     return (struct jfr_frame){add_marker(writer, name), -1, -1, JFR_CPP};
 }
 
-/* A method's value is its id, and whether it is a C function rather than one of C++. */
-static uint64_t method_value(jfr_id id, bool is_plain_c)
+/* A method's value is its id, and whether it is a C function rather than one of C++, and one whose
+ * library the recording describes. */
+enum { IS_PLAIN_C = 1, HAS_LIBRARY = 2, FLAG_BITS = 2 };
+
+static uint64_t method_value(jfr_id id, unsigned flags)
 {
-    return id << 1 | is_plain_c;
+    return id << FLAG_BITS | flags;
 }
 
 static uint64_t export_c_function(const struct export_job *job, const struct method *method)
@@ -66,7 +69,13 @@ static uint64_t export_c_function(const struct export_job *job, const struct met
     struct jfr_method function = {library_name, name ? name : "[unknown]", NULL};
     jfr_id id = jfr_add_method(job->writer, &function);
     free(name);
-    return method_value(id, !found.symbol || strncmp(found.symbol, "_Z", 2) != 0);
+    unsigned flags = !found.symbol || strncmp(found.symbol, "_Z", 2) != 0 ? IS_PLAIN_C : 0;
+    if (!found.file->real_path || method->offset > INT32_MAX)
+        return method_value(id, flags);
+    const struct library_build *build = &found.file->build;
+    jfr_add_library(job->writer, &(struct jfr_library){library_name, found.file->real_path,
+                                                       build->id, build->size, build->modified_ns});
+    return method_value(id, flags | HAS_LIBRARY);
 }
 
 static const char *name_of_other(const struct export_job *job, const struct method *method)
@@ -85,9 +94,9 @@ static uint64_t export_method(const struct export_job *job, const struct method 
         struct jfr_method names = {text_in(job->generation, method->owner),
                                    text_in(job->generation, method->name),
                                    text_in(job->generation, method->signature)};
-        return method_value(jfr_add_method(job->writer, &names), false);
+        return method_value(jfr_add_method(job->writer, &names), 0);
     }
-    return method_value(add_marker(job->writer, name_of_other(job, method)), false);
+    return method_value(add_marker(job->writer, name_of_other(job, method)), 0);
 }
 
 static enum jfr_frame_type type_of(const surefoot_frame *frame, bool is_plain_c)
@@ -110,10 +119,14 @@ static struct jfr_frame export_frame(const struct export_job *job, entry_id id)
     if (!method->value)
         method->value = export_method(job, facts.method);
     bool is_bytecode = frame->type == SUREFOOT_FRAME_JAVA || frame->type == SUREFOOT_FRAME_INLINED;
-    return (struct jfr_frame){.method = method->value >> 1,
+    int32_t bci = is_bytecode && frame->bci != SUREFOOT_NO_BCI ? frame->bci : -1;
+    /* A caller's offset already lies in its call, and not after it. */
+    if (method->value & HAS_LIBRARY)
+        bci = (int32_t)facts.method->offset;
+    return (struct jfr_frame){.method = method->value >> FLAG_BITS,
                               .line = facts.line,
-                              .bci = is_bytecode && frame->bci != SUREFOOT_NO_BCI ? frame->bci : -1,
-                              .type = type_of(frame, method->value & 1)};
+                              .bci = bci,
+                              .type = type_of(frame, method->value & IS_PLAIN_C)};
 }
 
 static jfr_id export_stack(const struct export_job *job, entry_id id)

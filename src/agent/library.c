@@ -11,6 +11,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "native/elf_file.h"
+
 /* `first_page` is NULL for a program at a fixed address: no frame says where that begins. */
 static uint64_t fingerprint_of(const void *first_page, const struct stat *file)
 {
@@ -43,45 +45,89 @@ static bool has_fingerprint(int fd, uint64_t fingerprint)
            fingerprint_of(page.header.e_type == ET_EXEC ? NULL : &page, &file) == fingerprint;
 }
 
-static surefoot_symbols *read_symbols(const char *path, uint64_t fingerprint)
+/* It leads to the very file that is open. /proc/self has no fds once the first thread ends. */
+struct open_path {
+    char text[48];
+};
+
+static struct open_path path_of(int fd)
 {
-    if (strcmp(path, SUREFOOT_VDSO) == 0)
-        return surefoot_symbols_open(path);
+    struct open_path path;
+    snprintf(path.text, sizeof path.text, "/proc/thread-self/fd/%d", fd);
+    return path;
+}
+
+static void read_build_id(const sf_elf *image, char *id)
+{
+    const Elf64_Shdr *section = sf_elf_section_named(image, ".note.gnu.build-id");
+    struct {
+        Elf64_Nhdr header;
+        char owner[sizeof ELF_NOTE_GNU];
+        uint8_t id[];
+    } *note = sf_elf_read_section(image, section);
+    if (note && section->sh_size >= sizeof *note && note->header.n_descsz <= LONGEST_BUILD_ID &&
+        note->header.n_descsz <= section->sh_size - sizeof *note)
+        for (size_t i = 0; i < note->header.n_descsz; i++)
+            sprintf(id + 2 * i, "%02x", note->id[i]);
+    free(note);
+}
+
+struct library_build library_build_of(int fd)
+{
+    struct stat file = {0};
+    fstat(fd, &file);
+    struct library_build build = {.size = (uint64_t)file.st_size,
+                                  .modified_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
+                                                 (uint64_t)file.st_mtim.tv_nsec};
+    sf_elf image;
+    if (sf_elf_open(&image, path_of(fd).text))
+        read_build_id(&image, build.id);
+    sf_elf_close(&image);
+    return build;
+}
+
+static void read_library(struct cached_library *library, const char *path)
+{
+    if (strcmp(path, SUREFOOT_VDSO) == 0) {
+        library->symbols = surefoot_symbols_open(path);
+        return;
+    }
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must not stall us */
     if (fd < 0)
-        return NULL;
-    /* Read the very file that was checked. /proc/self has no fds once the first thread ends. */
-    char checked[48];
-    snprintf(checked, sizeof checked, "/proc/thread-self/fd/%d", fd);
-    surefoot_symbols *symbols =
-        has_fingerprint(fd, fingerprint) ? surefoot_symbols_open(checked) : NULL;
+        return;
+    if (has_fingerprint(fd, library->fingerprint)) {
+        library->symbols = surefoot_symbols_open(path_of(fd).text);
+        library->real_path = realpath(path, NULL);
+        library->build = library_build_of(fd);
+    }
     close(fd);
-    return symbols;
 }
 
 static void forget(struct cached_library *library)
 {
     free(library->path);
+    free(library->real_path);
     surefoot_symbols_close(library->symbols);
     *library = (struct cached_library){0};
 }
 
-const surefoot_symbols *symbol_cache_get(struct symbol_cache *cache, const char *path,
-                                         uint64_t fingerprint)
+const struct cached_library *symbol_cache_get(struct symbol_cache *cache, const char *path,
+                                              uint64_t fingerprint)
 {
     struct cached_library *stalest = cache->libraries;
     for (size_t i = 0; i < CACHED_LIBRARIES; i++) {
         struct cached_library *library = &cache->libraries[i];
         if (library->path && library->fingerprint == fingerprint && !strcmp(library->path, path)) {
             library->last_use = ++cache->uses;
-            return library->symbols;
+            return library;
         }
         stalest = library->last_use < stalest->last_use ? library : stalest;
     }
     forget(stalest);
-    *stalest = (struct cached_library){strdup(path), fingerprint, ++cache->uses,
-                                       read_symbols(path, fingerprint)};
-    return stalest->symbols;
+    *stalest = (struct cached_library){
+        .path = strdup(path), .fingerprint = fingerprint, .last_use = ++cache->uses};
+    read_library(stalest, path);
+    return stalest;
 }
 
 void symbol_cache_clear(struct symbol_cache *cache)

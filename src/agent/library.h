@@ -17,6 +17,16 @@ typedef union {
 uint64_t library_fingerprint(const surefoot_frame *frame, const surefoot_names *names,
                              library_page *copy);
 
+enum { LONGEST_BUILD_ID = 64 };
+
+/* What tells a reader of a recording whether a file is the build that was sampled. */
+struct library_build {
+    char id[2 * LONGEST_BUILD_ID + 1]; /* in hexadecimal, or "" */
+    uint64_t size, modified_ns;
+};
+
+struct library_build library_build_of(int fd);
+
 enum { CACHED_LIBRARIES = 64 };
 
 /* The symbols of the libraries that were last met. It starts as all zeros. */
@@ -24,14 +34,16 @@ struct symbol_cache {
     struct cached_library {
         char *path;
         uint64_t fingerprint, last_use;
-        surefoot_symbols *symbols;
+        surefoot_symbols *symbols; /* NULL unless the file is the one that was loaded */
+        char *real_path;           /* likewise, and NULL for the vDSO */
+        struct library_build build;
     } libraries[CACHED_LIBRARIES];
     uint64_t uses;
 };
 
-/* NULL unless the file at `path` is the one that was loaded. It lasts until the next call. */
-const surefoot_symbols *symbol_cache_get(struct symbol_cache *cache, const char *path,
-                                         uint64_t fingerprint);
+/* The result lasts until the next call. */
+const struct cached_library *symbol_cache_get(struct symbol_cache *cache, const char *path,
+                                              uint64_t fingerprint);
 void symbol_cache_clear(struct symbol_cache *cache);
 
 #endif

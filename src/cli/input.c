@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/sources.h"
 #include "cli/unpack.h"
 #include "common/message.h"
 #include "jfr/format.h"
@@ -44,8 +45,12 @@ static bool is_plain_recording(int fd)
 
 static struct profile *load(int fd, const char *name, const struct selection *selection)
 {
-    return is_plain_recording(fd) ? profile_load(fd, name, selection)
-                                  : load_unpacked(fd, name, selection);
+    struct profile *chain = is_plain_recording(fd) ? profile_load(fd, name, selection)
+                                                   : load_unpacked(fd, name, selection);
+    if (!selection->keeps_details || sources_add(chain))
+        return chain;
+    profile_free(chain);
+    return NULL;
 }
 
 struct profile *input_load(int fd, const char *path, struct selection wanted,
@@ -54,6 +59,7 @@ struct profile *input_load(int fd, const char *path, struct selection wanted,
     wanted.events = options->events;
     wanted.thread = options->thread;
     wanted.filter = options->filter;
+    wanted.keeps_details |= options->lines;
     return load(fd, path, &wanted);
 }
 

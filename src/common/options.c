@@ -96,6 +96,12 @@ static bool parse_recompile(struct options *options, const char *value)
     return !value || complain("option 'recompile' takes no value");
 }
 
+static bool parse_lines(struct options *options, const char *value)
+{
+    options->lines = true;
+    return !value || complain("option 'lines' takes no value");
+}
+
 static bool parse_crash(struct options *options, const char *value)
 {
     options->names_crash = true;
@@ -202,6 +208,8 @@ const struct option_spec option_table[MOST_OPTIONS + 1] = {
      parse_fail_above},
     {"drift", 0, FOR_DIFF, "SHARE", "how much the machine's speed may differ (default 20%)",
      parse_drift_ppm},
+    {"lines", 0, FOR_REPORT, NULL, "source lines and inlined C frames in a text report too",
+     parse_lines},
     {"parts", 0, FOR_RECORD, "FOLDER", NULL, parse_parts},
 };
 

@@ -38,6 +38,7 @@ struct options {
     uint64_t loop_ns, file_size; /* a new file begins after either; 0 for never */
     uint64_t kept_files;         /* 0 for all */
     bool recompile;              /* hot methods with coarse debug records are compiled again */
+    bool lines;                  /* a report of any format has lines and inlined C frames */
     bool names_crash, names_others;
     int signal;         /* 0 lets the agent choose a free one */
     const char *thread; /* a pattern of names, or NULL for all threads */

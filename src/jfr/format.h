@@ -40,6 +40,7 @@ enum jfr_encoding {
 #define JFR_ACTIVE_SETTING "jdk.ActiveSetting"
 #define JFR_SHUTDOWN "jdk.Shutdown"
 #define JFR_SETTINGS "surefoot.Settings"
+#define JFR_LIBRARY "surefoot.Library"
 #define JFR_STATISTICS "surefoot.Statistics"
 
 /* async-profiler's descriptor for code that is no Java method. */

@@ -39,8 +39,15 @@ struct jfr_method {
 
 struct jfr_frame {
     jfr_id method;
-    int32_t line, bci; /* -1 if unknown */
+    int32_t line, bci; /* -1 if unknown. A C frame's bci is its address in its library's file. */
     enum jfr_frame_type type;
+};
+
+/* `name` is the class of its functions. */
+struct jfr_library {
+    const char *name, *path;
+    const char *build_id;       /* in hexadecimal, or "" */
+    uint64_t size, modified_ns; /* of the file; the date counts from 1970 */
 };
 
 struct jfr_thread {

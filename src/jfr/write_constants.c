@@ -179,7 +179,7 @@ static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame, jfr
         frame->type != JFR_NATIVE && frame->type != JFR_CPP && frame->type != JFR_KERNEL;
     jfr_put_number(out, method);
     jfr_put_number(out, frame->line < 0 ? 0 : (uint32_t)frame->line);
-    jfr_put_number(out, has_bytecode ? (uint32_t)frame->bci : 0);
+    jfr_put_number(out, has_bytecode || frame->bci > 0 ? (uint32_t)frame->bci : 0);
     jfr_put_number(out, frame->type);
 }
 
@@ -196,8 +196,8 @@ static void digest_stack(struct jfr_buffer *key, const struct jfr_frame *frames,
     jfr_put(key, digest, sizeof digest);
 }
 
-/* Samples at two places in one C function have equal stacks here. To find those, only a 128-bit
- * digest of each stack is kept in memory. */
+/* Stacks that differ for the sampler may be equal here. To find those, only a 128-bit digest of
+ * each stack is kept in memory. */
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
                         size_t count, bool is_incomplete)
 {
@@ -272,6 +272,7 @@ void jfr_forget_constants(struct jfr_new_constants *constants)
         jfr_buffer_clear(&constants->pools[i].pending);
     }
     jfr_intern_clear(&constants->class_ids);
+    jfr_intern_clear(&constants->libraries);
     jfr_buffer_clear(&constants->key);
     jfr_buffer_clear(&constants->methods);
     *constants = (struct jfr_new_constants){0};

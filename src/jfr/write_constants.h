@@ -13,7 +13,7 @@ struct jfr_new_constants {
         struct jfr_buffer pending;
         size_t pending_count;
     } pools[POOL_TYPE_COUNT];
-    struct jfr_intern_table class_ids;
+    struct jfr_intern_table class_ids, libraries;
     struct jfr_buffer key;
     struct jfr_buffer methods; /* an array, in the order of their ids */
     uint64_t frame_count;

@@ -112,3 +112,23 @@ void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_
     jfr_put_string(out, "VM Error"); /* the JDK's reason for any crash */
     jfr_end_event(out, start);
 }
+
+void jfr_put_library(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_library *library,
+                     struct jfr_intern_table *written)
+{
+    struct jfr_buffer fields = {0};
+    jfr_put_string(&fields, library->name);
+    jfr_put_string(&fields, library->path);
+    jfr_put_string(&fields, library->build_id);
+    jfr_put_number(&fields, library->size);
+    jfr_put_number(&fields, library->modified_ns);
+    uint64_t known = written->count;
+    uint64_t number = jfr_intern(written, &fields);
+    out->failed |= number == 0;
+    if (number > known) {
+        size_t start = begin_event_at(out, TYPE_LIBRARY, time_ns);
+        jfr_put_buffer(out, &fields);
+        jfr_end_event(out, start);
+    }
+    jfr_buffer_clear(&fields);
+}

@@ -2,7 +2,7 @@
 #ifndef SUREFOOT_JFR_WRITE_EVENTS_H
 #define SUREFOOT_JFR_WRITE_EVENTS_H
 
-#include "jfr/encode.h"
+#include "jfr/intern.h"
 #include "jfr/records.h"
 
 enum { JFR_NS_PER_TICK = 1000, JFR_TICKS_PER_SECOND = 1000000 };
@@ -22,5 +22,9 @@ void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_s
 void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
                         const struct jfr_statistics *statistics);
 void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_id stack);
+
+/* Does nothing for a library that is in `written`, and adds any other to that. */
+void jfr_put_library(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_library *library,
+                     struct jfr_intern_table *written);
 
 #endif

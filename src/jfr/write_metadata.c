@@ -108,6 +108,13 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("eventThread", TYPE_THREAD, "Event Thread"),
         FIELD("stackTrace", TYPE_STACK_TRACE, "Stack Trace"),
         FIELD("reason", TYPE_STRING, "Reason")}},
+    [TYPE_LIBRARY] = {JFR_LIBRARY, "Sampled Library", {"Surefoot"}, .fields = {
+        START_TIME,
+        FIELD("name", TYPE_STRING, "Name"),
+        FIELD("path", TYPE_STRING, "Path"),
+        FIELD("buildId", TYPE_STRING, "Build Id"),
+        FIELD("size", TYPE_LONG, "File Size"),
+        FIELD("modified", TYPE_LONG, "File Date")}},
 
     [TYPE_THREAD] = {"java.lang.Thread", "Thread", .fields = {
         FIELD("osName", TYPE_STRING, "OS Thread Name"),

@@ -28,6 +28,7 @@ enum jfr_type_number {
     TYPE_SETTINGS,
     TYPE_STATISTICS,
     TYPE_SHUTDOWN,
+    TYPE_LIBRARY,
 
     TYPE_THREAD,
     TYPE_STACK_TRACE,

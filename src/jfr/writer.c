@@ -100,6 +100,12 @@ jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, 
     return id ? id : ID_AFTER_FAILURE;
 }
 
+void jfr_add_library(struct jfr_writer *writer, const struct jfr_library *library)
+{
+    if (!has_failed(writer))
+        jfr_put_library(&writer->events, real_now(writer), library, &writer->constants.libraries);
+}
+
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample)
 {
     if (!has_failed(writer))

@@ -21,6 +21,8 @@ jfr_id jfr_add_thread(struct jfr_writer *writer, const struct jfr_thread *thread
 jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, size_t count,
                      bool is_incomplete);
 
+/* An equal library is written once in a chunk. */
+void jfr_add_library(struct jfr_writer *writer, const struct jfr_library *library);
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample);
 void jfr_add_statistics(struct jfr_writer *writer, const struct jfr_statistics *statistics);
 /* Either id may be 0, for none. */

@@ -10,6 +10,7 @@
 
 #include "common/message.h"
 #include "report/collapsed_input.h"
+#include "report/libraries.h"
 #include "report/samples.h"
 
 enum { ALL_EVENTS = (1U << JFR_EVENT_COUNT) - 1, LISTED_THREADS = 12 };
@@ -54,6 +55,8 @@ static void add_time(struct profile *profile, const struct load *load)
 static bool add_facts(struct load *load, enum jfr_event event)
 {
     struct profile *profile = load->tally.profiles[event];
+    if (load->tally.selection.keeps_details && !libraries_read(profile, &load->reader))
+        return false;
     add_time(profile, load);
     if (!profile->jvm && *load->origin.jvm)
         profile->jvm = profile_text(profile, load->origin.jvm);

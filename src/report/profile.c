@@ -75,7 +75,7 @@ void profile_free(struct profile *profile)
 {
     for (struct profile *next; profile; profile = next) {
         htab_t sets[] = {profile->methods, profile->detailed_frames, profile->texts,
-                         profile->threads};
+                         profile->threads, profile->libraries};
         for (size_t i = 0; i < sizeof sets / sizeof(htab_t); i++)
             if (sets[i])
                 htab_delete(sets[i]);
@@ -298,6 +298,68 @@ void profile_count(struct profile *profile, struct profile_stack *stack,
     thread->samples_in[state] += samples;
     if (stack->is_incomplete)
         profile->incomplete_samples += samples;
+}
+
+struct stack_mover {
+    const struct frame_replacement *replacements;
+    const uint32_t *indexes;
+    struct call_tree old_tree;
+    uint32_t *frames;
+    size_t capacity;
+};
+
+static struct profile_stack *move_stack(struct profile *profile, struct stack_mover *mover,
+                                        const struct profile_stack *old)
+{
+    const struct call_node *nodes = mover->old_tree.nodes;
+    size_t depth = 0;
+    for (uint32_t node = nodes[old->last_node].parent; node; node = nodes[node].parent) {
+        size_t count = mover->replacements[nodes[node].label].count;
+        depth += count ? count : 1;
+    }
+    if (!make_room(&mover->frames, &mover->capacity, depth, sizeof *mover->frames))
+        return NULL;
+    uint32_t *next = mover->frames + depth;
+    for (uint32_t node = nodes[old->last_node].parent; node; node = nodes[node].parent) {
+        struct frame_replacement with = mover->replacements[nodes[node].label];
+        if (with.count == 0)
+            *--next = nodes[node].label;
+        while (with.count > 0)
+            *--next = mover->indexes[with.first + --with.count];
+    }
+    struct profile_stack *stack = profile_stack(profile, mover->frames, depth);
+    if (!stack)
+        return NULL;
+    stack->samples += old->samples;
+    for (size_t state = 0; profile->event == JFR_WALL && state < PROFILE_STATE_COUNT; state++)
+        stack->samples_in[state] += old->samples_in[state];
+    return stack;
+}
+
+bool profile_replace_frames(struct profile *profile, const struct frame_replacement *replacements,
+                            const uint32_t *indexes)
+{
+    struct stack_mover mover = {replacements, indexes, profile->tree, NULL, 0};
+    struct profile_stack **old = profile->stacks;
+    size_t count = profile->stack_count;
+    profile->tree = (struct call_tree){0};
+    profile->stacks = NULL;
+    profile->stack_count = profile->stack_capacity = 0;
+    struct profile_stack **moved = calloc(count + 1, sizeof(struct profile_stack *));
+    bool ok = moved != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        moved[i] = move_stack(profile, &mover, old[i]);
+        ok = moved[i] != NULL;
+    }
+    for (size_t i = 0; ok && i < profile->run_count; i++)
+        profile->runs[i].stack = moved[profile->runs[i].stack->index];
+    for (size_t i = 0; i < count; i++)
+        free(old[i]);
+    free(old);
+    free(moved);
+    free(mover.frames);
+    call_tree_clear(&mover.old_tree);
+    return ok;
 }
 
 bool profile_add_run(struct profile *profile, const struct profile_run *run)

@@ -25,7 +25,7 @@ enum { PROFILE_NO_KIND = JFR_C1 + 1, PROFILE_KIND_COUNT };
 struct frame_details {
     const char *library; /* of a C function: the file's name, with no folder */
     const char *source;  /* of a C function, once its debug file has been read */
-    uint32_t offset;     /* of a C function: its bytecodeIndex in the recording */
+    uint32_t offset;     /* of a C function: its address in the library's file, or 0 */
     uint32_t line;       /* 0 if unknown */
     uint64_t kind;
 };
@@ -116,7 +116,7 @@ struct profile {
     size_t stack_count, run_capacity, frame_capacity, stack_capacity, path_capacity;
     const struct profile_frame **path;
     struct profile_stack *next_stack;
-    struct htab *methods, *detailed_frames, *texts, *threads;
+    struct htab *methods, *detailed_frames, *texts, *threads, *libraries;
 };
 
 struct profile *profile_new(void);
@@ -159,6 +159,15 @@ static inline uint64_t profile_samples_in(const struct profile *profile,
 
 void profile_count(struct profile *profile, struct profile_stack *stack,
                    struct profile_thread *thread, unsigned state, uint64_t samples);
+
+struct frame_replacement {
+    size_t first, count; /* a run of `indexes`, outermost first; a count of 0 keeps the frame */
+};
+
+/* Replaces the frames in all stacks, and joins those that become equal. There is a replacement for
+ * each frame that a stack has, by its index. If it fails, the profile can only be freed. */
+bool profile_replace_frames(struct profile *profile, const struct frame_replacement *replacements,
+                            const uint32_t *indexes);
 
 bool profile_add_run(struct profile *profile, const struct profile_run *run);
 

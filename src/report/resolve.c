@@ -143,7 +143,7 @@ resolve_frame(struct resolver *resolver, const struct frame_fields *fields, cons
     if (!method->is_java) {
         const char *library = recall(resolver, &resolver->libraries, type, key, make_library);
         details.library = library == no_library ? NULL : library;
-        details.offset = (uint32_t)values[fields->offset];
+        details.offset = resolver->has_offsets ? (uint32_t)values[fields->offset] : 0;
     }
     return checked(resolver, profile_detailed_frame(resolver->profile, method, &details));
 }

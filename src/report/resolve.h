@@ -25,6 +25,7 @@ struct resolver {
     struct profile *profile;
     const struct jfr_reader *reader;
     const struct selection *selection;
+    bool has_offsets; /* other recorders put other things in a C frame's bytecodeIndex */
     bool is_out_of_memory;
 
     /* private */

@@ -193,8 +193,10 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
     struct pass pass = {.tally = tally, .origin = origin, .reader = reader};
     bool is_ready = true;
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
-        pass.resolvers[i] = (struct resolver){
-            .profile = tally->profiles[i], .reader = reader, .selection = &tally->selection};
+        pass.resolvers[i] = (struct resolver){.has_offsets = origin->recorder == RECORDER_SUREFOOT,
+                                              .profile = tally->profiles[i],
+                                              .reader = reader,
+                                              .selection = &tally->selection};
         is_ready = is_ready && read_states(&sources[i], reader, origin->recorder);
     }
     enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;

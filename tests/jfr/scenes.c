@@ -100,6 +100,8 @@ static struct jfr_frame add_frame(struct stage *stage)
     struct jfr_method method = {.name = make_name(stage, name, "work")};
     if (frame.type == JFR_NATIVE || frame.type == JFR_CPP || frame.type == JFR_KERNEL) {
         method.class_name = pick(stage, 2) ? "libc.so.6" : "";
+        if (*method.class_name && frame.type != JFR_KERNEL)
+            frame.bci = 1 + pick(stage, 1 << 24);
     } else {
         method.class_name = make_name(stage, class_name, "com/acme/App");
         method.signature = pick(stage, 2) ? "()V" : "(I[Ljava/lang/String;)J";
