@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from ctypes import c_short
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -26,14 +27,15 @@ def in_common(stack):
 
 
 @cache
-def without_flag(stack):
-    return stack_of(stack.frames, None)
+def as_converted(stack):
+    """async-profiler's converter keeps no flag, and only 16 bits of a bci."""
+    return stack_of(tuple(f._replace(bci=c_short(f.bci).value) for f in stack.frames), None)
 
 
 def as_seen_by(parser, samples):
     if parser.only_counts:
         return count_events(samples)
-    simplify = without_flag if parser.name == "Converter" else in_common
+    simplify = as_converted if parser.name == "Converter" else in_common
     seen = Counter()
     for sample, count in samples.items():
         seen[sample._replace(stack=simplify(sample.stack))] += count

@@ -29,7 +29,8 @@ def top(path, *options):
 
 def expected_top(profile, unit=1):
     own, total = Counter(), Counter()
-    for frames, count in profile.stacks.items():
+    for places, count in profile.stacks.items():
+        frames = [re.sub(r":\d+$", "", place) for place in places]
         own[frames[-1]] += count * unit
         total.update(dict.fromkeys(frames, count * unit))
     assert total
@@ -58,14 +59,14 @@ def converted(recording):
     ("event", "count", "interval"), [("cpu", "samples", 10**6), ("wall", "wall_samples", 5 * 10**6)]
 )
 def test_each_function_has_the_same_totals(recording, converted, event, count, interval):
-    profile = report(recording, "-e", event)
+    profile = report(recording, "--lines", "-e", event)
     assert top(converted, f"-sample_index={count}") == expected_top(profile)
     assert top(converted, f"-sample_index={event}", "-unit=ns") == expected_top(profile, interval)
 
 
 def test_labels_select_threads_and_states(recording, converted):
     main = top(converted, "-sample_index=wall_samples", "-tagfocus=thread=^main$")
-    assert main == expected_top(report(recording, "-e", "wall", "--thread", "main"))
+    assert main == expected_top(report(recording, "--lines", "-e", "wall", "--thread", "main"))
     running = top(converted, "-sample_index=wall_samples", "-tagfocus=state=^running$")
     assert "Workload.major" in running
     assert "java.lang.ref.Finalizer$FinalizerThread.run" not in running

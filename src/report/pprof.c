@@ -252,14 +252,19 @@ static const char *count_name(const struct profile *profile)
     return profile->event == JFR_CPU ? "samples" : "wall_samples";
 }
 
-static void put_header(struct job *job, const struct profile *chain)
+static void put_sample_types(struct job *job, const struct profile *chain)
 {
-    wire_put_string(&job->wire, STRING, "");
     for (const struct profile *profile = chain; profile; profile = profile->next) {
         put_type(job, SAMPLE_TYPE, count_name(profile), "count");
         if (profile->facts.interval_ns)
             put_type(job, SAMPLE_TYPE, profile_event_name(profile->event), "nanoseconds");
     }
+}
+
+static void put_header(struct job *job, const struct profile *chain)
+{
+    wire_put_string(&job->wire, STRING, "");
+    put_sample_types(job, chain);
     uint64_t period = chain->facts.interval_ns;
     const char *shown = period ? profile_event_name(chain->event) : count_name(chain);
     put_type(job, PERIOD_TYPE, shown, period ? "nanoseconds" : "count");

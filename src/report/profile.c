@@ -339,14 +339,15 @@ static struct profile_stack *move_stack(struct profile *profile, struct stack_mo
 bool profile_replace_frames(struct profile *profile, const struct frame_replacement *replacements,
                             const uint32_t *indexes)
 {
-    struct stack_mover mover = {replacements, indexes, profile->tree, NULL, 0};
+    struct stack_mover mover = {replacements, indexes, profile->tree, calloc(1, sizeof(uint32_t)),
+                                1};
     struct profile_stack **old = profile->stacks;
     size_t count = profile->stack_count;
     profile->tree = (struct call_tree){0};
     profile->stacks = NULL;
     profile->stack_count = profile->stack_capacity = 0;
     struct profile_stack **moved = calloc(count + 1, sizeof(struct profile_stack *));
-    bool ok = moved != NULL;
+    bool ok = moved && mover.frames;
     for (size_t i = 0; ok && i < count; i++) {
         moved[i] = move_stack(profile, &mover, old[i]);
         ok = moved[i] != NULL;
