@@ -26,16 +26,16 @@ static uint32_t *branch_slot(const struct call_tree *tree, uint32_t parent, uint
 
 static bool grow_branches(struct call_tree *tree)
 {
-    struct call_tree grown = *tree;
-    grown.branch_mask = 2 * tree->branch_mask + 1;
-    grown.branches = calloc(grown.branch_mask + 1, sizeof *grown.branches);
-    if (!grown.branches)
+    size_t mask = 2 * tree->branch_mask + 1;
+    uint32_t *branches = calloc(mask + 1, sizeof *branches);
+    if (!branches)
         return false;
+    free(tree->branches);
+    tree->branches = branches;
+    tree->branch_mask = mask;
     for (uint32_t i = 1; i < tree->node_count; i++)
         if (tree->nodes[i].parent != i - 1)
-            *branch_slot(&grown, tree->nodes[i].parent, kind_of(tree->nodes[i].label)) = i;
-    free(tree->branches);
-    *tree = grown;
+            *branch_slot(tree, tree->nodes[i].parent, kind_of(tree->nodes[i].label)) = i;
     return true;
 }
 

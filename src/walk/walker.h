@@ -101,9 +101,11 @@ static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned re
 static inline uintptr_t sf_saved_register(sf_walker *walker, unsigned reg)
 {
     uintptr_t address = sf_register_address(walker, reg);
+    if (!address)
+        return 0;
     if (walker->given_context && address - walker->given_context < SF_CONTEXT_REGISTERS_END)
         return *(const uintptr_t *)address;
-    return address ? sf_stack_word(walker, address) : 0;
+    return sf_stack_word(walker, address);
 }
 
 static inline int sf_report(sf_walker *walker, surefoot_frame frame)
