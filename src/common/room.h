@@ -9,14 +9,14 @@
 /* `array` is the address of a pointer from malloc(). False, and no change, if memory ran out. */
 static inline bool make_room(void *array, size_t *capacity, size_t count, size_t size)
 {
-    void *items;
-    memcpy(&items, array, sizeof items);
-    if (items && count <= *capacity)
+    typedef void *__attribute__((may_alias)) any_pointer;
+    any_pointer *items = array;
+    if (*items && count <= *capacity)
         return true;
-    items = reallocarray(items, 2 * count + 1, size);
-    if (!items)
+    void *grown = reallocarray(*items, 2 * count + 1, size);
+    if (!grown)
         return false;
-    memcpy(array, &items, sizeof items);
+    *items = grown;
     *capacity = 2 * count + 1;
     return true;
 }
