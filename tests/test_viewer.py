@@ -368,3 +368,16 @@ def test_a_very_large_and_deep_page_is_right(viewer, tmp_path):
     assert viewer.point(2, 0.5).startswith(f"com.acme.Deep.level{DEEPEST - 2} ")
     viewer.page.reload()
     assert viewer.colour(3, 0.5) == "match"
+
+
+def test_a_comparison_shows_what_grew_and_what_disappeared(viewer, tmp_path):
+    before = write(tmp_path, "a.collapsed", f"main;slow 1000\nmain;{MARKUP} 1000\nmain;same 500\n")
+    after = write(tmp_path, "b.collapsed", "main;slow 2000\nmain;same 500\n")
+    run([SUREFOOT, "diff", before, after, "-o", tmp_path / "x.html"])
+    viewer.open(tmp_path / "x.html")
+    assert viewer.point(2, 0.3) == "slow · 1,000 samples → 2,000 samples, +100.0%"
+    assert viewer.point(2, 0.7) == f"{MARKUP} · 1,000 samples → 0 samples, gone"
+    assert [viewer.colour(2, share) for share in (0.7, 0.9)] == ["less", "same"]
+    viewer.click("Changes")
+    real = {row[6]: row[5] for row in viewer.rows() if row[5].startswith("real")}
+    assert real == {"slow": "real increase", MARKUP: "real decrease"}
