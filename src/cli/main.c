@@ -75,7 +75,7 @@ static int print_help(void)
          "top shows the hottest methods of the last 5 seconds, live. A FILTER is --thread,\n"
          "--include or --exclude.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
-         "or writes a .html, .collapsed or .txt file.\n"
+         "or writes a .html, .pprof, .collapsed or .txt file.\n"
          "diff ranks the methods by how their time changed, on stdout or in a .html or .txt.\n\n"
          "Options of record and start:");
     print_options(FOR_RECORD, 0);
