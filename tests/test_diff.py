@@ -178,3 +178,11 @@ def test_wrong_calls(diff, options, message):
 
 def test_an_unreadable_file_is_not_a_regression(diff):
     assert "'b'" in diff(PROGRAM, {}, *GATE, status=1).stderr
+
+
+def test_a_file_that_is_cut_short_passes_no_gate(tmp_path):
+    whole = record(tmp_path, "brief").path
+    cut = tmp_path / "cut.jfr"
+    cut.write_bytes(whole.read_bytes()[:-3000])
+    assert "is cut short" in run([SUREFOOT, "diff", whole, cut]).stderr
+    assert "is not whole" in run([SUREFOOT, "diff", whole, cut, *GATE], status=1).stderr

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import struct
+import subprocess
 from collections import Counter
 
 import pytest
@@ -128,6 +129,12 @@ def test_the_times_before_and_after_a_moment_have_each_sample_once(classes, tmp_
         path, "-e", "wall", "--thread", "Finalizer", "--from", "300ms", "--to", "400ms"
     )
     assert 5 <= idle.total() <= 15
+    newer = record(tmp_path, "brief").path.read_bytes()
+    (tmp_path / "joined").write_bytes(gzip.compress(newer + path.read_bytes()))
+    assert collapsed(tmp_path / "joined", "--to", "250ms") == collapsed(path, "--to", "250ms")
+    output = tmp_path / "x.collapsed"
+    waiting = ["-I", "*.waitForReferencePendingList", "-X", "*_[[]k]", "--from", "300ms"]
+    assert "add -e wall" in report(path, *waiting, "-o", output, status=1).stderr
     assert "has no sample in that time: it lasts" in report(path, "--from", "1h", status=1).stderr
 
 
@@ -232,11 +239,12 @@ def test_damage_is_named_and_the_chunks_before_it_count(brief, save, offset, dam
         (lambda content: b"", "is empty"),
         (lambda content: b"Dear Sir\n", "is neither a JFR recording nor collapsed stacks"),
         (lambda content: gzip.compress(content)[:-8] + bytes(8), "its gzip data is damaged"),
+        (lambda content: gzip.compress(content) + content, "or other data follows it"),
         (lambda content: content[:40], "is cut short, in the header"),
         (lambda content: content[:2000], "is cut short"),
         (lambda content: content[:4] + b"\0\0\0\x09" + content[8:], "has JFR version 0.9"),
     ],
-    ids=["empty", "text", "gzip", "header", "metadata", "version"],
+    ids=["empty", "text", "gzip", "gzip and more", "header", "metadata", "version"],
 )
 def test_a_file_with_nothing_to_read_leaves_the_output_alone(brief, save, tmp_path, spoil, message):
     output = tmp_path / "earlier.collapsed"
@@ -279,7 +287,7 @@ CLEAN = b"main;operator new 3\nmain;a.B.c 4\nmain;operator new 2\n"
         b"\xef\xbb\xbf" + CLEAN.replace(b"\n", b"\r\n"),
         b"\n# by hand\n" + CLEAN.replace(b"\n", b" \n\n") + b"unused 0\n",
         CLEAN.replace(b" 4", b"\t 4"),
-        CLEAN.replace(b"a.B.c", b"a/B.c_[j]"),
+        CLEAN.replace(b"a.B.c", b"a/B.c:12_[j]"),
         gzip.compress(CLEAN, mtime=0),
     ],
     ids=["clean", "no last newline", "windows", "blank", "tab", "async-profiler", "gzip"],
@@ -355,6 +363,15 @@ def test_a_wrong_call_is_caught_before_the_file_is_read(save, tmp_path, argument
     assert sorted(os.listdir(tmp_path)) == ["app.jfr", "link.txt", "pipe.jfr"]
 
 
+def test_an_output_is_replaced_though_nobody_reads_the_summary(brief, tmp_path):
+    (tmp_path / "x.txt").write_text("earlier")
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([SUREFOOT, "report", brief.path, "-o", "x.txt"], cwd=tmp_path, stderr=writer)
+    os.close(writer)
+    assert os.listdir(tmp_path) == ["x.txt"] and "Samples:" in (tmp_path / "x.txt").read_text()
+
+
 def test_a_summary_that_cannot_be_printed_is_a_failure(brief):
     result = run(["sh", "-c", '"$0" report "$1" >/dev/full', SUREFOOT, brief.path], status=1)
     assert "cannot print the summary: No space left" in result.stderr
@@ -380,7 +397,7 @@ def test_a_recording_of_the_jdk_reads_as_in_its_own_parser(jdk, classes, tmp_pat
     assert "has no wall samples, only cpu" in report(path, "-e", "wall", status=1).stderr
 
 
-def test_the_jdks_cpu_time_samples_count_as_in_its_own_tool(classes, tmp_path):
+def test_the_jdks_cpu_time_samples_count_as_in_its_own_tool(brief, classes, save, tmp_path):
     jdk, event = Jdk(25), "jdk.CPUTimeSample"
     option = f"-XX:StartFlightRecording=filename=other.jfr,{event}#enabled=true"
     path = record_by_other(jdk, classes, tmp_path, option)
@@ -392,6 +409,8 @@ def test_the_jdks_cpu_time_samples_count_as_in_its_own_tool(classes, tmp_path):
     assert float(re.search(r"covering ([\d.]+) s", summary)[1]) == pytest.approx(seconds, abs=0.01)
     of_main = sum(sample["eventThread"]["javaName"] == "main" for sample in samples)
     assert collapsed(path, "--thread", "main").total() == of_main
+    joined = save(brief.path.read_bytes(), path.read_bytes())
+    assert " of 0.01 ms" in report(joined, "-e", "cpu", "--thread", "thread-*").stdout
 
 
 def test_recordings_of_unlike_intervals_add_up_in_time(brief, classes, save, tmp_path):

@@ -68,6 +68,9 @@ static bool compare(const struct input inputs[SIDE_COUNT], const struct options 
         if (!profile->samples)
             return complain("'%s' has no %s samples to compare: record for longer, or give -e",
                             inputs[side].path, profile_event_name(profile->event));
+        if (profile->is_partial && options->may_fail)
+            return complain("'%s' is not whole, so --fail-above cannot judge it",
+                            inputs[side].path);
         comparison->files[side] = profile_text(inputs[side].chain, inputs[side].path);
         comparison->operations[side] = (double)options->operations[side];
     }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -26,6 +27,8 @@ static bool check_input(int fd, const char *path, const char *output)
 
 int input_open(const char *path, const char *output)
 {
+    if (output) /* it must not be left half done because nobody reads the summary */
+        signal(SIGPIPE, SIG_IGN);
     /* A pipe with no writer would otherwise hold us up before it can be refused. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (check_input(fd, path, output))

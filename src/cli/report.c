@@ -31,6 +31,8 @@ static bool write_file(const struct options *options, struct output *output,
                        struct profile *profile)
 {
     bool leaves_out_wall = profile->next && options_file_ends_with(options, ".collapsed");
+    if (leaves_out_wall && !profile->samples && profile->next->samples)
+        return complain("only wall samples are left for '%s': add -e wall", options->file);
     if (leaves_out_wall) {
         profile_free(profile->next);
         profile->next = NULL;

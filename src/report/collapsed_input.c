@@ -51,6 +51,16 @@ static uint64_t take_kind(char *word)
     return PROFILE_NO_KIND;
 }
 
+static uint32_t take_line_number(char *word)
+{
+    char *colon = strrchr(word, ':');
+    size_t digits = colon && colon > word ? strspn(colon + 1, "0123456789") : 0;
+    if (digits == 0 || digits > 9 || colon[1 + digits])
+        return 0;
+    *colon = '\0';
+    return (uint32_t)strtoul(colon + 1, NULL, 10);
+}
+
 /* The dot between a class and its method, which "foo.cold" and "/lib/libc.so.6" lack. */
 static char *dot_of_java(char *word)
 {
@@ -67,6 +77,7 @@ static char *dot_of_java(char *word)
 static const struct profile_frame *make_frame(const struct text_load *load, char *word)
 {
     struct frame_details details = {.kind = take_kind(word)};
+    details.line = take_line_number(word);
     char *dot = dot_of_java(word);
     const struct profile_frame *method;
     if (dot) {
@@ -77,7 +88,8 @@ static const struct profile_frame *make_frame(const struct text_load *load, char
     } else {
         method = profile_frame(load->profile, *word ? word : "[unknown]");
     }
-    return method && load->selection->keeps_details && details.kind != PROFILE_NO_KIND
+    return method && load->selection->keeps_details &&
+                   (details.kind != PROFILE_NO_KIND || details.line)
                ? profile_detailed_frame(load->profile, method, &details)
                : method;
 }
@@ -146,6 +158,7 @@ static bool complain_of_line(const struct text_load *load, const char *problem)
 
 static bool tell_of_cut(const struct text_load *load)
 {
+    load->profile->is_partial = true;
     complain("'%s' is cut short, in line %" PRIu64 "; the report has what is whole", load->name,
              load->line_number);
     return true;
@@ -153,10 +166,12 @@ static bool tell_of_cut(const struct text_load *load)
 
 static bool can_select(const struct selection *selection, const char *name)
 {
-    const char *lacking = selection->thread                  ? "threads: leave out --thread"
-                          : filters_time(&selection->filter) ? "times: leave out --from and --to"
-                          : selection->events & ~(1U << JFR_CPU) ? "events: leave out -e"
-                                                                 : NULL;
+    const char *lacking =
+        selection->thread                  ? "threads: leave out --thread"
+        : filters_time(&selection->filter) ? "times: leave out --from and --to"
+        : selection->events & ~(1U << JFR_CPU)
+            ? "events, and count as cpu: for wall time, make each file .collapsed and leave out -e"
+            : NULL;
     return !lacking || complain("'%s' holds collapsed stacks, which have no %s", name, lacking);
 }
 

@@ -20,8 +20,10 @@ struct load {
     struct jfr_reader reader;
     struct origin origin;
     struct tally tally;
-    uint64_t start_ns, end_ns; /* of the first chunk, and the latest of any */
+    uint64_t start_ns, end_ns; /* of all chunks. Only a filter of time needs them. */
     struct cpu_time_samples cpu_time;
+    uint64_t cpu_time_interval_ns; /* what those were counted at, until their mean is known */
+    bool is_partial;
     void *recordings[JFR_EVENT_COUNT]; /* trees of struct recording_id */
 };
 
@@ -93,14 +95,26 @@ static bool note_events(struct load *load, unsigned *events)
     return true;
 }
 
+/* Joined recordings may come in any order. What is wrong with the file is told when it is read. */
+static void find_times(struct load *load)
+{
+    struct jfr_reader reader = load->reader;
+    load->start_ns = UINT64_MAX;
+    while (jfr_read_chunk(&reader) == JFR_GOT_CHUNK) {
+        uint64_t end_ns = reader.start_ns + reader.duration_ns;
+        load->start_ns = reader.start_ns < load->start_ns ? reader.start_ns : load->start_ns;
+        load->end_ns = end_ns > load->end_ns ? end_ns : load->end_ns;
+    }
+    jfr_reader_clear(&reader);
+    if (reader.stream)
+        rewind(reader.stream);
+}
+
 static void note_chunk(struct load *load)
 {
     const struct origin *origin = &load->origin;
-    if (load->reader.offset == 0) {
-        load->start_ns = load->reader.start_ns;
-        load->tally.window = filter_window(&load->tally.selection.filter, load->start_ns);
-    }
-    load->end_ns = origin->end_ns > load->end_ns ? origin->end_ns : load->end_ns;
+    if (origin->has_cpu_time_samples)
+        load->cpu_time_interval_ns = origin->interval_ns[JFR_CPU];
     load->cpu_time.count += origin->cpu_time.count;
     load->cpu_time.period_ns += origin->cpu_time.period_ns;
     load->cpu_time.lost += origin->cpu_time.lost;
@@ -130,11 +144,15 @@ static bool load_chunk(struct load *load)
 
 static bool load_chunks(struct load *load)
 {
+    if (filters_time(&load->tally.selection.filter))
+        find_times(load);
+    load->tally.window = filter_window(&load->tally.selection.filter, load->start_ns);
     enum jfr_progress progress;
     while ((progress = jfr_read_chunk(&load->reader)) == JFR_GOT_CHUNK)
         if (!load_chunk(load))
             return false;
 
+    load->is_partial = progress == JFR_BROKEN;
     const struct tally *tally = &load->tally;
     bool has_samples = tally->profiles[JFR_CPU]->samples || tally->profiles[JFR_WALL]->samples;
     if (progress == JFR_REFUSED)
@@ -229,7 +247,9 @@ static void finish_profiles(const struct load *load, struct profile *chain)
 {
     for (struct profile *profile = chain; profile; profile = profile->next) {
         widen_to_runs(profile);
-        if (profile->event == JFR_CPU && load->cpu_time.count && !profile->joins_intervals)
+        profile->is_partial = load->is_partial;
+        if (profile->event == JFR_CPU && load->cpu_time.count && !profile->joins_intervals &&
+            profile->facts.interval_ns == load->cpu_time_interval_ns)
             profile->facts.interval_ns = mean_period_ns(&load->cpu_time);
     }
 }

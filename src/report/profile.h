@@ -98,6 +98,7 @@ struct profile {
     /* Recordings of several intervals were joined, so the interval is one that divides them all,
      * and each recorded sample counts as several. */
     bool joins_intervals;
+    bool is_partial; /* its file is cut short or damaged */
     uint64_t samples;
     uint64_t incomplete_samples;
     uint64_t samples_in[PROFILE_STATE_COUNT];
