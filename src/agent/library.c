@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <libiberty/hashtab.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,14 @@ static struct open_path path_of(int fd)
     return path;
 }
 
+/* realpath() would allocate within libc, which a crash report must not. */
+static char *real_path_of(int fd)
+{
+    char path[PATH_MAX];
+    ssize_t length = readlink(path_of(fd).text, path, sizeof path);
+    return length > 0 ? strndup(path, (size_t)length) : NULL;
+}
+
 static void read_build_id(const sf_elf *image, char *id)
 {
     const Elf64_Shdr *section = sf_elf_section_named(image, ".note.gnu.build-id");
@@ -97,7 +106,7 @@ static void read_library(struct cached_library *library, const char *path)
         return;
     if (has_fingerprint(fd, library->fingerprint)) {
         library->symbols = surefoot_symbols_open(path_of(fd).text);
-        library->real_path = realpath(path, NULL);
+        library->real_path = real_path_of(fd);
         library->build = library_build_of(fd);
     }
     close(fd);
