@@ -39,7 +39,7 @@ demo: all
 test: fuzzers
 	@scripts/install $(JDKS) pprof chromium async-profiler jfr-parsers
 	ctest --test-dir build --output-on-failure
-	$(PYTHON) -m pytest $(ARGS)
+	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: dev
 	@scripts/install lint fuzz
