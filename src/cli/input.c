@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,14 +47,26 @@ static bool is_plain_recording(int fd)
            memcmp(start, JFR_MAGIC, sizeof start) == 0;
 }
 
-static struct profile *load(int fd, const char *name, const struct selection *selection)
+static void on_lost_page(int signal)
 {
-    struct profile *chain = is_plain_recording(fd) ? profile_load(fd, name, selection)
-                                                   : load_unpacked(fd, name, selection);
-    if (!selection->keeps_details || sources_add(chain))
-        return chain;
-    profile_free(chain);
-    return NULL;
+    (void)signal;
+    static const char message[] = "surefoot: a file was cut short while it was being read\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
+}
+
+static struct profile *load(int fd, const char *name, struct selection selection)
+{
+    struct sources sources;
+    sources_begin(&sources);
+    selection.locator = selection.keeps_details ? &sources.locator : NULL;
+    selection.may_map = true;
+    sighandler_t before = signal(SIGBUS, on_lost_page);
+    struct profile *chain = is_plain_recording(fd) ? profile_load(fd, name, &selection)
+                                                   : load_unpacked(fd, name, &selection);
+    signal(SIGBUS, before);
+    sources_end(&sources);
+    return chain;
 }
 
 struct profile *input_load(int fd, const char *path, struct selection wanted,
@@ -63,11 +76,10 @@ struct profile *input_load(int fd, const char *path, struct selection wanted,
     wanted.thread = options->thread;
     wanted.filter = options->filter;
     wanted.keeps_details |= options->lines;
-    return load(fd, path, &wanted);
+    return load(fd, path, wanted);
 }
 
 struct profile *load_own_recording(int fd, const struct output *output)
 {
-    struct selection selection = output_selection(output);
-    return load(fd, "the recording", &selection);
+    return load(fd, "the recording", output_selection(output));
 }

@@ -1,7 +1,8 @@
-/* Frames are taken library by library, so that one debug file is open at a time. Their offsets have
- * then done their work and are dropped, which joins the stacks that differ in nothing else. */
+/* A library's debug file is opened at its first frame, and stays open until a chunk has another
+ * build under that name. */
 #include "cli/sources.h"
 
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,152 +10,200 @@
 #include "cli/sources_dwarf.h"
 #include "cli/sources_file.h"
 #include "common/message.h"
-#include "common/room.h"
-#include "report/libraries.h"
 #include "report/names.h"
 
-struct pass {
-    struct profile *profile;
-    struct frame_replacement *replacements; /* by frame */
-    uint32_t *indexes;
-    size_t index_count, index_capacity;
+struct library {
+    struct jfr_library file; /* its texts are its own, and its name is printable */
+    uint64_t chunk;          /* the last that named it */
+    bool is_ambiguous;       /* that chunk has several builds, and no frame says which it is in */
+    bool was_opened, was_told;
+    struct debug_file debug;
+    struct source_index *index; /* NULL if it has no debug file */
+    void *answers;              /* a tree of struct answer */
 };
 
-static bool append(struct pass *pass, const struct profile_frame *old,
-                   const struct profile_frame *method, const struct frame_details *details)
+/* Every chunk asks again, and libdw is slow. */
+struct answer {
+    struct question {
+        const struct profile_frame *method;
+        uint32_t offset, kind;
+    } question;
+    const struct profile_frame *frame;
+};
+
+static int by_name(const void *left, const void *right)
 {
-    const struct profile_frame *frame =
-        method ? profile_detailed_frame(pass->profile, method, details) : NULL;
-    if (!frame ||
-        !make_room(&pass->indexes, &pass->index_capacity, pass->index_count + 1, sizeof(uint32_t)))
-        return false;
-    struct frame_replacement *replacement = &pass->replacements[old->index];
-    if (replacement->count++ == 0)
-        replacement->first = pass->index_count;
-    pass->indexes[pass->index_count++] = frame->index;
-    return true;
+    return strcmp(((const struct library *)left)->file.name,
+                  ((const struct library *)right)->file.name);
+}
+
+static int by_question(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct question));
+}
+
+static struct library *library_named(const struct sources *sources, const char *name)
+{
+    struct library **found =
+        tfind(&(struct library){.file.name = name}, &sources->libraries, by_name);
+    return found ? *found : NULL;
+}
+
+static void free_library(void *member)
+{
+    struct library *library = member;
+    tdestroy(library->answers, free);
+    source_index_free(library->index);
+    debug_file_close(&library->debug);
+    free(library);
+}
+
+static struct library *add_library(struct sources *sources, const struct jfr_library *file)
+{
+    size_t size = strlen(file->name) + strlen(file->path) + strlen(file->build_id) + 3;
+    struct library *library = malloc(sizeof *library + size);
+    if (!library)
+        return NULL;
+    char *name = (char *)(library + 1);
+    char *path = stpcpy(name, file->name) + 1;
+    char *build_id = stpcpy(path, file->path) + 1;
+    stpcpy(build_id, file->build_id);
+    *library =
+        (struct library){{name, path, build_id, file->size, file->modified_ns}, .debug.fd = -1};
+    if (tsearch(library, &sources->libraries, by_name))
+        return library;
+    free(library);
+    return NULL;
+}
+
+static bool learn_named(struct sources *sources, const struct jfr_library *file, uint64_t chunk)
+{
+    struct library *library = library_named(sources, file->name);
+    if (library && library->chunk == chunk) {
+        library->is_ambiguous |= !is_same_build(&library->file, file);
+        return true;
+    }
+    if (library && !is_same_build(&library->file, file)) {
+        tdelete(library, &sources->libraries, by_name);
+        free_library(library);
+        library = NULL;
+    }
+    library = library ? library : add_library(sources, file);
+    if (library) {
+        library->chunk = chunk;
+        library->is_ambiguous = false;
+    }
+    return library != NULL;
+}
+
+static bool learn(struct locator *locator, const struct jfr_library *file, uint64_t chunk)
+{
+    struct jfr_library printable = *file;
+    char *name = name_made_printable(file->name);
+    printable.name = name;
+    bool ok = name && learn_named((struct sources *)locator, &printable, chunk);
+    free(name);
+    return ok;
+}
+
+static void tell_of_no_lines(struct library *library, const char *why)
+{
+    if (!library->was_told)
+        complain("no source lines for %s: %s", library->file.name, why);
+    library->was_told = true;
+}
+
+static bool open_library(struct library *library)
+{
+    library->was_opened = true;
+    if (debug_file_open(&library->debug, &library->file) == DEBUG_OTHER_BUILD)
+        tell_of_no_lines(library, "the file is not the build that was recorded");
+    library->index = library->debug.dwarf ? source_index_new(library->debug.dwarf) : NULL;
+    return library->index || !library->debug.dwarf;
 }
 
 /* A function keeps its symbol's name, as in every other report, unless it had none. */
-static const struct profile_frame *method_at(struct pass *pass, const struct profile_frame *old,
-                                             const struct source_place *place, bool is_inlined)
+static const struct profile_frame *method_at(struct profile *profile,
+                                             const struct profile_frame *recorded,
+                                             const struct frame_details *details,
+                                             const struct source_place *place)
 {
-    if (!is_inlined && (old->name[0] != '[' || !place->function))
-        return old->method;
-    char *name = name_of_c_function(old->details.library, place->function);
-    const struct profile_frame *method = name ? profile_frame(pass->profile, name) : NULL;
+    if (!details->host && (recorded->name[0] != '[' || !place->function))
+        return recorded;
+    char *name = name_of_c_function(details->library, place->function);
+    const struct profile_frame *method = name ? profile_frame(profile, name) : NULL;
     free(name);
     return method;
 }
 
-static const char *source_at(struct pass *pass, const struct source_place *place)
+static const char *source_at(struct profile *profile, const struct source_place *place)
 {
     char *path;
     if (asprintf(&path, "%s%s%s", place->folder, *place->folder ? "/" : "", place->file) < 0)
         return NULL;
-    const char *source = profile_text(pass->profile, path);
+    const char *source = profile_text(profile, path);
     free(path);
     return source;
 }
 
-/* `index` is NULL if the library has no debug file. */
-static bool replace_frame(struct pass *pass, const struct profile_frame *old,
-                          struct source_index *index)
+static const struct profile_frame *look_up(struct source_index *index, struct profile *profile,
+                                           struct question question, struct frame_details details)
 {
     const struct source_place *places = NULL;
     size_t count = 0;
-    if (index && !source_index_find(index, old->details.offset, &places, &count))
-        return false;
-    struct frame_details details = {.library = old->details.library, .kind = old->details.kind};
-    for (size_t i = 0; i < count; i++) {
-        details.kind = i ? JFR_INLINED : old->details.kind;
-        details.line = places[i].line;
-        details.source = places[i].file ? source_at(pass, &places[i]) : NULL;
-        if ((places[i].file && !details.source) ||
-            !append(pass, old, method_at(pass, old, &places[i], i > 0), &details))
-            return false;
+    if (!source_index_find(index, question.offset, &places, &count))
+        return NULL;
+    for (const struct source_place *place = places; count > 0; count--, place++) {
+        const struct profile_frame *method = method_at(profile, question.method, &details, place);
+        details.line = place->line;
+        details.source = place->file ? source_at(profile, place) : NULL;
+        if (!method || (place->file && !details.source))
+            return NULL;
+        details.host = profile_detailed_frame(profile, method, &details);
+        details.kind = JFR_INLINED;
+        if (!details.host)
+            return NULL;
     }
-    return count || append(pass, old, old->method, &details);
+    return details.host ? details.host : profile_detailed_frame(profile, question.method, &details);
 }
 
-static bool was_told(const struct profile *chain, const struct profile *now, const char *name)
+static const struct profile_frame *answer_for(struct library *library, struct profile *profile,
+                                              struct question question,
+                                              const struct frame_details *details)
 {
-    for (; chain != now; chain = chain->next)
-        for (size_t i = 0; i < profile_frame_count(chain); i++)
-            if (chain->frames[i]->details.library &&
-                strcmp(chain->frames[i]->details.library, name) == 0)
-                return true;
-    return false;
+    struct answer **known = tfind(&question, &library->answers, by_question);
+    if (known)
+        return (*known)->frame;
+    struct answer *answer = malloc(sizeof *answer);
+    if (answer)
+        *answer = (struct answer){question, look_up(library->index, profile, question, *details)};
+    if (answer && answer->frame && tsearch(answer, &library->answers, by_question))
+        return answer->frame;
+    free(answer);
+    return NULL;
 }
 
-static void open_library(struct debug_file *debug, const struct profile *chain,
-                         const struct profile *profile, const char *name)
+static const struct profile_frame *locate(struct locator *locator, struct profile *profile,
+                                          const struct profile_frame *method,
+                                          const struct frame_details *details, uint32_t offset)
 {
-    const struct profile_library *library = library_named(profile, name);
-    *debug = (struct debug_file){.fd = -1};
-    if (!library)
-        return;
-    const char *why = NULL;
-    if (library->is_ambiguous)
-        why = "the recording has several builds of that name";
-    else if (debug_file_open(debug, &library->file) == DEBUG_OTHER_BUILD)
-        why = "the file is not the build that was recorded";
-    if (why && !was_told(chain, profile, name))
-        complain("no source lines for %s: %s", name, why);
+    struct library *library = library_named((struct sources *)locator, details->library);
+    if (library && library->is_ambiguous)
+        tell_of_no_lines(library, "the recording has several builds of that name");
+    else if (library && !library->was_opened && !open_library(library))
+        return NULL;
+    return library && library->index && !library->is_ambiguous
+               ? answer_for(library, profile, (struct question){method, offset, details->kind},
+                            details)
+               : profile_detailed_frame(profile, method, details);
 }
 
-static int compare_libraries(const void *left, const void *right)
+void sources_begin(struct sources *sources)
 {
-    const struct profile_frame *a = *(const struct profile_frame *const *)left;
-    const struct profile_frame *b = *(const struct profile_frame *const *)right;
-    int order = strcmp(a->details.library, b->details.library);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    *sources = (struct sources){.locator = {learn, locate}};
 }
 
-static bool replace_frames(struct pass *pass, const struct profile *chain,
-                           const struct profile_frame **frames)
+void sources_end(struct sources *sources)
 {
-    bool ok = true;
-    while (ok && *frames) {
-        const char *name = (*frames)->details.library;
-        struct debug_file debug;
-        open_library(&debug, chain, pass->profile, name);
-        struct source_index *index = debug.dwarf ? source_index_new(debug.dwarf) : NULL;
-        ok = index || !debug.dwarf;
-        for (; ok && *frames && (*frames)->details.library == name; frames++)
-            ok = replace_frame(pass, *frames, index);
-        source_index_free(index);
-        debug_file_close(&debug);
-    }
-    return ok;
-}
-
-static bool add_to(struct profile *profile, const struct profile *chain)
-{
-    size_t all = profile_frame_count(profile);
-    size_t count = 0;
-    struct pass pass = {.profile = profile,
-                        .replacements = calloc(all + 1, sizeof *pass.replacements)};
-    const struct profile_frame **frames = calloc(all + 1, sizeof(const struct profile_frame *));
-    bool ok = pass.replacements && frames;
-    for (size_t i = 0; ok && i < all; i++)
-        if (profile->frames[i]->details.library && profile->frames[i]->details.offset)
-            frames[count++] = profile->frames[i];
-    if (count) {
-        qsort(frames, count, sizeof(const struct profile_frame *), compare_libraries);
-        ok = replace_frames(&pass, chain, frames) &&
-             profile_replace_frames(profile, pass.replacements, pass.indexes);
-    }
-    free(frames);
-    free(pass.replacements);
-    free(pass.indexes);
-    return ok;
-}
-
-bool sources_add(struct profile *chain)
-{
-    for (struct profile *profile = chain; profile; profile = profile->next)
-        if (!add_to(profile, chain))
-            return complain("cannot look up source lines: out of memory");
-    return true;
+    tdestroy(sources->libraries, free_library);
 }

@@ -2,10 +2,15 @@
 #ifndef SUREFOOT_CLI_SOURCES_H
 #define SUREFOOT_CLI_SOURCES_H
 
-#include "report/profile.h"
+#include "report/locator.h"
 
-/* A frame with no debug file stays as it is. False if memory ran out, after telling the user; the
- * chain can then only be freed. */
-bool sources_add(struct profile *chain);
+/* A frame with no debug file stays as it is. It serves one load. */
+struct sources {
+    struct locator locator;
+    void *libraries; /* private: a tree */
+};
+
+void sources_begin(struct sources *sources);
+void sources_end(struct sources *sources);
 
 #endif

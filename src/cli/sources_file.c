@@ -36,12 +36,18 @@ static bool open_elf(struct debug_file *file, const char *path)
     return file->elf != NULL;
 }
 
+bool is_same_build(const struct jfr_library *a, const struct jfr_library *b)
+{
+    return strcmp(a->build_id, b->build_id) == 0 &&
+           (*a->build_id || (a->size == b->size && a->modified_ns == b->modified_ns));
+}
+
 static bool is_build(const struct debug_file *file, const struct jfr_library *library)
 {
     struct library_build build = library_build_of(file->fd);
-    return strcmp(build.id, library->build_id) == 0 &&
-           (*build.id ||
-            (build.size == library->size && build.modified_ns == library->modified_ns));
+    return is_same_build(library, &(struct jfr_library){.build_id = build.id,
+                                                        .size = build.size,
+                                                        .modified_ns = build.modified_ns});
 }
 
 static bool has_checksum(const struct debug_file *file, GElf_Word checksum)

@@ -160,7 +160,7 @@ void jfr_catalog_clear(struct jfr_catalog *catalog)
         free(catalog->strings[i]);
     for (size_t i = 0; i < catalog->type_count; i++) {
         free(catalog->types[i].fields);
-        free(catalog->types[i].slots);
+        jfr_clear_constants(&catalog->types[i].constants);
     }
     free(catalog->strings);
     free(catalog->types);

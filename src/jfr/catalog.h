@@ -2,6 +2,7 @@
 #ifndef SUREFOOT_JFR_CATALOG_H
 #define SUREFOOT_JFR_CATALOG_H
 
+#include "jfr/constants.h"
 #include "jfr/decode.h"
 
 enum jfr_outcome { JFR_OK, JFR_MALFORMED, JFR_OVER_LIMIT, JFR_NO_MEMORY };
@@ -31,20 +32,13 @@ struct jfr_member {
     bool is_array;
 };
 
-struct jfr_constant {
-    uint64_t key;
-    const uint8_t *value; /* NULL in a free slot */
-};
-
 struct jfr_class {
     uint64_t id;
     const char *name;
     enum jfr_layout layout;
     struct jfr_member *fields;
     size_t field_count;
-    /* A hash table. Once the chunk is read, a slot's index can stand for its constant. */
-    struct jfr_constant *slots;
-    size_t slot_count, constant_count;
+    struct jfr_constants constants;
 };
 
 struct jfr_catalog {

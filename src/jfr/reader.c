@@ -108,6 +108,32 @@ static enum jfr_progress read_header(struct jfr_reader *reader)
     return JFR_GOT_CHUNK;
 }
 
+static ssize_t map_body(struct jfr_reader *reader, size_t size, uint64_t start)
+{
+    size_t lead = start % (size_t)getpagesize();
+    uint8_t *pages =
+        mmap(NULL, lead + size, PROT_READ, MAP_SHARED, reader->fd, (off_t)(start - lead));
+    if (pages == MAP_FAILED)
+        return -1;
+    reader->mapping = (struct jfr_mapping){pages, lead + size};
+    reader->bytes = pages + lead;
+    return (ssize_t)size;
+}
+
+/* New pages cost more than the copying does, so one buffer serves all chunks. */
+static ssize_t copy_body(struct jfr_reader *reader, size_t size, uint64_t start)
+{
+    if (!reader->copy || size > reader->copy_size) {
+        uint8_t *larger = realloc(reader->copy, size ? size : 1);
+        if (!larger)
+            return -1;
+        reader->copy = larger;
+        reader->copy_size = size;
+    }
+    reader->bytes = reader->copy;
+    return read_at(reader, reader->copy, size, start);
+}
+
 static enum jfr_progress read_body(struct jfr_reader *reader)
 {
     struct stat file = {.st_size = INT64_MAX};
@@ -120,8 +146,8 @@ static enum jfr_progress read_body(struct jfr_reader *reader)
     if (size > JFR_LARGEST_CHUNK)
         return stop(reader, beyond_us(reader->offset),
                     "has a chunk of over %d MB, which is the limit", JFR_LARGEST_CHUNK >> 20);
-    reader->bytes = malloc(size ? size : 1);
-    ssize_t got = reader->bytes ? read_at(reader, reader->bytes, size, start) : -1;
+    bool maps = reader->may_map && size > JFR_LARGEST_COPY;
+    ssize_t got = (maps ? map_body : copy_body)(reader, size, start);
     if (got < 0)
         return stop_for_errno(reader);
     reader->events = (struct jfr_cursor){reader->bytes, reader->bytes + got, false};
@@ -166,13 +192,17 @@ static enum jfr_outcome read_constants(struct jfr_reader *reader)
     struct jfr_cursor body;
     const uint8_t *start = events.at;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body); start = events.at) {
-        enum jfr_outcome outcome =
-            type_id == JFR_CHECKPOINT_EVENT ? jfr_take_constants(&body, &reader->catalog) : JFR_OK;
+        if (type_id != JFR_CHECKPOINT_EVENT)
+            continue;
+        enum jfr_outcome outcome = jfr_take_constants(&body, &reader->catalog, &reader->mapping);
         if (outcome == JFR_NO_MEMORY)
             return outcome;
         if (outcome != JFR_OK)
             note_damage(reader, start);
     }
+    for (size_t i = 0; i < reader->catalog.type_count; i++)
+        if (!jfr_index_constants(&reader->catalog.types[i].constants))
+            return JFR_NO_MEMORY;
     return JFR_OK;
 }
 
@@ -192,11 +222,19 @@ static enum jfr_progress read_catalog(struct jfr_reader *reader)
     return outcome == JFR_OK ? JFR_GOT_CHUNK : stop_for_errno(reader);
 }
 
+static void forget_chunk(struct jfr_reader *reader)
+{
+    jfr_catalog_clear(&reader->catalog);
+    if (reader->mapping.start)
+        munmap(reader->mapping.start, reader->mapping.size);
+    reader->mapping = (struct jfr_mapping){0};
+}
+
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
 {
     if (reader->is_partial)
         return reader->is_being_written ? JFR_AT_END : JFR_BROKEN;
-    jfr_reader_clear(reader);
+    forget_chunk(reader);
     enum jfr_progress progress = read_header(reader);
     if (progress == JFR_GOT_CHUNK)
         progress = read_body(reader);
@@ -210,9 +248,9 @@ enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
 
 void jfr_reader_clear(struct jfr_reader *reader)
 {
-    jfr_catalog_clear(&reader->catalog);
-    free(reader->bytes);
-    reader->bytes = NULL;
+    forget_chunk(reader);
+    free(reader->copy);
+    reader->copy = NULL;
 }
 
 uint64_t jfr_span_ns(const struct jfr_reader *reader, int64_t ticks)

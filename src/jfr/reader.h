@@ -8,7 +8,7 @@
 #include "jfr/format.h"
 #include "jfr/values.h"
 
-enum { JFR_LARGEST_CHUNK = 1 << 30 };
+enum { JFR_LARGEST_CHUNK = 1 << 30, JFR_LARGEST_COPY = 32 << 20 };
 
 enum jfr_progress {
     JFR_GOT_CHUNK,
@@ -17,11 +17,13 @@ enum jfr_progress {
     JFR_REFUSED, /* the file cannot or may not be read */
 };
 
-/* Begins zeroed, but for `fd`, which is a regular file, or else `stream`, in which an error counts
- * as the end. */
+/* Begins zeroed, but for `may_map` and `fd`, which is a regular file, or else `stream`, in which an
+ * error counts as the end. */
 struct jfr_reader {
     int fd;
     FILE *stream;
+    /* A chunk over JFR_LARGEST_COPY is then not copied, and SIGBUS comes if the file shrinks. */
+    bool may_map;
     char problem[192]; /* why it is broken or refused, in words that follow the file's name */
 
     /* The current chunk */
@@ -31,10 +33,13 @@ struct jfr_reader {
     bool is_being_written; /* that is why */
     struct jfr_catalog catalog;
     struct jfr_cursor events; /* all whole. Copy it for each pass. */
+    struct jfr_mapping mapping;
 
     /* private */
     struct jfr_header header;
-    uint8_t *bytes;
+    const uint8_t *bytes;
+    uint8_t *copy;
+    size_t copy_size;
 };
 
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader);

@@ -29,7 +29,7 @@ static inline uint64_t take_value(struct jfr_cursor *cursor, enum jfr_layout lay
                                  : take_rare_value(cursor, layout, type, depth);
 }
 
-static bool has_few_numbers_alone(const struct jfr_class *type)
+bool jfr_has_few_numbers_alone(const struct jfr_class *type)
 {
     size_t count = 0;
     for (const struct jfr_member *field = type->fields;
@@ -43,7 +43,7 @@ static uint64_t take_array(struct jfr_cursor *cursor, const struct jfr_member *f
 {
     const uint8_t *start = cursor->at;
     size_t count = jfr_take_count(cursor);
-    if (count > 0 && field->layout == JFR_AS_RECORD && has_few_numbers_alone(field->type))
+    if (count > 0 && field->layout == JFR_AS_RECORD && jfr_has_few_numbers_alone(field->type))
         jfr_skip_numbers(cursor, count * field->type->field_count);
     else
         for (; count > 0 && !cursor->failed; count--)
@@ -66,13 +66,13 @@ static void skip_fields(struct jfr_cursor *cursor, const struct jfr_class *type,
         take_field(cursor, &type->fields[i], depth);
 }
 
-bool jfr_take_record(struct jfr_cursor *cursor, const struct jfr_class *type,
-                     struct jfr_record *record)
+static inline bool take_fields(struct jfr_cursor *cursor, const struct jfr_class *type,
+                               size_t count, struct jfr_record *record)
 {
     record->type = type;
     record->end = cursor->end;
     record->values[JFR_NO_FIELD] = 0;
-    for (size_t i = 0; i < type->field_count && !cursor->failed; i++) {
+    for (size_t i = 0; i < count && !cursor->failed; i++) {
         uint64_t value = take_field(cursor, &type->fields[i], 0);
         if (i < JFR_KEPT_FIELDS)
             record->values[i] = value;
@@ -80,35 +80,14 @@ bool jfr_take_record(struct jfr_cursor *cursor, const struct jfr_class *type,
     return !cursor->failed;
 }
 
-static bool double_slots(struct jfr_class *type)
+bool jfr_take_record(struct jfr_cursor *cursor, const struct jfr_class *type,
+                     struct jfr_record *record)
 {
-    struct jfr_class grown = *type;
-    grown.slot_count = type->slot_count ? 2 * type->slot_count : 8;
-    grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
-    if (!grown.slots)
-        return false;
-    for (size_t i = 0; i < type->slot_count; i++)
-        if (type->slots[i].value)
-            grown.slots[jfr_slot_for(&grown, type->slots[i].key)] = type->slots[i];
-    free(type->slots);
-    type->slots = grown.slots;
-    type->slot_count = grown.slot_count;
-    return true;
+    return take_fields(cursor, type, type->field_count, record);
 }
 
-static bool add_constant(struct jfr_class *type, struct jfr_constant constant)
-{
-    if (2 * type->constant_count >= type->slot_count && !double_slots(type))
-        return false;
-    struct jfr_constant *slot = &type->slots[jfr_slot_for(type, constant.key)];
-    if (!slot->value) {
-        *slot = constant;
-        type->constant_count++;
-    }
-    return true;
-}
-
-enum jfr_outcome jfr_take_constants(struct jfr_cursor *cursor, struct jfr_catalog *catalog)
+enum jfr_outcome jfr_take_constants(struct jfr_cursor *cursor, struct jfr_catalog *catalog,
+                                    const struct jfr_mapping *mapping)
 {
     for (int i = 0; i < 3; i++) /* its time, its duration, and the way to the checkpoint before */
         jfr_take_number(cursor);
@@ -118,13 +97,15 @@ enum jfr_outcome jfr_take_constants(struct jfr_cursor *cursor, struct jfr_catalo
         if (!type)
             return JFR_MALFORMED;
         for (size_t count = jfr_take_count(cursor); count > 0; count--) {
+            const uint8_t *start = cursor->at;
             uint64_t key = jfr_take_number(cursor);
             const uint8_t *value = cursor->at;
             take_value(cursor, type->layout, type, -1);
             if (cursor->failed)
                 return JFR_MALFORMED;
-            if (!add_constant(type, (struct jfr_constant){key, value}))
+            if (!jfr_add_constant(&type->constants, key, value, (size_t)(cursor->at - value)))
                 return JFR_NO_MEMORY;
+            jfr_step(mapping, start, cursor->at);
         }
     }
     return cursor->failed ? JFR_MALFORMED : JFR_OK;
@@ -152,12 +133,38 @@ size_t jfr_number_field(const struct jfr_class *type, const char *name)
     return is_number ? field : JFR_NO_FIELD;
 }
 
-bool jfr_read_constant(const struct jfr_class *type, size_t slot, const uint8_t *end,
+size_t jfr_records_field(const struct jfr_class *type, const char *name,
+                         const struct jfr_class **item_type)
+{
+    size_t field = jfr_field_index(type, name);
+    bool is_fit = field != JFR_NO_FIELD && type->fields[field].is_array &&
+                  type->fields[field].layout == JFR_AS_RECORD;
+    *item_type = is_fit ? type->fields[field].type : NULL;
+    return is_fit ? field : JFR_NO_FIELD;
+}
+
+/* Its end is known, so a last field that is an array need not be gone through. */
+static bool take_constant(struct jfr_cursor cursor, const struct jfr_class *type,
+                          struct jfr_record *record)
+{
+    size_t count = type->field_count;
+    bool ends_in_array = count > 0 && count <= JFR_KEPT_FIELDS && type->fields[count - 1].is_array;
+    if (!take_fields(&cursor, type, count - ends_in_array, record))
+        return false;
+    if (ends_in_array)
+        record->values[count - 1] = (uintptr_t)cursor.at;
+    return true;
+}
+
+bool jfr_read_constant(const struct jfr_class *type, size_t number, const uint8_t *end,
                        struct jfr_record *record)
 {
-    if (slot < type->slot_count && type->slots[slot].value && type->layout == JFR_AS_RECORD &&
-        jfr_take_record(&(struct jfr_cursor){type->slots[slot].value, end, false}, type, record))
-        return true;
+    if (number < type->constants.count && type->layout == JFR_AS_RECORD) {
+        const uint8_t *value = jfr_value_of(&type->constants, number);
+        record->own_end = value + type->constants.items[number].size;
+        if (take_constant((struct jfr_cursor){value, end, false}, type, record))
+            return true;
+    }
     *record = (struct jfr_record){.end = end};
     return false;
 }
@@ -170,8 +177,8 @@ uint64_t jfr_number_of(const struct jfr_record *record, const char *name)
 bool jfr_constant_of(const struct jfr_record *record, const char *name, struct jfr_record *constant)
 {
     struct jfr_reference reference = jfr_reference_named(record->type, name);
-    size_t slot = jfr_find_constant(reference.type, record->values[reference.field]);
-    return jfr_read_constant(reference.type, slot, record->end, constant);
+    size_t number = jfr_find_constant(&reference.type->constants, record->values[reference.field]);
+    return jfr_read_constant(reference.type, number, record->end, constant);
 }
 
 static struct jfr_cursor cursor_at(const struct jfr_record *record, size_t field)
@@ -182,10 +189,10 @@ static struct jfr_cursor cursor_at(const struct jfr_record *record, size_t field
 
 static bool go_to_constant(struct jfr_cursor *cursor, const struct jfr_class *type, uint64_t key)
 {
-    size_t slot = jfr_find_constant(type, key);
-    if (slot < type->slot_count)
-        cursor->at = type->slots[slot].value;
-    return slot < type->slot_count;
+    size_t number = jfr_find_constant(&type->constants, key);
+    if (number < type->constants.count)
+        cursor->at = jfr_value_of(&type->constants, number);
+    return number < type->constants.count;
 }
 
 /* Moves to the characters of a field, through the constants and wrappers on the way. */
@@ -219,14 +226,10 @@ char *jfr_text_of(const struct jfr_record *record, const char *name)
                : strdup("");
 }
 
-size_t jfr_records_of(const struct jfr_record *record, const char *name, struct jfr_cursor *items,
-                      const struct jfr_class **type)
+size_t jfr_items_of(const struct jfr_record *record, size_t field, struct jfr_cursor *items)
 {
-    size_t index = jfr_field_index(record->type, name);
-    const struct jfr_member *field = index == JFR_NO_FIELD ? NULL : &record->type->fields[index];
-    *type = field ? field->type : NULL;
-    if (!field || !field->is_array || field->layout != JFR_AS_RECORD)
+    if (!record->type || field == JFR_NO_FIELD)
         return 0;
-    *items = cursor_at(record, index);
+    *items = cursor_at(record, field);
     return jfr_take_count(items);
 }

@@ -52,36 +52,71 @@ static bool make_room_for(struct call_tree *tree, size_t depth)
     return 3 * tree->stack_count < tree->branch_mask || grow_branches(tree);
 }
 
-static uint32_t add_row(struct call_tree *tree, uint32_t parent, const uint32_t *frames,
-                        size_t count)
+static uint32_t add_node(struct call_tree *tree, uint32_t parent, uint32_t label)
 {
-    for (size_t i = 0; i <= count; i++) {
-        uint32_t label = i < count ? frames[i] : CALL_TREE_END | (uint32_t)tree->stack_count++;
-        tree->nodes[tree->node_count] = (struct call_node){parent, label};
-        parent = (uint32_t)tree->node_count++;
-    }
-    return parent;
+    tree->nodes[tree->node_count] = (struct call_node){parent, label};
+    return (uint32_t)tree->node_count++;
 }
 
-uint32_t call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t depth)
+static uint32_t add_row(struct call_tree *tree, uint32_t parent, uint32_t *frames, size_t count)
 {
-    if (!make_room_for(tree, depth))
+    for (size_t i = 0; i < count; i++)
+        parent = frames[i] = add_node(tree, parent, frames[i]);
+    return add_node(tree, parent, CALL_TREE_END | (uint32_t)tree->stack_count++);
+}
+
+uint32_t call_tree_add(struct call_tree *tree, uint32_t start, uint32_t *frames, size_t count)
+{
+    if (!make_room_for(tree, count))
         return 0;
-    uint32_t node = 0;
-    for (size_t i = 0; i <= depth; i++) {
-        uint32_t kind = i < depth ? frames[i] : CALL_TREE_END;
-        if (is_child(&tree->nodes[node + 1], node, kind)) {
-            node++;
-            continue;
+    uint32_t node = start;
+    for (size_t i = 0; i <= count; i++) {
+        uint32_t kind = i < count ? frames[i] : CALL_TREE_END;
+        uint32_t child = node + 1;
+        if (!is_child(&tree->nodes[child], node, kind)) {
+            uint32_t *branch = branch_slot(tree, node, kind);
+            if (!*branch) {
+                *branch = (uint32_t)tree->node_count;
+                return add_row(tree, node, frames + i, count - i);
+            }
+            child = *branch;
         }
-        uint32_t *branch = branch_slot(tree, node, kind);
-        if (!*branch) {
-            *branch = (uint32_t)tree->node_count;
-            return add_row(tree, node, frames + i, depth - i);
-        }
-        node = *branch;
+        node = child;
+        if (i < count)
+            frames[i] = node;
     }
     return node;
+}
+
+/* Counts the stacks below each node, and then shares out each node's places among its children.
+ * Both passes go through memory in order, which a real walk would not. */
+uint32_t *call_tree_places(const struct call_tree *tree)
+{
+    const struct call_node *nodes = tree->nodes;
+    uint32_t *numbers = calloc(tree->node_count + 1, sizeof *numbers);
+    uint32_t *places = numbers ? calloc(tree->stack_count + 1, sizeof *places) : NULL;
+    if (places) {
+        for (size_t node = tree->node_count; node-- > 1;) {
+            numbers[node] += nodes[node].label >= CALL_TREE_END;
+            numbers[nodes[node].parent] += numbers[node];
+        }
+        numbers[0] = 0;
+        for (size_t node = 1; node < tree->node_count; node++) {
+            uint32_t first_place = numbers[nodes[node].parent];
+            numbers[nodes[node].parent] += numbers[node];
+            numbers[node] = first_place;
+            if (nodes[node].label >= CALL_TREE_END)
+                places[nodes[node].label - CALL_TREE_END] = first_place;
+        }
+    }
+    free(numbers);
+    return places;
+}
+
+void call_tree_finish(struct call_tree *tree)
+{
+    free(tree->branches);
+    tree->branches = NULL;
 }
 
 void call_tree_clear(struct call_tree *tree)

@@ -26,8 +26,17 @@ struct call_tree {
     size_t branch_mask, stack_count;
 };
 
-/* The last node of the stack, which gets the next number if it is new. 0 if memory ran out. */
-uint32_t call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t depth);
+/* Adds the stack that goes on from the node `start` with `frames`, and puts each frame's node in
+ * its place. Returns the stack's last node, or 0 if memory ran out. A new stack gets the next
+ * number. */
+uint32_t call_tree_add(struct call_tree *tree, uint32_t start, uint32_t *frames, size_t count);
+
+/* For each stack, by its number, its place in a walk that goes depth first. A stack then shares
+ * with the one before it all but the nodes that it added. An array to free(), or NULL. */
+uint32_t *call_tree_places(const struct call_tree *tree);
+
+/* Frees what only call_tree_add() needs, which may then be called no more. */
+void call_tree_finish(struct call_tree *tree);
 
 void call_tree_clear(struct call_tree *tree);
 

@@ -58,7 +58,7 @@ static bool write_lines(const struct profile *profile, const struct ordered_stac
 bool collapsed_write(const struct profile *profile, FILE *out)
 {
     struct line line = {0};
-    struct ordered_stack *stacks = order_stacks(profile, SAME_LINE);
+    struct ordered_stack *stacks = order_by_name(profile, SAME_LINE);
     bool ok = stacks && write_lines(profile, stacks, &line, out);
     free(line.text);
     free(line.ends);

@@ -11,7 +11,7 @@
 #include "common/room.h"
 #include "report/filter.h"
 #include "report/names.h"
-#include "report/resolve.h"
+#include "report/resolve_stacks.h"
 
 enum { LONGEST_LINE = 64 << 20 };
 static const uint64_t most_samples = UINT64_C(1) << 53; /* what a page's numbers hold exactly */
@@ -34,7 +34,7 @@ static bool complain_of_memory(const struct text_load *load)
 }
 
 /* Cuts off the suffix by which async-profiler tells a Java frame's tier. */
-static uint64_t take_kind(char *word)
+static uint32_t take_kind(char *word)
 {
     static const char *const suffixes[] = {[JFR_INTERPRETED] = "_[0]",
                                            [JFR_C2] = "_[j]",
@@ -42,7 +42,7 @@ static uint64_t take_kind(char *word)
                                            [JFR_C1] = "_[1]",
                                            [JFR_KERNEL] = "_[k]"};
     size_t length = strlen(word), size = strlen("_[0]");
-    for (size_t kind = 0; length > size && kind < PROFILE_NO_KIND; kind++) {
+    for (uint32_t kind = 0; length > size && kind < PROFILE_NO_KIND; kind++) {
         if (suffixes[kind] && strcmp(word + length - size, suffixes[kind]) == 0) {
             word[kind == JFR_KERNEL ? length : length - size] = '\0';
             return kind;
@@ -135,7 +135,8 @@ static bool count_stack(struct text_load *load, char *words, uint64_t samples)
     if (samples > most_samples - load->profile->samples)
         return complain("'%s' has over %" PRIu64 " samples by line %" PRIu64 ", which is the limit",
                         load->name, most_samples, load->line_number);
-    struct profile_stack *stack = profile_stack(load->profile, load->frames, depth);
+    struct profile_stack *stack =
+        profile_stack(load->profile, (struct stack_start){0}, load->frames, depth);
     if (stack)
         profile_count(load->profile, stack, load->thread, JFR_RUNNING, samples);
     return stack || complain_of_memory(load);

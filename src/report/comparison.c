@@ -99,7 +99,7 @@ static void place_stack(struct comparison *comparison, size_t which, struct side
     size_t place = rank_self_place(side->profile, frames, stack->depth);
     size_t row = place < stack->depth ? side->frame_rows[frames[place]->index]
                                       : row_of(comparison, RANK_NO_JAVA_FRAME);
-    side->self_rows[stack->index] = row;
+    side->self_rows[profile_index_of(side->profile, stack)] = row;
     if (is_in_interrupt(frames, stack->depth)) {
         double amount = (double)stack->samples * comparison->sample_amounts[which];
         comparison->methods[row].in_interrupts[which] += amount;
@@ -117,7 +117,7 @@ static bool index_side(struct comparison *comparison, size_t which, struct side 
     for (size_t i = 0; i < profile_frame_count(profile); i++)
         side->frame_rows[i] = row_of(comparison, profile->frames[i]->name);
     for (size_t i = 0; i < profile_stack_count(profile); i++)
-        place_stack(comparison, which, side, profile->stacks[i]);
+        place_stack(comparison, which, side, &profile->stacks[i]);
     return comparison_measure_clumping(side, comparison->method_count);
 }
 

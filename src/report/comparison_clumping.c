@@ -12,7 +12,7 @@ enum { BLOCKS = 32, STEPS = BLOCKS - 1, KEPT_STEPS = STEPS - 4, SHORTEST_LATE_WA
 static const double KEPT_SHARE = 0.52;
 
 struct moment {
-    const struct profile_run *run;
+    struct run run;
     uint64_t phase_ns; /* its time, modulo the interval */
 };
 
@@ -23,16 +23,16 @@ static int ascending(uint64_t a, uint64_t b)
 
 static int earliest_first(const void *left, const void *right)
 {
-    return ascending(((const struct moment *)left)->run->time_ns,
-                     ((const struct moment *)right)->run->time_ns);
+    return ascending(((const struct moment *)left)->run.time_ns,
+                     ((const struct moment *)right)->run.time_ns);
 }
 
 static int by_walk(const void *left, const void *right)
 {
     const struct moment *a = left;
     const struct moment *b = right;
-    if (a->run->stack != b->run->stack)
-        return ascending(a->run->stack->index, b->run->stack->index);
+    if (a->run.stack != b->run.stack)
+        return ascending(a->run.stack, b->run.stack);
     return a->phase_ns != b->phase_ns ? ascending(a->phase_ns, b->phase_ns) : earliest_first(a, b);
 }
 
@@ -41,8 +41,7 @@ static int smallest_first(const void *left, const void *right)
     return compare_amounts(*(const double *)left, *(const double *)right);
 }
 
-static void spread_run(const struct profile_run *run, const uint64_t ends[BLOCKS],
-                       double counts[BLOCKS])
+static void spread_run(const struct run *run, const uint64_t ends[BLOCKS], double counts[BLOCKS])
 {
     double span_ns = 1e3 * run->span_us + 1;
     double done = 0;
@@ -80,14 +79,14 @@ static double variance_of_blocks(const struct history *own, const struct history
 static void fill_blocks(const struct side *side, struct moment *moments, struct history *histories,
                         struct history *all)
 {
-    size_t count = side->profile->run_count;
+    size_t count = side->profile->runs.count;
     qsort(moments, count, sizeof *moments, earliest_first);
     uint64_t ends[BLOCKS] = {[STEPS] = UINT64_MAX};
     for (size_t block = 0; block < STEPS; block++)
-        ends[block] = moments[(block + 1) * count / BLOCKS].run->time_ns;
+        ends[block] = moments[(block + 1) * count / BLOCKS].run.time_ns;
     for (size_t i = 0; i < count; i++) {
-        const struct profile_run *run = moments[i].run;
-        struct history *own = &histories[side->self_rows[run->stack->index]];
+        const struct run *run = &moments[i].run;
+        struct history *own = &histories[side->self_rows[run->stack]];
         spread_run(run, ends, own->counts);
         spread_run(run, ends, all->counts);
         own->samples += (double)run->count;
@@ -99,18 +98,18 @@ static void fill_blocks(const struct side *side, struct moment *moments, struct 
  * three separate ones often are by chance. */
 static void weigh_walks(const struct side *side, struct moment *moments, struct history *histories)
 {
-    size_t count = side->profile->run_count;
+    size_t count = side->profile->runs.count;
     qsort(moments, count, sizeof *moments, by_walk);
     double length = 0;
     double samples = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct profile_run *run = moments[i].run;
+        const struct run *run = &moments[i].run;
         length++;
         samples += (double)run->count;
-        if (i + 1 < count && moments[i + 1].run->stack == run->stack &&
-            moments[i + 1].run->time_ns - run->time_ns == side->profile->facts.interval_ns)
+        if (i + 1 < count && moments[i + 1].run.stack == run->stack &&
+            moments[i + 1].run.time_ns - run->time_ns == side->profile->facts.interval_ns)
             continue;
-        histories[side->self_rows[run->stack->index]].squared_walks +=
+        histories[side->self_rows[run->stack]].squared_walks +=
             samples * samples / (length < SHORTEST_LATE_WALK ? length : 1);
         length = samples = 0;
     }
@@ -120,15 +119,15 @@ bool comparison_measure_clumping(struct side *side, size_t rows)
 {
     const struct profile *profile = side->profile;
     uint64_t interval_ns = profile->facts.interval_ns;
-    struct moment *moments = calloc(profile->run_count + 1, sizeof *moments);
+    struct moment *moments = calloc(profile->runs.count + 1, sizeof *moments);
     struct history *histories = calloc(rows, sizeof *histories);
     struct history all = {0};
     side->clumping = calloc(rows, sizeof *side->clumping);
     bool ok = moments && histories && side->clumping;
-    if (ok && profile->run_count) {
-        for (size_t i = 0; i < profile->run_count; i++) {
-            const struct profile_run *run = &profile->runs[i];
-            moments[i] = (struct moment){run, interval_ns ? run->time_ns % interval_ns : 0};
+    if (ok && profile->runs.count) {
+        for (size_t i = 0; i < profile->runs.count; i++) {
+            struct run run = runs_at(&profile->runs, i);
+            moments[i] = (struct moment){run, interval_ns ? run.time_ns % interval_ns : 0};
         }
         fill_blocks(side, moments, histories, &all);
         if (profile->event == JFR_CPU)

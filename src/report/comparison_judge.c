@@ -204,10 +204,10 @@ static void note_neighbours(struct neighbourhood *near, const struct comparison 
                             const struct side *side, double amount)
 {
     for (size_t index = 0; index < profile_stack_count(side->profile); index++) {
-        const struct profile_stack *stack = side->profile->stacks[index];
+        const struct profile_stack *stack = &side->profile->stacks[index];
         const struct profile_frame **frames = profile_frames_of(side->profile, stack, 0);
         size_t place = rank_self_place(side->profile, frames, stack->depth);
-        size_t row = side->self_rows[stack->index];
+        size_t row = side->self_rows[index];
         size_t first = near->caller_count;
         if (!stack->samples || place == stack->depth || !comparison->methods[row].is_java)
             continue;

@@ -37,7 +37,7 @@ static int largest_first(const void *left, const void *right)
     const struct lone_path *a = left;
     const struct lone_path *b = right;
     int order = compare_amounts((double)b->samples, (double)a->samples);
-    return order ? order : compare_amounts(a->stack->index, b->stack->index);
+    return order ? order : (a->stack > b->stack) - (a->stack < b->stack);
 }
 
 /* A place in the other side's stacks, which only moves on. */
@@ -86,8 +86,8 @@ static size_t collect(const struct profile *profile, const struct ordered_stack 
 bool comparison_find_lone_paths(struct comparison *comparison)
 {
     const struct profile *const *profiles = comparison->profiles;
-    struct ordered_stack *stacks[SIDE_COUNT] = {order_stacks(profiles[BEFORE], SAME_METHOD),
-                                                order_stacks(profiles[AFTER], SAME_METHOD)};
+    struct ordered_stack *stacks[SIDE_COUNT] = {order_by_name(profiles[BEFORE], SAME_METHOD),
+                                                order_by_name(profiles[AFTER], SAME_METHOD)};
     bool ok = stacks[BEFORE] && stacks[AFTER];
     for (size_t side = 0; ok && side < SIDE_COUNT; side++) {
         struct lone_path *paths = calloc(profile_stack_count(profiles[side]), sizeof *paths);

@@ -38,7 +38,7 @@ struct window filter_window(const struct sample_filter *filter, uint64_t start_n
                            filter->to_ns ? start_ns + filter->to_ns : UINT64_MAX};
 }
 
-static uint64_t samples_before(const struct profile_run *run, uint64_t step_ns, uint64_t time_ns)
+static uint64_t samples_before(const struct run *run, uint64_t step_ns, uint64_t time_ns)
 {
     if (time_ns <= run->time_ns)
         return 0;
@@ -46,7 +46,7 @@ static uint64_t samples_before(const struct profile_run *run, uint64_t step_ns, 
     return steps < run->count ? steps + 1 : run->count;
 }
 
-void cut_to_window(struct profile_run *run, struct window window)
+void cut_to_window(struct run *run, struct window window)
 {
     uint64_t step_ns = run->count > 1 ? run->span_us * UINT64_C(1000) / (run->count - 1) : 0;
     uint64_t skipped = samples_before(run, step_ns, window.from_ns);

@@ -27,7 +27,7 @@ struct window {
 struct window filter_window(const struct sample_filter *filter, uint64_t start_ns);
 
 /* Leaves the run with those of its samples that are in the window, which may be none. */
-void cut_to_window(struct profile_run *run, struct window window);
+void cut_to_window(struct run *run, struct window window);
 
 /* Tells the user that the filter of frames took nothing of `name`. Always false. */
 bool complain_of_frames(const struct sample_filter *filter, const char *name);

@@ -10,6 +10,7 @@ enum { FRAME_CACHE_BITS = 15 };
 struct cached_frame {
     uint64_t bytes[2];
     uint32_t frame; /* its index */
+    bool has_host;
 };
 
 struct frame_key {

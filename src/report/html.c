@@ -33,7 +33,7 @@ static void write_frame(const struct profile_frame *frame, FILE *out)
         fprintf(out, ",%d]", frame->is_java);
         return;
     }
-    fprintf(out, "[%" PRIu32 ",%" PRIu64 ",%" PRIu32, frame->method->index, details->kind,
+    fprintf(out, "[%" PRIu32 ",%" PRIu32 ",%" PRIu32, frame->method->index, details->kind,
             details->line);
     if (details->source || details->library) {
         fputc(',', out);
@@ -59,10 +59,10 @@ static bool write_threads(const struct profile *profile, FILE *out)
         return false;
     fputs(",\n\"threads\":{", out);
     const char *separator = "";
-    for (const struct profile_thread **thread = threads; profile->run_count && *thread; thread++) {
+    for (const struct profile_thread **thread = threads; profile->runs.count && *thread; thread++) {
         if ((*thread)->verdict == PROFILE_LEFT_OUT)
             continue;
-        fprintf(out, "%s\"%zu\":", separator, (*thread)->index);
+        fprintf(out, "%s\"%" PRIu32 "\":", separator, (*thread)->index);
         write_string((*thread)->name, out);
         separator = ",";
     }

@@ -5,16 +5,15 @@
 #include "report/order.h"
 #include "report/ranking.h"
 
-enum { MOST_SLICES = 250, STACKS_FETCHED_AHEAD = 8 };
+enum { MOST_SLICES = 250 };
 
 struct writer {
     const struct profile *profile;
     struct html_sizes *sizes;
     FILE *out;
-    const struct profile_run **runs; /* those of one stack are together */
-    size_t *first_runs;              /* by stack, and one more */
-    uint64_t *slices;                /* the samples of the cells that are not written yet */
-    size_t first_slice, last_slice;  /* that may have any */
+    struct run_groups groups;
+    uint64_t *slices;               /* the samples of the cells that are not written yet */
+    size_t first_slice, last_slice; /* that may have any */
 };
 
 static void put(uint64_t number, FILE *out)
@@ -38,31 +37,7 @@ static void choose_slices(const struct profile *profile, struct html_sizes *size
     sizes->slices = (span_ns - 1) / slice_ns + 1;
 }
 
-static void group_runs(struct writer *writer)
-{
-    const struct profile *profile = writer->profile;
-    size_t *first = writer->first_runs;
-    for (size_t i = 0; i < profile->run_count; i++)
-        first[profile->runs[i].stack->index]++;
-    for (size_t i = 0, count = profile_stack_count(profile); i < count; i++)
-        first[i + 1] += first[i];
-    for (size_t i = 0; i < profile->run_count; i++)
-        writer->runs[--first[profile->runs[i].stack->index]] = &profile->runs[i];
-}
-
-static uint64_t who(const struct profile_run *run)
-{
-    return run->thread->index * PROFILE_STATE_COUNT + run->state;
-}
-
-static int by_who(const void *left, const void *right)
-{
-    uint64_t a = who(*(const struct profile_run *const *)left);
-    uint64_t b = who(*(const struct profile_run *const *)right);
-    return (a > b) - (a < b);
-}
-
-static void spread(struct writer *writer, const struct profile_run *run)
+static void spread(struct writer *writer, const struct run *run)
 {
     uint64_t start_ns = writer->profile->start_ns, slice_ns = writer->sizes->slice_ns;
     uint64_t time_ns = run->time_ns > start_ns ? run->time_ns - start_ns : 0;
@@ -93,21 +68,24 @@ static void put_cell(struct writer *writer, uint64_t count, uint64_t whose, size
     writer->sizes->cells++;
 }
 
+static void put_slices(struct writer *writer, const struct run *run)
+{
+    uint64_t whose = (uint64_t)run->thread * PROFILE_STATE_COUNT + run->state;
+    for (size_t slice = writer->first_slice; slice <= writer->last_slice; slice++) {
+        put_cell(writer, writer->slices[slice], whose, slice);
+        writer->slices[slice] = 0;
+    }
+}
+
 static void put_runs(struct writer *writer, const struct profile_stack *stack)
 {
-    const struct profile_run **run = writer->runs + writer->first_runs[stack->index];
-    const struct profile_run **end = writer->runs + writer->first_runs[stack->index + 1];
-    qsort(run, (size_t)(end - run), sizeof(const struct profile_run *), by_who);
-    while (run < end) {
-        uint64_t whose = who(*run);
+    const struct runs *runs = &writer->profile->runs;
+    struct run_range range = runs_of(&writer->groups, profile_index_of(writer->profile, stack));
+    for (struct run first; runs_begin_group(runs, &range, &first); put_slices(writer, &first)) {
         writer->first_slice = MOST_SLICES;
         writer->last_slice = 0;
-        for (; run < end && who(*run) == whose; run++)
-            spread(writer, *run);
-        for (size_t slice = writer->first_slice; slice <= writer->last_slice; slice++) {
-            put_cell(writer, writer->slices[slice], whose, slice);
-            writer->slices[slice] = 0;
-        }
+        for (struct run run; runs_take_alike(runs, &range, &first, &run);)
+            spread(writer, &run);
     }
 }
 
@@ -121,7 +99,7 @@ static void put_stack(struct writer *writer, const struct profile_stack *stack, 
         put(frames[i]->index, out);
     writer->sizes->nodes += stack->depth - shared;
     put(stack->depth - rank_self_place(writer->profile, frames, stack->depth), out);
-    if (writer->profile->run_count)
+    if (writer->profile->runs.count)
         put_runs(writer, stack);
     else
         for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
@@ -136,8 +114,7 @@ static void put_stacks(struct writer *writer, const struct ordered_stack *order)
     uint32_t shared = 0;
     for (size_t i = 0; i < count; i++) {
         const struct profile_stack *stack = order[i].stack;
-        if (i + STACKS_FETCHED_AHEAD < count)
-            __builtin_prefetch(order[i + STACKS_FETCHED_AHEAD].stack);
+        order_fetch_ahead(writer->profile, order, i);
         shared = order[i].shared < shared ? order[i].shared : shared;
         if (!stack->samples)
             continue;
@@ -150,24 +127,16 @@ static void put_stacks(struct writer *writer, const struct ordered_stack *order)
 bool html_write_stacks(const struct profile *profile, struct html_sizes *sizes, FILE *out)
 {
     *sizes = (struct html_sizes){0};
-    if (profile->run_count)
+    if (profile->runs.count)
         choose_slices(profile, sizes);
-    struct ordered_stack *order = order_stacks(profile, SAME_DETAILS);
-    struct writer writer = {
-        .profile = profile,
-        .sizes = sizes,
-        .out = out,
-        .runs = calloc(profile->run_count + 1, sizeof(const struct profile_run *)),
-        .first_runs = calloc(profile_stack_count(profile) + 1, sizeof *writer.first_runs),
-        .slices = calloc(MOST_SLICES, sizeof *writer.slices)};
-    bool has_memory = order && writer.runs && writer.first_runs && writer.slices;
-    if (has_memory) {
-        group_runs(&writer);
+    struct ordered_stack *order = order_by_frame(profile);
+    uint64_t slices[MOST_SLICES] = {0};
+    struct writer writer = {.profile = profile, .sizes = sizes, .out = out, .slices = slices};
+    bool has_memory = order && runs_group(&profile->runs, profile_stack_count(profile),
+                                          profile_thread_count(profile), &writer.groups);
+    if (has_memory)
         put_stacks(&writer, order);
-    }
-    free(writer.slices);
-    free(writer.first_runs);
-    free(writer.runs);
+    run_groups_clear(&writer.groups);
     free(order);
     return has_memory;
 }

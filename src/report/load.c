@@ -10,7 +10,6 @@
 
 #include "common/message.h"
 #include "report/collapsed_input.h"
-#include "report/libraries.h"
 #include "report/samples.h"
 
 enum { ALL_EVENTS = (1U << JFR_EVENT_COUNT) - 1, LISTED_THREADS = 12 };
@@ -57,8 +56,6 @@ static void add_time(struct profile *profile, const struct load *load)
 static bool add_facts(struct load *load, enum jfr_event event)
 {
     struct profile *profile = load->tally.profiles[event];
-    if (load->tally.selection.keeps_details && !libraries_read(profile, &load->reader))
-        return false;
     add_time(profile, load);
     if (!profile->jvm && *load->origin.jvm)
         profile->jvm = profile_text(profile, load->origin.jvm);
@@ -122,7 +119,7 @@ static void note_chunk(struct load *load)
 
 static bool load_chunk(struct load *load)
 {
-    if (!origin_read(&load->origin, &load->reader))
+    if (!origin_read(&load->origin, &load->reader, load->tally.selection.locator))
         return complain_of_memory(load);
     if (load->origin.format > JFR_FORMAT_VERSION)
         return complain("'%s' has format %" PRIu64 ", and this Surefoot reads up to format %d: use "
@@ -234,11 +231,11 @@ static bool has_selected_samples(const struct load *load, struct profile *chain)
 /* A recorder's clock for samples and that for chunks may differ a little. */
 static void widen_to_runs(struct profile *profile)
 {
-    for (size_t i = 0; i < profile->run_count; i++) {
-        const struct profile_run *run = &profile->runs[i];
-        uint64_t end_ns = run->time_ns + run->span_us * UINT64_C(1000);
-        if (run->time_ns < profile->start_ns || !profile->end_ns)
-            profile->start_ns = run->time_ns;
+    for (size_t i = 0; i < profile->runs.count; i++) {
+        struct run run = runs_at(&profile->runs, i);
+        uint64_t end_ns = run.time_ns + run.span_us * UINT64_C(1000);
+        if (run.time_ns < profile->start_ns || !profile->end_ns)
+            profile->start_ns = run.time_ns;
         profile->end_ns = end_ns > profile->end_ns ? end_ns : profile->end_ns;
     }
 }
@@ -246,6 +243,7 @@ static void widen_to_runs(struct profile *profile)
 static void finish_profiles(const struct load *load, struct profile *chain)
 {
     for (struct profile *profile = chain; profile; profile = profile->next) {
+        call_tree_finish(&profile->tree);
         widen_to_runs(profile);
         profile->is_partial = load->is_partial;
         if (profile->event == JFR_CPU && load->cpu_time.count && !profile->joins_intervals &&
@@ -303,7 +301,8 @@ static struct profile *load_recording(struct jfr_reader reader, const char *name
 
 struct profile *profile_load(int fd, const char *name, const struct selection *selection)
 {
-    return load_recording((struct jfr_reader){.fd = fd}, name, selection);
+    return load_recording((struct jfr_reader){.fd = fd, .may_map = selection->may_map}, name,
+                          selection);
 }
 
 struct profile *profile_load_stream(FILE *in, const char *name, const struct selection *selection)

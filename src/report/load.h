@@ -3,7 +3,7 @@
 #define SUREFOOT_REPORT_LOAD_H
 
 #include "common/options.h"
-#include "report/profile.h"
+#include "report/locator.h"
 
 struct selection {
     unsigned events;    /* a bit for each enum jfr_event; 0 for all that the recording has */
@@ -11,7 +11,9 @@ struct selection {
     struct sample_filter filter;
     bool keeps_details; /* of frames; without it, each frame is its own method */
     bool keeps_runs;
-    bool may_be_empty; /* else it is a mistake if no sample passes */
+    bool may_be_empty;       /* else it is a mistake if no sample passes */
+    bool may_map;            /* see struct jfr_reader */
+    struct locator *locator; /* may be NULL; it needs `keeps_details` */
 };
 
 /* Returns a profile for each selected event, linked by `next` in the order of enum jfr_event. NULL

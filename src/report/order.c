@@ -31,10 +31,10 @@ static bool make_keys(struct tour *tour, enum likeness likeness)
     tour->keys = frames ? calloc(count + 1, sizeof *tour->keys) : NULL;
     for (size_t i = 0; tour->keys && i < count; i++)
         frames[i] = tour->profile->frames[i];
-    if (tour->keys && likeness != SAME_DETAILS)
+    if (tour->keys)
         qsort(frames, count, sizeof(void *), by_name);
     for (uint32_t i = 0, key = 0; tour->keys && i < count; i++) {
-        key += i == 0 || likeness == SAME_DETAILS || frames[i - 1]->method != frames[i]->method ||
+        key += i == 0 || frames[i - 1]->method != frames[i]->method ||
                (likeness == SAME_LINE && frames[i - 1]->details.line != frames[i]->details.line);
         tour->keys[frames[i]->index] = key;
     }
@@ -107,14 +107,14 @@ static bool go_round(struct tour *tour, struct ordered_stack *out)
         if (next.key)
             continue;
         uint32_t index = tour->profile->tree.nodes[next.node].label - CALL_TREE_END;
-        *out++ = (struct ordered_stack){tour->profile->stacks[index], shared};
+        *out++ = (struct ordered_stack){&tour->profile->stacks[index], shared};
         shared = UINT32_MAX;
         tour->ahead_count--;
     }
     return true;
 }
 
-struct ordered_stack *order_stacks(const struct profile *profile, enum likeness likeness)
+struct ordered_stack *order_by_name(const struct profile *profile, enum likeness likeness)
 {
     struct tour tour = {.profile = profile};
     struct ordered_stack *order = calloc(profile_stack_count(profile) + 1, sizeof *order);
@@ -127,4 +127,30 @@ struct ordered_stack *order_stacks(const struct profile *profile, enum likeness 
         return order;
     free(order);
     return NULL;
+}
+
+struct ordered_stack *order_by_frame(const struct profile *profile)
+{
+    size_t count = profile_stack_count(profile);
+    uint32_t *places = call_tree_places(&profile->tree);
+    struct ordered_stack *order = places ? calloc(count + 1, sizeof *order) : NULL;
+    for (size_t i = 0, last_node = 0; order && i < count; i++) {
+        const struct profile_stack *stack = &profile->stacks[i];
+        uint32_t added = (uint32_t)(stack->last_node - last_node - 1);
+        order[places[i]] = (struct ordered_stack){stack, stack->depth - added};
+        last_node = stack->last_node;
+    }
+    free(places);
+    return order;
+}
+
+void order_fetch_ahead(const struct profile *profile, const struct ordered_stack *order, size_t at)
+{
+    enum { AHEAD = 6 };
+    if (at + 2 * AHEAD >= profile_stack_count(profile))
+        return;
+    __builtin_prefetch(order[at + 2 * AHEAD].stack);
+    const struct call_node *last = &profile->tree.nodes[order[at + AHEAD].stack->last_node];
+    __builtin_prefetch(last);
+    __builtin_prefetch(last - (order[at + AHEAD].stack->depth - order[at + AHEAD].shared));
 }

@@ -1,4 +1,4 @@
-/* A profile's stacks in the order of a call tree, whose siblings are sorted by name. */
+/* A profile's stacks in the order of a call tree. */
 #ifndef SUREFOOT_REPORT_ORDER_H
 #define SUREFOOT_REPORT_ORDER_H
 
@@ -9,11 +9,16 @@ struct ordered_stack {
     uint32_t shared; /* how many outer frames it has in common with the stack before */
 };
 
-/* What two frames must have in common to be alike. Each includes those before it. With the last,
- * siblings come in no order. */
-enum likeness { SAME_METHOD, SAME_LINE, SAME_DETAILS };
+/* Both return an array to free(), which ends with a NULL stack, or NULL if memory ran out. */
 
-/* Returns an array to free(), which ends with a NULL stack, or NULL if memory ran out. */
-struct ordered_stack *order_stacks(const struct profile *profile, enum likeness likeness);
+/* Siblings come in no order, and only equal frames are shared. This one is much faster. */
+struct ordered_stack *order_by_frame(const struct profile *profile);
+
+/* Siblings are sorted, and frames that are alike count as shared. */
+enum likeness { SAME_METHOD, SAME_LINE };
+struct ordered_stack *order_by_name(const struct profile *profile, enum likeness likeness);
+
+/* The stacks of an order lie all over memory. A loop over them calls this in each turn. */
+void order_fetch_ahead(const struct profile *profile, const struct ordered_stack *order, size_t at);
 
 #endif

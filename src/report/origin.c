@@ -18,6 +18,7 @@ struct async_profiler_settings {
 struct search {
     struct origin *origin;
     const struct jfr_reader *reader;
+    struct locator *locator;
     const struct jfr_class *samples;
     bool is_ours;
     struct async_profiler_settings async;
@@ -47,6 +48,21 @@ static bool read_statistics(struct search *search, const struct jfr_record *even
     facts->unsampled_threads += jfr_number_of(event, "unsampledThreads");
     facts->samples_over_memory_limit += jfr_number_of(event, "samplesOverMemoryLimit");
     return true;
+}
+
+static bool read_library(struct search *search, const struct jfr_record *event)
+{
+    char *name = jfr_text_of(event, "name");
+    char *path = jfr_text_of(event, "path");
+    char *build_id = jfr_text_of(event, "buildId");
+    struct jfr_library library = {name, path, build_id, jfr_number_of(event, "size"),
+                                  jfr_number_of(event, "modified")};
+    bool ok = name && path && build_id &&
+              search->locator->learn(search->locator, &library, search->reader->offset);
+    free(name);
+    free(path);
+    free(build_id);
+    return ok;
 }
 
 static bool read_jvm_information(struct search *search, const struct jfr_record *event)
@@ -170,7 +186,7 @@ static bool read_events(struct search *search, const struct jfr_reader *reader,
     return true;
 }
 
-bool origin_read(struct origin *origin, const struct jfr_reader *reader)
+bool origin_read(struct origin *origin, const struct jfr_reader *reader, struct locator *locator)
 {
     if (reader->start_ns != origin->end_ns)
         *origin = (struct origin){.recording.start = reader->start_ns};
@@ -182,6 +198,7 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader)
     const struct kind ours[MOST_KINDS] = {
         {jfr_class_named(catalog, JFR_SETTINGS), read_settings},
         {jfr_class_named(catalog, JFR_STATISTICS), read_statistics},
+        {locator ? jfr_class_named(catalog, JFR_LIBRARY) : NULL, read_library},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information}};
     const struct kind others[MOST_KINDS] = {
         {jfr_class_named(catalog, JFR_CPU_TIME_SAMPLE), read_cpu_time_sample},
@@ -189,7 +206,7 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader)
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
         {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
     struct search search = {
-        origin, reader, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
+        origin, reader, locator, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)

@@ -3,7 +3,7 @@
 #define SUREFOOT_REPORT_ORIGIN_H
 
 #include "jfr/reader.h"
-#include "report/profile.h"
+#include "report/locator.h"
 
 enum recorder { RECORDER_JDK, RECORDER_ASYNC_PROFILER, RECORDER_SUREFOOT };
 
@@ -33,7 +33,8 @@ static inline uint64_t mean_period_ns(const struct cpu_time_samples *sum)
     return (sum->period_ns / sum->count + 500) / 1000 * 1000;
 }
 
-/* Moves `origin`, which begins zeroed, on to the reader's chunk. False if memory ran out. */
-bool origin_read(struct origin *origin, const struct jfr_reader *reader);
+/* Moves `origin`, which begins zeroed, on to the reader's chunk. `locator`, unless it is NULL,
+ * learns of its libraries. False if memory ran out. */
+bool origin_read(struct origin *origin, const struct jfr_reader *reader, struct locator *locator);
 
 #endif

@@ -42,9 +42,8 @@ struct job {
     /* Of the profile that is being written */
     const struct profile *profile;
     size_t first_value;
-    uint64_t *frame_functions;         /* by frame; 0 if it is not yet known */
-    const struct profile_stack *stack; /* the latest, which `ids` describes */
-    uint64_t *ids, *lines;
+    uint64_t *frame_functions; /* by frame; 0 if it is not yet known */
+    uint64_t *ids, *lines;     /* of the latest stack */
     size_t id_count;
 };
 
@@ -145,7 +144,6 @@ static uint64_t location_id(struct job *job, const uint64_t *lines, size_t words
 static void find_locations(struct job *job, const struct profile_stack *stack)
 {
     const struct profile_frame **frames = profile_frames_of(job->profile, stack, 0);
-    job->stack = stack;
     job->id_count = 0;
     for (size_t i = stack->depth, words = 0; i-- > 0;) {
         job->lines[words++] = function_id(job, frames[i]);
@@ -157,17 +155,16 @@ static void find_locations(struct job *job, const struct profile_stack *stack)
     }
 }
 
-static void put_sample(struct job *job, const struct profile_run *run)
+/* Of the latest stack. `run` gives the labels, and may be NULL. */
+static void put_sample(struct job *job, uint64_t samples, const struct run *run)
 {
-    if (run->stack != job->stack)
-        find_locations(job, run->stack);
     uint64_t values[2 * JFR_EVENT_COUNT] = {0};
-    values[job->first_value] = run->count;
-    values[job->first_value + 1] = run->count * job->profile->facts.interval_ns;
+    values[job->first_value] = samples;
+    values[job->first_value + 1] = samples * job->profile->facts.interval_ns;
     struct wire_field fields[4] = {{SAMPLE_LOCATIONS, .numbers = job->ids, .count = job->id_count},
                                    {SAMPLE_VALUES, .numbers = values, .count = job->value_count}};
-    bool has_state = run->thread && job->profile->event == JFR_WALL;
-    const char *labels[2][2] = {{"thread", run->thread ? run->thread->name : NULL},
+    bool has_state = run && job->profile->event == JFR_WALL;
+    const char *labels[2][2] = {{"thread", run ? job->profile->threads[run->thread]->name : NULL},
                                 {"state", has_state ? text_state_names[run->state] : NULL}};
     struct wire_field pairs[2][2];
     size_t count = 0;
@@ -181,57 +178,47 @@ static void put_sample(struct job *job, const struct profile_run *run)
     wire_put_message(&job->wire, SAMPLE, fields, 2 + count);
 }
 
-static int compare_runs(const void *left, const void *right)
+/* The runs of one thread and state make one sample. */
+static void put_runs(struct job *job, struct run_range range)
 {
-    const struct profile_run *a = *(const struct profile_run *const *)left;
-    const struct profile_run *b = *(const struct profile_run *const *)right;
-    if (a->stack != b->stack)
-        return a->stack->index < b->stack->index ? -1 : 1;
-    if (a->thread != b->thread)
-        return a->thread->index < b->thread->index ? -1 : 1;
-    return (int)a->state - (int)b->state;
-}
-
-/* The runs of one stack, thread and state make one sample. */
-static void put_runs(struct job *job)
-{
-    size_t count = job->profile->run_count;
-    const struct profile_run **runs =
-        checked(job, calloc(count, sizeof(const struct profile_run *)));
-    if (!runs)
-        return;
-    for (size_t i = 0; i < count; i++)
-        runs[i] = &job->profile->runs[i];
-    qsort(runs, count, sizeof(const struct profile_run *), compare_runs);
-    for (size_t i = 0; i < count && !job->wire.error;) {
-        struct profile_run sum = *runs[i];
-        while (++i < count && compare_runs(&runs[i - 1], &runs[i]) == 0)
-            sum.count += runs[i]->count;
-        put_sample(job, &sum);
+    const struct runs *runs = &job->profile->runs;
+    for (struct run first; runs_begin_group(runs, &range, &first);) {
+        uint64_t samples = 0;
+        for (struct run run; runs_take_alike(runs, &range, &first, &run);)
+            samples += run.count;
+        put_sample(job, samples, &first);
     }
-    free(runs);
 }
 
 static void put_stacks(struct job *job)
 {
-    for (size_t i = 0; i < profile_stack_count(job->profile) && !job->wire.error; i++) {
-        const struct profile_stack *stack = job->profile->stacks[i];
-        if (stack->samples)
-            put_sample(job, &(struct profile_run){.stack = stack, .count = stack->samples});
+    const struct profile *profile = job->profile;
+    size_t count = profile_stack_count(profile);
+    struct run_groups groups;
+    runs_group(&profile->runs, count, profile_thread_count(profile), &groups);
+    for (size_t i = 0; checked(job, groups.firsts) && i < count && !job->wire.error; i++) {
+        if (!profile->stacks[i].samples)
+            continue;
+        find_locations(job, &profile->stacks[i]);
+        if (profile->runs.count)
+            put_runs(job, runs_of(&groups, i));
+        else
+            put_sample(job, profile->stacks[i].samples, NULL);
     }
+    run_groups_clear(&groups);
 }
 
 static void put_samples(struct job *job, const struct profile *profile)
 {
     size_t depth = 1;
     for (size_t i = 0; i < profile_stack_count(profile); i++)
-        depth = profile->stacks[i]->depth > depth ? profile->stacks[i]->depth : depth;
+        depth = profile->stacks[i].depth > depth ? profile->stacks[i].depth : depth;
     job->profile = profile;
     job->frame_functions = checked(job, calloc(profile_frame_count(profile) + 1, sizeof(uint64_t)));
     job->ids = checked(job, calloc(depth, sizeof *job->ids));
     job->lines = checked(job, calloc(depth, WORDS_IN_LINE * sizeof *job->lines));
     if (job->frame_functions && job->ids && job->lines)
-        (profile->run_count ? put_runs : put_stacks)(job);
+        put_stacks(job);
     job->first_value += profile->facts.interval_ns ? 2 : 1;
     free(job->frame_functions);
     free(job->ids);

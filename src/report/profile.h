@@ -6,7 +6,7 @@
  * - A stack that did not reach its root has a marker, "[incomplete: REASON]", as its first frame.
  * - A compiled method whose inlined callees are unknown is followed by a marker that says so.
  * - A kernel function's name ends in "_[k]".
- * - Frames, stacks and threads last as long as their profile.
+ * - Frames and threads last as long as their profile. A stack may move when another is added.
  * - A function that returns NULL or false ran out of memory, and left the profile usable. */
 #ifndef SUREFOOT_REPORT_PROFILE_H
 #define SUREFOOT_REPORT_PROFILE_H
@@ -17,17 +17,18 @@
 
 #include "jfr/records.h"
 #include "report/call_tree.h"
+#include "report/runs.h"
 
 /* The kinds of enum jfr_frame_type, and one for a frame that does not say. */
 enum { PROFILE_NO_KIND = JFR_C1 + 1, PROFILE_KIND_COUNT };
 
 /* What tells the frames of one method apart. Texts are from profile_text(), or NULL. */
 struct frame_details {
-    const char *library; /* of a C function: the file's name, with no folder */
-    const char *source;  /* of a C function, once its debug file has been read */
-    uint32_t offset;     /* of a C function: its address in the library's file, or 0 */
-    uint32_t line;       /* 0 if unknown */
-    uint64_t kind;
+    const char *library;              /* of a C function: the file's name, with no folder */
+    const char *source;               /* of a C function, once its debug file has been read */
+    const struct profile_frame *host; /* that a C function is inlined into */
+    uint32_t line;                    /* 0 if unknown */
+    uint32_t kind;
 };
 
 struct profile_frame {
@@ -46,33 +47,27 @@ struct profile_frame {
  */
 enum { PROFILE_WAITING = JFR_STATE_COUNT, PROFILE_STATE_COUNT };
 
-struct profile_stack {
-    uint32_t index; /* below profile_stack_count() */
-    uint32_t depth; /* at least 1 */
-    uint64_t samples;
+_Static_assert((int)PROFILE_STATE_COUNT <= (int)RUN_STATES, "a run holds its state");
 
-    /* private */
+struct profile_stack {
+    uint64_t samples;
+    uint32_t depth : 31; /* at least 1 */
+    uint32_t is_incomplete : 1;
     uint32_t last_node;
+};
+
+/* The outer frames of a stack that the profile has. Zeros stand for none. */
+struct stack_start {
+    uint32_t node, depth;
     bool is_incomplete;
-    uint64_t samples_in[]; /* only in a wall profile */
 };
 
 /* All the threads of one name. */
 struct profile_thread {
-    size_t index; /* below profile_thread_count() */
+    uint32_t index; /* below profile_thread_count() */
     uint64_t samples_in[PROFILE_STATE_COUNT];
     enum { PROFILE_UNDECIDED, PROFILE_TAKEN, PROFILE_LEFT_OUT } verdict; /* of the selection */
     char name[];
-};
-
-/* `count` samples, spread evenly from `time_ns` over `span_us`. */
-struct profile_run {
-    const struct profile_stack *stack;
-    const struct profile_thread *thread;
-    uint64_t time_ns; /* since 1970, and between the profile's start and end */
-    uint64_t count;
-    uint32_t span_us;
-    uint32_t state;
 };
 
 /* A sample stands for `interval_ns` of its event's time. One walk stands for several samples if its
@@ -106,18 +101,20 @@ struct profile {
      * part of the duration. */
     uint64_t start_ns, end_ns, duration_ns;
     const char *jvm, *program; /* its name and version, and its arguments; NULL if unknown */
-    struct profile_run *runs;  /* all the samples, in no order, if they were asked for */
-    size_t run_count;
+    struct runs runs;          /* all the samples, in no order, if they were asked for */
 
-    struct profile_frame **frames; /* by index */
-    struct profile_stack **stacks; /* by index */
+    /* By index */
+    struct profile_frame **frames;
+    struct profile_thread **threads;
+    struct profile_stack *stacks;
     struct call_tree tree;
 
     /* private */
-    size_t stack_count, run_capacity, frame_capacity, stack_capacity, path_capacity;
+    uint64_t (*stack_states)[PROFILE_STATE_COUNT]; /* only in a wall profile */
     const struct profile_frame **path;
-    struct profile_stack *next_stack;
-    struct htab *methods, *detailed_frames, *texts, *threads, *libraries;
+    size_t stack_count, stack_capacity, state_capacity, path_capacity;
+    size_t frame_capacity, thread_capacity;
+    struct htab *methods, *detailed_frames, *texts, *thread_names;
 };
 
 struct profile *profile_new(void);
@@ -140,10 +137,19 @@ size_t profile_method_count(const struct profile *profile);
 size_t profile_stack_count(const struct profile *profile);
 size_t profile_thread_count(const struct profile *profile);
 
-/* The profile's own stack with the frames of these indexes, outermost first, or its thread of that
- * name. A new one has no samples. */
-struct profile_stack *profile_stack(struct profile *profile, const uint32_t *frames, size_t depth);
+/* The profile's own thread of that name. A new one has no samples. */
 struct profile_thread *profile_thread(struct profile *profile, const char *name);
+
+/* Likewise its stack that goes on from `start` with the frames of these indexes, outermost first.
+ * Each index is replaced by its node. */
+struct profile_stack *profile_stack(struct profile *profile, struct stack_start start,
+                                    uint32_t *frames, size_t count);
+
+static inline size_t profile_index_of(const struct profile *profile,
+                                      const struct profile_stack *stack)
+{
+    return (size_t)(stack - profile->stacks);
+}
 
 /* Outermost first, in an array that each call for this profile uses again. It leaves the first
  * `shared` of them as they are, for a caller that does not need them or has just had them. */
@@ -153,24 +159,14 @@ const struct profile_frame **profile_frames_of(const struct profile *profile,
 static inline uint64_t profile_samples_in(const struct profile *profile,
                                           const struct profile_stack *stack, size_t state)
 {
-    return profile->event == JFR_WALL ? stack->samples_in[state]
-           : state == JFR_RUNNING     ? stack->samples
-                                      : 0;
+    return profile->event == JFR_WALL
+               ? profile->stack_states[profile_index_of(profile, stack)][state]
+           : state == JFR_RUNNING ? stack->samples
+                                  : 0;
 }
 
 void profile_count(struct profile *profile, struct profile_stack *stack,
                    struct profile_thread *thread, unsigned state, uint64_t samples);
-
-struct frame_replacement {
-    size_t first, count; /* a run of `indexes`, outermost first; a count of 0 keeps the frame */
-};
-
-/* Replaces the frames in all stacks, and joins those that become equal. There is a replacement for
- * each frame that a stack has, by its index. If it fails, the profile can only be freed. */
-bool profile_replace_frames(struct profile *profile, const struct frame_replacement *replacements,
-                            const uint32_t *indexes);
-
-bool profile_add_run(struct profile *profile, const struct profile_run *run);
 
 /* Prepares for samples of `interval_ns`, and returns how many of the profile's each counts as. The
  * interval may be 0, for unknown, only if that of all the other samples is. */

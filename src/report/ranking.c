@@ -154,11 +154,12 @@ static int hottest_first(const void *left, const void *right)
 struct rank *rank_methods(const struct profile *profile)
 {
     size_t count = profile_method_count(profile);
-    struct ordered_stack *order = order_stacks(profile, SAME_DETAILS);
+    struct ordered_stack *order = order_by_frame(profile);
     struct tally tally = {.profile = profile, .open = calloc(count + 1, sizeof *tally.open)};
     tally.ranks = order && tally.open ? calloc(count + 2, sizeof *tally.ranks) : NULL;
     if (tally.ranks) {
         for (const struct ordered_stack *each = order; each->stack; each++) {
+            order_fetch_ahead(profile, order, (size_t)(each - order));
             enter_frames(&tally, each->stack);
             count_self(&tally, each->stack);
             leave_frames(&tally, each[1].shared);

@@ -4,12 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/room.h"
-#include "report/filter.h"
-#include "report/frame_cache.h"
 #include "report/names.h"
-
-struct profile_stack stack_left_out;
 
 /* Stands in a memo for what was asked for and is not whole. */
 static char lacking;
@@ -23,29 +18,29 @@ static void *checked(struct resolver *resolver, const void *allocated)
 typedef void *make_function(struct resolver *resolver, const struct jfr_record *constant);
 
 static void *make_and_note(struct resolver *resolver, struct memo *memo,
-                           const struct jfr_class *type, size_t slot, make_function *make)
+                           const struct jfr_class *type, size_t number, make_function *make)
 {
     if (memo->type != type) {
         free(memo->found);
-        memo->found = checked(resolver, calloc(type->slot_count + 1, sizeof *memo->found));
+        memo->found = checked(resolver, calloc(type->constants.count + 1, sizeof *memo->found));
         memo->type = memo->found ? type : NULL;
         if (!memo->found)
             return NULL;
     }
     struct jfr_record constant;
-    bool is_there = jfr_read_constant(type, slot, resolver->reader->events.end, &constant);
+    bool is_there = jfr_read_constant(type, number, resolver->reader->events.end, &constant);
     void *made = is_there || !resolver->reader->is_partial ? make(resolver, &constant) : NULL;
-    memo->found[slot] = made ? made : &lacking;
+    memo->found[number] = made ? made : &lacking;
     return made;
 }
 
 static inline void *recall(struct resolver *resolver, struct memo *memo,
                            const struct jfr_class *type, uint64_t key, make_function *make)
 {
-    size_t slot = jfr_find_constant(type, key);
-    void *found = memo->type == type ? memo->found[slot] : NULL;
+    size_t number = jfr_find_constant(&type->constants, key);
+    void *found = memo->type == type ? memo->found[number] : NULL;
     if (!found)
-        return make_and_note(resolver, memo, type, slot, make);
+        return make_and_note(resolver, memo, type, number, make);
     return found == &lacking ? NULL : found;
 }
 
@@ -126,11 +121,11 @@ static void *make_library(struct resolver *resolver, const struct jfr_record *me
 }
 
 static const struct profile_frame *
-resolve_frame(struct resolver *resolver, const struct frame_fields *fields, const uint64_t *values)
+frame_of(struct resolver *resolver, const struct frame_fields *fields, const uint64_t *values)
 {
     const uint8_t *kind = recall(resolver, &resolver->kinds, fields->kind.type,
                                  values[fields->kind.field], make_kind);
-    struct frame_details details = {.kind = kind ? (uint64_t)(kind - kinds) : PROFILE_NO_KIND};
+    struct frame_details details = {.kind = kind ? (uint32_t)(kind - kinds) : PROFILE_NO_KIND};
     const struct jfr_class *type = fields->method.type;
     uint64_t key = values[fields->method.field];
     const struct profile_frame *method =
@@ -143,13 +138,17 @@ resolve_frame(struct resolver *resolver, const struct frame_fields *fields, cons
     if (!method->is_java) {
         const char *library = recall(resolver, &resolver->libraries, type, key, make_library);
         details.library = library == no_library ? NULL : library;
-        details.offset = resolver->has_offsets ? (uint32_t)values[fields->offset] : 0;
     }
+    struct locator *locator = resolver->locator;
+    uint32_t offset = (uint32_t)values[fields->offset];
+    if (locator && details.library && offset)
+        return checked(resolver,
+                       locator->locate(locator, resolver->profile, method, &details, offset));
     return checked(resolver, profile_detailed_frame(resolver->profile, method, &details));
 }
 
-static const struct profile_frame *decode_frame(struct resolver *resolver, struct jfr_cursor *items,
-                                                const struct jfr_class *type)
+const struct profile_frame *resolve_frame(struct resolver *resolver, struct jfr_cursor *items,
+                                          const struct jfr_class *type)
 {
     struct jfr_record frame;
     if (resolver->fields.type != type)
@@ -157,69 +156,8 @@ static const struct profile_frame *decode_frame(struct resolver *resolver, struc
             type, jfr_reference_named(type, "method"), jfr_reference_named(type, "type"),
             jfr_number_field(type, "lineNumber"), jfr_number_field(type, "bytecodeIndex")};
     return jfr_take_record(items, type, &frame)
-               ? resolve_frame(resolver, &resolver->fields, frame.values)
+               ? frame_of(resolver, &resolver->fields, frame.values)
                : NULL;
-}
-
-/* The file has the innermost frame first. False if any is lacking. */
-static bool take_frames(struct resolver *resolver, struct jfr_cursor items,
-                        const struct jfr_class *type, uint32_t *frames, size_t depth)
-{
-    struct cached_frame *cache = resolver->cache;
-    while (depth > 0) {
-        struct frame_key key = frame_key_at(&items);
-        struct cached_frame *place = frame_cache_place(cache, &key);
-        if (frame_is_cached(place, &key)) {
-            frames[--depth] = place->frame;
-            items.at += key.size;
-            continue;
-        }
-        struct jfr_cursor rest = items;
-        const struct profile_frame *found = decode_frame(resolver, &rest, type);
-        if (!found)
-            return false;
-        if (rest.at == items.at + key.size)
-            *place = (struct cached_frame){{key.bytes[0], key.bytes[1]}, found->index};
-        frames[--depth] = found->index;
-        items.at = rest.at;
-    }
-    return true;
-}
-
-static bool prepare_for_frames(struct resolver *resolver, size_t count)
-{
-    if (!resolver->cache)
-        resolver->cache = calloc(1 << FRAME_CACHE_BITS, sizeof *resolver->cache);
-    bool has_room =
-        make_room(&resolver->frames, &resolver->frame_capacity, count, sizeof *resolver->frames);
-    return checked(resolver, has_room ? resolver->cache : NULL);
-}
-
-static void *make_stack(struct resolver *resolver, const struct jfr_record *trace)
-{
-    struct jfr_cursor items = {0};
-    const struct jfr_class *type;
-    size_t count = jfr_records_of(trace, "frames", &items, &type);
-    size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
-    if (!prepare_for_frames(resolver, depth + 1))
-        return NULL;
-    struct profile *profile = resolver->profile;
-    uint32_t *frames = resolver->frames + 1;
-    if (!take_frames(resolver, items, type, frames, depth))
-        return NULL;
-
-    bool is_cut = depth < count || jfr_number_of(trace, "truncated");
-    if (!depth || (is_cut && !profile->frames[frames[0]]->marks_incomplete)) {
-        const struct profile_frame *marker =
-            profile_incomplete_marker(profile, depth ? "depth limit" : "no stack");
-        if (!checked(resolver, marker))
-            return NULL;
-        *--frames = marker->index;
-        depth++;
-    }
-    return filter_takes_stack(&resolver->selection->filter, profile, frames, depth)
-               ? checked(resolver, profile_stack(profile, frames, depth))
-               : &stack_left_out;
 }
 
 static void *make_thread(struct resolver *resolver, const struct jfr_record *constant)
@@ -235,12 +173,6 @@ static void *make_thread(struct resolver *resolver, const struct jfr_record *con
     return checked(resolver, thread);
 }
 
-struct profile_stack *resolve_stack(struct resolver *resolver, const struct jfr_class *type,
-                                    uint64_t key)
-{
-    return recall(resolver, &resolver->stacks, type, key, make_stack);
-}
-
 struct profile_thread *resolve_thread(struct resolver *resolver, const struct jfr_class *type,
                                       uint64_t key)
 {
@@ -249,12 +181,9 @@ struct profile_thread *resolve_thread(struct resolver *resolver, const struct jf
 
 void resolver_clear(struct resolver *resolver)
 {
-    free(resolver->stacks.found);
     free(resolver->methods.found);
     free(resolver->kernel_functions.found);
     free(resolver->threads.found);
     free(resolver->libraries.found);
     free(resolver->kinds.found);
-    free(resolver->cache);
-    free(resolver->frames);
 }

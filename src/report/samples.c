@@ -1,4 +1,5 @@
-/* This loop runs for every event of a file, so all that depends on names is worked out before it.
+/* A chunk's samples are gathered, then their stacks are resolved, and then they are counted. The
+ * first loop runs for every event of a file, so all that depends on names is worked out before it.
  */
 #include "report/samples.h"
 
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/resolve.h"
+#include "report/resolve_stacks.h"
 
 /* Stands for JFR_STATE_OF_CPU_SAMPLES among the states of a profile. */
 enum { STATE_OF_CPU_SAMPLES = PROFILE_STATE_COUNT };
@@ -17,7 +18,7 @@ struct source {
     enum jfr_event event;
     struct jfr_reference thread, stack, state;
     size_t time_field, count_field, span_field;
-    uint8_t *states; /* by slot */
+    uint8_t *states; /* by the number of the constant */
 };
 
 struct pass {
@@ -25,7 +26,7 @@ struct pass {
     const struct origin *origin;
     const struct jfr_reader *reader;
     struct resolver resolvers[JFR_EVENT_COUNT];
-    uint64_t weights[JFR_EVENT_COUNT]; /* 0 until the event's first sample */
+    struct runs gathered[JFR_EVENT_COUNT]; /* each with the number of a constant as its stack */
 };
 
 static uint8_t state_named(const char *name, enum recorder recorder)
@@ -44,18 +45,18 @@ static bool read_states(struct source *source, const struct jfr_reader *reader,
                         enum recorder recorder)
 {
     const struct jfr_class *type = source->state.type;
-    source->states = malloc(type->slot_count + 1);
+    source->states = malloc(type->constants.count + 1);
     if (!source->states)
         return false;
-    memset(source->states, PROFILE_WAITING, type->slot_count + 1);
-    for (size_t slot = 0; slot < type->slot_count; slot++) {
+    memset(source->states, PROFILE_WAITING, type->constants.count + 1);
+    for (size_t number = 0; number < type->constants.count; number++) {
         struct jfr_record state;
-        if (!jfr_read_constant(type, slot, reader->events.end, &state))
+        if (!jfr_read_constant(type, number, reader->events.end, &state))
             continue;
         char *name = jfr_text_of(&state, "name");
         if (!name)
             return false;
-        source->states[slot] = state_named(name, recorder);
+        source->states[number] = state_named(name, recorder);
         free(name);
     }
     return true;
@@ -83,21 +84,11 @@ static bool is_selected(struct profile_thread *thread, const char *pattern)
     return thread->verdict == PROFILE_TAKEN;
 }
 
-static bool find_weight(struct pass *pass, enum jfr_event event)
-{
-    struct profile *profile = pass->tally->profiles[event];
-    uint64_t interval_ns = pass->origin->interval_ns[event];
-    if (profile->samples && !profile->facts.interval_ns != !interval_ns)
-        return false;
-    pass->weights[event] = profile_admit_interval(profile, interval_ns);
-    return true;
-}
-
-static struct profile_run run_of(const struct pass *pass, const struct source *source,
-                                 const uint64_t *values)
+static struct run run_of(const struct pass *pass, const struct source *source,
+                         const uint64_t *values)
 {
     const struct selection *selection = &pass->tally->selection;
-    struct profile_run run = {
+    struct run run = {
         .count = source->count_field == JFR_NO_FIELD ? 1 : (uint32_t)values[source->count_field]};
     if (!selection->keeps_runs && !filters_time(&selection->filter))
         return run;
@@ -109,76 +100,110 @@ static struct profile_run run_of(const struct pass *pass, const struct source *s
     return run;
 }
 
-static enum tally_outcome count_run(struct pass *pass, const struct source *source,
-                                    const uint64_t *values, enum jfr_event event,
-                                    struct profile_run *run)
+static bool gather_run(struct pass *pass, const struct source *source, const uint64_t *values,
+                       enum jfr_event event, struct run *run)
 {
-    struct tally *tally = pass->tally;
     struct resolver *resolver = &pass->resolvers[event];
     struct profile_thread *thread =
         resolve_thread(resolver, source->thread.type, values[source->thread.field]);
-    if (thread && !is_selected(thread, tally->selection.thread))
-        return TALLY_OK;
-    struct profile_stack *stack =
-        thread ? resolve_stack(resolver, source->stack.type, values[source->stack.field]) : NULL;
-    if (!stack) {
-        tally->lost_samples += run->count;
-        return resolver->is_out_of_memory ? TALLY_NO_MEMORY : TALLY_OK;
+    if (!thread) {
+        pass->tally->lost_samples += run->count;
+        return !resolver->is_out_of_memory;
     }
-    if (stack == &stack_left_out) {
-        tally->has_left_out_frames = true;
-        return TALLY_OK;
-    }
-    if (!pass->weights[event] && !find_weight(pass, event))
-        return TALLY_UNLIKE_UNITS;
-    run->stack = stack;
-    run->thread = thread;
-    run->count *= pass->weights[event];
-    profile_count(resolver->profile, stack, thread, run->state, run->count);
-    return !tally->selection.keeps_runs || profile_add_run(resolver->profile, run)
-               ? TALLY_OK
-               : TALLY_NO_MEMORY;
+    if (!is_selected(thread, pass->tally->selection.thread))
+        return true;
+    run->thread = thread->index;
+    run->stack =
+        (uint32_t)jfr_find_constant(&source->stack.type->constants, values[source->stack.field]);
+    return runs_add(&pass->gathered[event], run);
 }
 
-static enum tally_outcome count_sample(struct pass *pass, const struct source *source,
-                                       const uint64_t *values)
+static bool gather_sample(struct pass *pass, const struct source *source, const uint64_t *values)
 {
     struct tally *tally = pass->tally;
-    size_t state_slot = jfr_find_constant(source->state.type, values[source->state.field]);
-    unsigned state = source->states[state_slot];
+    size_t state_number =
+        jfr_find_constant(&source->state.type->constants, values[source->state.field]);
+    unsigned state = source->states[state_number];
     enum jfr_event event = source->event;
     /* With `nobatch`, and before version 4, its wall samples are execution samples too. */
     if (pass->origin->recorder == RECORDER_ASYNC_PROFILER && state != STATE_OF_CPU_SAMPLES)
         event = JFR_WALL;
     if (event == JFR_CPU || state == STATE_OF_CPU_SAMPLES)
         state = JFR_RUNNING;
-    struct profile_run run = run_of(pass, source, values);
+    struct run run = run_of(pass, source, values);
     run.state = state;
     tally->events_seen |= 1U << event;
     if (!(tally->selection.events & 1U << event) || run.count == 0)
-        return TALLY_OK;
+        return true;
     tally->has_seen_window = true;
-    return count_run(pass, source, values, event, &run);
+    return gather_run(pass, source, values, event, &run);
 }
 
-static enum tally_outcome count_events(struct pass *pass, const struct jfr_reader *reader,
-                                       const struct source sources[JFR_EVENT_COUNT])
+static bool gather_samples(struct pass *pass, const struct source *source)
 {
-    enum tally_outcome outcome = TALLY_OK;
-    struct jfr_cursor events = reader->events;
+    struct jfr_cursor events = pass->reader->events;
     struct jfr_cursor body;
     struct jfr_record sample;
-    for (uint64_t type_id; outcome == TALLY_OK && jfr_take_event(&events, &type_id, &body);) {
-        for (const struct source *source = sources; source < sources + JFR_EVENT_COUNT; source++) {
-            if (!source->type || source->type->id != type_id)
-                continue;
-            if (jfr_take_record(&body, source->type, &sample))
-                outcome = count_sample(pass, source, sample.values);
-            else
-                pass->tally->lost_samples++;
-            break;
-        }
+    for (uint64_t type_id; jfr_take_event(&events, &type_id, &body);) {
+        if (type_id != source->type->id)
+            continue;
+        if (!jfr_take_record(&body, source->type, &sample))
+            pass->tally->lost_samples++;
+        else if (!gather_sample(pass, source, sample.values))
+            return false;
     }
+    return true;
+}
+
+static enum tally_outcome count_runs(struct pass *pass, enum jfr_event event, const uint32_t *fates)
+{
+    struct tally *tally = pass->tally;
+    struct profile *profile = tally->profiles[event];
+    uint64_t interval_ns = pass->origin->interval_ns[event], weight = 0;
+    for (size_t i = 0; i < pass->gathered[event].count; i++) {
+        struct run run = runs_at(&pass->gathered[event], i);
+        uint32_t fate = fates[run.stack];
+        tally->lost_samples += fate == STACK_LACKING ? run.count : 0;
+        tally->has_left_out_frames |= fate == STACK_LEFT_OUT;
+        if (fate < STACK_FOUND)
+            continue;
+        if (!weight && profile->samples && !profile->facts.interval_ns != !interval_ns)
+            return TALLY_UNLIKE_UNITS;
+        weight = weight ? weight : profile_admit_interval(profile, interval_ns);
+        run.stack = fate - STACK_FOUND;
+        run.count *= weight;
+        profile_count(profile, &profile->stacks[run.stack], profile->threads[run.thread], run.state,
+                      run.count);
+        if (tally->selection.keeps_runs && !runs_add(&profile->runs, &run))
+            return TALLY_NO_MEMORY;
+    }
+    return TALLY_OK;
+}
+
+static enum tally_outcome count_gathered(struct pass *pass, enum jfr_event event,
+                                         const struct jfr_class *stack_type)
+{
+    uint32_t *fates = calloc(stack_type->constants.count + 1, sizeof *fates);
+    for (size_t i = 0; fates && i < pass->gathered[event].count; i++)
+        fates[runs_at(&pass->gathered[event], i).stack] = STACK_WANTED;
+    enum tally_outcome outcome = fates && resolve_stacks(&pass->resolvers[event], stack_type, fates)
+                                     ? count_runs(pass, event, fates)
+                                     : TALLY_NO_MEMORY;
+    free(fates);
+    return outcome;
+}
+
+static enum tally_outcome count_source(struct pass *pass, struct source *source)
+{
+    bool is_gathered =
+        read_states(source, pass->reader, pass->origin->recorder) && gather_samples(pass, source);
+    enum tally_outcome outcome = is_gathered ? TALLY_OK : TALLY_NO_MEMORY;
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
+        if (outcome == TALLY_OK && pass->gathered[event].count)
+            outcome = count_gathered(pass, event, source->stack.type);
+        runs_clear(&pass->gathered[event]);
+    }
+    free(source->states);
     return outcome;
 }
 
@@ -191,20 +216,17 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
             : source_named(reader, JFR_EXECUTION_SAMPLE, "sampledThread", JFR_CPU),
         source_named(reader, JFR_WALL_CLOCK_SAMPLE, "sampledThread", JFR_WALL)};
     struct pass pass = {.tally = tally, .origin = origin, .reader = reader};
-    bool is_ready = true;
-    for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
-        pass.resolvers[i] = (struct resolver){.has_offsets = origin->recorder == RECORDER_SUREFOOT,
-                                              .profile = tally->profiles[i],
-                                              .reader = reader,
-                                              .selection = &tally->selection};
-        is_ready = is_ready && read_states(&sources[i], reader, origin->recorder);
-    }
-    enum tally_outcome outcome = is_ready ? count_events(&pass, reader, sources) : TALLY_NO_MEMORY;
-    for (size_t i = 0; i < JFR_EVENT_COUNT; i++) {
-        if (pass.resolvers[i].is_out_of_memory)
-            outcome = TALLY_NO_MEMORY;
+    /* Other recorders put other things in a C frame's bytecodeIndex. */
+    struct locator *locator =
+        origin->recorder == RECORDER_SUREFOOT ? tally->selection.locator : NULL;
+    for (size_t i = 0; i < JFR_EVENT_COUNT; i++)
+        pass.resolvers[i] =
+            (struct resolver){tally->profiles[i], reader, &tally->selection, .locator = locator};
+    enum tally_outcome outcome = TALLY_OK;
+    for (size_t i = 0; i < JFR_EVENT_COUNT && outcome == TALLY_OK; i++)
+        if (sources[i].type)
+            outcome = count_source(&pass, &sources[i]);
+    for (size_t i = 0; i < JFR_EVENT_COUNT; i++)
         resolver_clear(&pass.resolvers[i]);
-        free(sources[i].states);
-    }
     return outcome;
 }

@@ -48,7 +48,7 @@ static void check_sums(const struct profile *profile)
 {
     uint64_t samples = 0;
     for (size_t i = 0; i < profile_stack_count(profile); i++)
-        samples += profile->stacks[i]->samples;
+        samples += profile->stacks[i].samples;
     assert(samples == profile->samples);
 }
 

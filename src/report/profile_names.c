@@ -1,0 +1,250 @@
+/* A profile's frames, texts and threads, each of which exists once. The hash sets own their
+ * members. They allocate with calloc(), because libiberty's default allocator ends the process when
+ * memory runs out, and the process may be a JVM. */
+#include "report/profile_names.h"
+
+#include <libiberty/hashtab.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/room.h"
+#include "jfr/format.h"
+#include "report/names.h"
+
+static hashval_t hash_frame(const void *member)
+{
+    const struct profile_frame *frame = member;
+    return htab_hash_string(frame->name);
+}
+
+static int frame_has_name(const void *member, const void *name)
+{
+    const struct profile_frame *frame = member;
+    return strcmp(frame->name, name) == 0;
+}
+
+static uint64_t mixed(uint64_t hash, uint64_t word)
+{
+    return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15U;
+}
+
+static hashval_t hash_details(const void *member)
+{
+    const struct profile_frame *frame = member;
+    const struct frame_details *details = &frame->details;
+    uint64_t place = (uint64_t)details->kind << 32 | details->line;
+    uint64_t hash = mixed(mixed(0, frame->method_index), place);
+    return (hashval_t)(mixed(hash, (uintptr_t)details->host) >> 32);
+}
+
+static int details_are_equal(const void *left, const void *right)
+{
+    const struct profile_frame *a = left;
+    const struct profile_frame *b = right;
+    return a->method == b->method && memcmp(&a->details, &b->details, sizeof a->details) == 0;
+}
+
+static hashval_t hash_thread(const void *member)
+{
+    const struct profile_thread *thread = member;
+    return htab_hash_string(thread->name);
+}
+
+static int thread_has_name(const void *member, const void *name)
+{
+    const struct profile_thread *thread = member;
+    return strcmp(thread->name, name) == 0;
+}
+
+bool profile_begin_names(struct profile *profile)
+{
+    profile->methods = htab_create_alloc(0, hash_frame, frame_has_name, free, calloc, free);
+    profile->detailed_frames =
+        htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
+    profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
+    profile->thread_names = htab_create_alloc(0, hash_thread, thread_has_name, free, calloc, free);
+    return profile->methods && profile->detailed_frames && profile->texts && profile->thread_names;
+}
+
+void profile_free_names(struct profile *profile)
+{
+    htab_t sets[] = {profile->methods, profile->detailed_frames, profile->texts,
+                     profile->thread_names};
+    for (size_t i = 0; i < sizeof sets / sizeof(htab_t); i++)
+        if (sets[i])
+            htab_delete(sets[i]);
+    free(profile->frames);
+    free(profile->threads);
+}
+
+/* Gives `member` to `set`, or frees it. */
+static void *insert(htab_t set, const void *key, hashval_t hash, void *member)
+{
+    void **slot = htab_find_slot_with_hash(set, key, hash, INSERT);
+    if (slot)
+        return *slot = member;
+    free(member);
+    return NULL;
+}
+
+static struct profile_frame *insert_frame(struct profile *profile, htab_t set, const void *key,
+                                          hashval_t hash, struct profile_frame *frame)
+{
+    size_t index = profile_frame_count(profile);
+    frame->index = (uint32_t)index;
+    if (make_room(&profile->frames, &profile->frame_capacity, index + 1, sizeof(void *)))
+        return profile->frames[index] = insert(set, key, hash, frame);
+    free(frame);
+    return NULL;
+}
+
+static struct profile_frame *find_frame(const struct profile *profile, const char *name)
+{
+    return htab_find_with_hash(profile->methods, name, htab_hash_string(name));
+}
+
+static struct profile_frame *new_frame(struct profile *profile, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    struct profile_frame *frame = malloc(sizeof *frame + size);
+    if (!frame)
+        return NULL;
+    *frame =
+        (struct profile_frame){.method_index = (uint32_t)profile_method_count(profile),
+                               .name = memcpy(frame + 1, name, size),
+                               .method = frame,
+                               .details.kind = PROFILE_NO_KIND,
+                               .marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX,
+                                                           strlen(JFR_INCOMPLETE_PREFIX)) == 0,
+                               .marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0};
+    return insert_frame(profile, profile->methods, name, hash_frame(frame), frame);
+}
+
+static struct profile_frame *frame_named(struct profile *profile, const char *name)
+{
+    /* Most names are known and need no escapes, so look before making a copy. */
+    struct profile_frame *frame = find_frame(profile, name);
+    if (frame)
+        return frame;
+    char *printable = name_made_printable(name);
+    if (!printable)
+        return NULL;
+    frame = find_frame(profile, printable);
+    if (!frame)
+        frame = new_frame(profile, printable);
+    free(printable);
+    return frame;
+}
+
+const struct profile_frame *profile_frame(struct profile *profile, const char *name)
+{
+    return frame_named(profile, name);
+}
+
+const struct profile_frame *profile_java_frame(struct profile *profile, const char *name)
+{
+    struct profile_frame *frame = frame_named(profile, name);
+    if (frame)
+        frame->is_java = true;
+    return frame;
+}
+
+const struct profile_frame *profile_incomplete_marker(struct profile *profile, const char *reason)
+{
+    char name[128];
+    snprintf(name, sizeof name, JFR_INCOMPLETE_PREFIX "%s]", reason);
+    return profile_frame(profile, name);
+}
+
+const struct profile_frame *profile_detailed_frame(struct profile *profile,
+                                                   const struct profile_frame *method,
+                                                   const struct frame_details *details)
+{
+    struct profile_frame model = *method;
+    model.details = *details;
+    hashval_t hash = hash_details(&model);
+    struct profile_frame *frame = htab_find_with_hash(profile->detailed_frames, &model, hash);
+    if (frame)
+        return frame;
+    frame = malloc(sizeof *frame);
+    if (!frame)
+        return NULL;
+    *frame = model;
+    return insert_frame(profile, profile->detailed_frames, frame, hash, frame);
+}
+
+const char *profile_text(struct profile *profile, const char *text)
+{
+    char *printable = name_made_printable(text);
+    if (!printable)
+        return NULL;
+    hashval_t hash = htab_hash_string(printable);
+    const char *kept = htab_find_with_hash(profile->texts, printable, hash);
+    if (!kept)
+        return insert(profile->texts, printable, hash, printable);
+    free(printable);
+    return kept;
+}
+
+size_t profile_frame_count(const struct profile *profile)
+{
+    return htab_elements(profile->methods) + htab_elements(profile->detailed_frames);
+}
+
+size_t profile_method_count(const struct profile *profile)
+{
+    return htab_elements(profile->methods);
+}
+
+size_t profile_thread_count(const struct profile *profile)
+{
+    return htab_elements(profile->thread_names);
+}
+
+static struct profile_thread *new_thread(struct profile *profile, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    size_t index = profile_thread_count(profile);
+    struct profile_thread *thread =
+        make_room(&profile->threads, &profile->thread_capacity, index + 1, sizeof(void *))
+            ? calloc(1, sizeof *thread + size)
+            : NULL;
+    if (!thread)
+        return NULL;
+    thread->index = (uint32_t)index;
+    memcpy(thread->name, name, size);
+    return profile->threads[index] =
+               insert(profile->thread_names, name, hash_thread(thread), thread);
+}
+
+struct profile_thread *profile_thread(struct profile *profile, const char *name)
+{
+    char *printable = name_made_printable(name);
+    if (!printable)
+        return NULL;
+    struct profile_thread *thread =
+        htab_find_with_hash(profile->thread_names, printable, htab_hash_string(printable));
+    if (!thread)
+        thread = new_thread(profile, printable);
+    free(printable);
+    return thread;
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    const struct profile_thread *a = *(const struct profile_thread *const *)left;
+    const struct profile_thread *b = *(const struct profile_thread *const *)right;
+    return strcmp(a->name, b->name);
+}
+
+const struct profile_thread **profile_sorted_threads(const struct profile *profile)
+{
+    size_t count = profile_thread_count(profile);
+    const struct profile_thread **threads = calloc(count + 1, sizeof(void *));
+    if (threads && count) {
+        memcpy(threads, profile->threads, count * sizeof(void *));
+        qsort(threads, count, sizeof(void *), compare_threads);
+    }
+    return threads;
+}
