@@ -20,24 +20,29 @@ INTERVAL = "200us"
 
 
 class Cost(NamedTuple):
-    seconds: float  # user and system, which other load on the machine changes little
+    seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
 def cost_of(command: Sequence[Argument]) -> Cost:
+    start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise RuntimeError(f"{command} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    seconds = time.perf_counter() - start
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
-def median_cost(command: Sequence[Argument], output: Path, runs: int) -> Cost:
-    costs = []
+def median_costs(commands: Sequence[Sequence[Argument]], output: Path, runs: int) -> list[Cost]:
+    """The commands take turns, because the machine's speed drifts."""
+    costs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(runs):
-        costs.append(cost_of([*command, output]))
-        output.unlink()
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+        for command, own in zip(commands, costs, strict=True):
+            own.append(cost_of([*command, output]))
+            output.unlink()
+    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in costs]
 
 
 def record_with_both(jdk: Jdk, folder: Path, megabytes: int) -> None:
@@ -57,12 +62,13 @@ def record_with_both(jdk: Jdk, folder: Path, megabytes: int) -> None:
 
 def measure(jdk: Jdk, recording: Path, extension: str, runs: int) -> list[str]:
     output = recording.with_suffix(f".{extension}")
-    ours = median_cost([SUREFOOT, "report", recording, "-o"], output, runs)
+    report: list[Argument] = [SUREFOOT, "report", recording, "-o"]
     converter: list[Argument] = [jdk.java, "-cp", jfr_parsers(), "one.convert.Main", recording]
-    theirs = median_cost(converter, output, runs)
-    times = [f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}"]
-    sizes = [f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}"]
-    return [*times, *sizes, f"{theirs.megabytes / ours.megabytes:.1f}"]
+    ours, theirs = median_costs([report, converter], output, runs)
+    return [
+        f"{own:.{decimals}f} / {other:.{decimals}f} = 1/{other / own:.1f}"
+        for own, other, decimals in zip(ours, theirs, (2, 2, 0), strict=True)
+    ]
 
 
 def main() -> None:
@@ -70,11 +76,11 @@ def main() -> None:
     parser.add_argument("--jdk", type=int, default=21)
     parser.add_argument("--megabytes", nargs="+", type=int, default=[10, 105], help="of a file")
     parser.add_argument("--format", nargs="+", default=["html", "collapsed"])
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="keeps the recordings for the next run")
     args = parser.parse_args()
     jdk = Jdk(args.jdk).installed()
-    figures = ["report s", "converter s", "ratio", "report MB", "converter MB", "ratio"]
+    figures = ["elapsed s, over converter's", "CPU s, over converter's", "MB, over converter's"]
     table = Table(["recorded by   ", "MB", "format   ", *figures])
     with tempfile.TemporaryDirectory(prefix="surefoot-") as scratch:
         for megabytes in args.megabytes:

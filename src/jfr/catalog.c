@@ -186,7 +186,7 @@ const struct jfr_class *jfr_class_named(const struct jfr_catalog *catalog, const
 size_t jfr_field_index(const struct jfr_class *type, const char *name)
 {
     for (size_t i = 0; type && i < type->field_count && i < JFR_KEPT_FIELDS; i++)
-        if (strcmp(type->fields[i].name, name) == 0)
+        if (*type->fields[i].name == *name && strcmp(type->fields[i].name, name) == 0)
             return i;
     return JFR_NO_FIELD;
 }

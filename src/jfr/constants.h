@@ -19,8 +19,10 @@ struct jfr_constants {
 
     /* private */
     size_t capacity;
-    uint32_t *slots; /* a hash table of numbers + 1 */
+    uint32_t *slots; /* numbers + 1: by key - least_key if `is_dense`, or else a hash table */
     size_t slot_count;
+    uint64_t least_key;
+    bool is_dense;
 };
 
 /* Values come in the order of one chunk. False if memory ran out. */
@@ -36,6 +38,10 @@ void jfr_clear_constants(struct jfr_constants *constants);
 /* The slot that holds `key`, or else a free one. */
 static inline uint32_t *jfr_slot_for(const struct jfr_constants *constants, uint64_t key)
 {
+    if (constants->is_dense) { /* the last slot is always free */
+        uint64_t slot = key - constants->least_key, last = constants->slot_count - 1;
+        return &constants->slots[slot < last ? slot : last];
+    }
     size_t mask = constants->slot_count - 1;
     size_t slot = ((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> 32) & mask;
     while (constants->slots[slot] && constants->items[constants->slots[slot] - 1].key != key)
@@ -46,11 +52,7 @@ static inline uint32_t *jfr_slot_for(const struct jfr_constants *constants, uint
 /* The number of a constant, or `count` if there is none with that key. */
 static inline size_t jfr_find_constant(const struct jfr_constants *constants, uint64_t key)
 {
-    if (!constants->slots) { /* then the keys count up by ones */
-        uint64_t number = constants->count ? key - constants->items[0].key : 0;
-        return number < constants->count ? number : constants->count;
-    }
-    uint32_t found = *jfr_slot_for(constants, key);
+    uint32_t found = constants->slots ? *jfr_slot_for(constants, key) : 0;
     return found ? found - 1 : constants->count;
 }
 

@@ -10,22 +10,29 @@
 static size_t skip_words(struct jfr_cursor *cursor, size_t count)
 {
     const uint8_t *at = cursor->at;
-    int unended = 0; /* bytes of a number that began in the word before */
-    for (; count >= 8 && cursor->end - at >= 8; at += 8) {
+    uint64_t before = UINT64_C(1) << 63; /* the ends in the word before */
+    for (; cursor->end - at >= 8; at += 8) {
         uint64_t ends = jfr_ends_in(jfr_word_at(at));
-        if (!ends || unended + __builtin_ctzll(ends) / 8 >= 8)
+        if (!ends || (ends & -ends) > before) /* eight bytes in a row end nothing */
             break;
-        count -= (ends >> 7) * 0x0101010101010101U >> 56;
-        unended = __builtin_clzll(ends) / 8;
+        size_t ended = (ends >> 7) * 0x0101010101010101U >> 56;
+        if (ended >= count) {
+            while (--count > 0)
+                ends &= ends - 1;
+            cursor->at = at + __builtin_ctzll(ends) / 8 + 1;
+            return 0;
+        }
+        count -= ended;
+        before = ends;
     }
-    cursor->at = at - unended;
+    cursor->at = at - __builtin_clzll(before) / 8;
     return count;
 }
 
 /* Most of a file is frames, which are runs of numbers. */
 void jfr_skip_numbers(struct jfr_cursor *cursor, size_t count)
 {
-    for (; (count = skip_words(cursor, count)) > 0 && !cursor->failed; count--)
+    for (; count > 0 && (count = skip_words(cursor, count)) > 0 && !cursor->failed; count--)
         jfr_take_number(cursor);
 }
 
@@ -89,8 +96,10 @@ char *jfr_take_string(struct jfr_cursor *cursor)
     char *string = malloc(3 * kept + 1);
     if (!string)
         return NULL;
-    char *out = string;
-    for (size_t i = 0; i < kept; i++) {
+    size_t plain = encoding == JFR_UTF_8 ? strnlen((const char *)cursor->at, kept) : 0;
+    char *out = mempcpy(string, cursor->at, plain);
+    cursor->at += plain;
+    for (size_t i = plain; i < kept; i++) {
         uint64_t code =
             encoding == JFR_UTF_16_NUMBERS ? jfr_take_number(cursor) : jfr_take_byte(cursor);
         if (encoding == JFR_UTF_8 && code != 0)

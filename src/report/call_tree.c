@@ -14,10 +14,14 @@ static bool is_child(const struct call_node *node, uint32_t parent, uint32_t kin
     return node->parent == parent && kind_of(node->label) == kind;
 }
 
+static size_t hash_of(uint32_t parent, uint32_t kind)
+{
+    return ((uint64_t)parent << 32 | kind) * 0x9e3779b97f4a7c15U >> 32;
+}
+
 static uint32_t *branch_slot(const struct call_tree *tree, uint32_t parent, uint32_t kind)
 {
-    size_t slot = ((uint64_t)parent << 32 | kind) * 0x9e3779b97f4a7c15U >> 32;
-    for (;; slot++) {
+    for (size_t slot = hash_of(parent, kind);; slot++) {
         uint32_t *branch = &tree->branches[slot & tree->branch_mask];
         if (!*branch || is_child(&tree->nodes[*branch], parent, kind))
             return branch;
@@ -33,9 +37,14 @@ static bool grow_branches(struct call_tree *tree)
     free(tree->branches);
     tree->branches = branches;
     tree->branch_mask = mask;
-    for (uint32_t i = 1; i < tree->node_count; i++)
-        if (tree->nodes[i].parent != i - 1)
-            *branch_slot(tree, tree->nodes[i].parent, kind_of(tree->nodes[i].label)) = i;
+    for (uint32_t i = 1; i < tree->node_count; i++) {
+        if (tree->nodes[i].parent == i - 1)
+            continue;
+        size_t slot = hash_of(tree->nodes[i].parent, kind_of(tree->nodes[i].label));
+        while (branches[slot & mask])
+            slot++;
+        branches[slot & mask] = i;
+    }
     return true;
 }
 
@@ -73,6 +82,8 @@ uint32_t call_tree_add(struct call_tree *tree, uint32_t start, uint32_t *frames,
     for (size_t i = 0; i <= count; i++) {
         uint32_t kind = i < count ? frames[i] : CALL_TREE_END;
         uint32_t child = node + 1;
+        /* Either may be a cache miss, so the two are begun together. */
+        __builtin_prefetch(&tree->branches[hash_of(node, kind) & tree->branch_mask]);
         if (!is_child(&tree->nodes[child], node, kind)) {
             uint32_t *branch = branch_slot(tree, node, kind);
             if (!*branch) {

@@ -40,7 +40,8 @@ static bool change_line(struct line *line, const struct profile_frame **frames, 
 static bool write_lines(const struct profile *profile, const struct ordered_stack *each,
                         struct line *line, FILE *out)
 {
-    while (each->stack) {
+    for (const struct ordered_stack *order = each; each->stack;) {
+        order_fetch_ahead(profile, order, (size_t)(each - order));
         size_t depth = each->stack->depth;
         if (!change_line(line, profile_frames_of(profile, each->stack, each->shared), depth,
                          each->shared))

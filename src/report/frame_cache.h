@@ -5,17 +5,20 @@
 
 #include "jfr/decode.h"
 
-enum { FRAME_CACHE_BITS = 15 };
+enum { FRAME_CACHE_BITS = 16 };
 
 struct cached_frame {
-    uint64_t bytes[2];
-    uint32_t frame; /* its index */
-    bool has_host;
+    uint64_t low;
+    uint32_t high;
+    uint32_t frame : 31; /* its index */
+    uint32_t has_host : 1;
 };
 
+/* Up to 12 bytes, with ones after the first `size`, so that no key is all zeros. */
 struct frame_key {
-    uint64_t bytes[2]; /* with ones after the first `size`, so that no key is all zeros */
-    size_t size;       /* 0 if the frame has no key */
+    uint64_t low;
+    uint32_t high;
+    uint32_t size; /* 0 if the frame has no key */
 };
 
 static inline uint64_t without_lowest_bit(uint64_t bits)
@@ -31,29 +34,28 @@ static inline struct frame_key frame_key_at(const struct jfr_cursor *cursor)
     uint64_t low = jfr_word_at(cursor->at), ends = jfr_ends_in(low);
     uint64_t last = without_lowest_bit(without_lowest_bit(without_lowest_bit(ends)));
     if (last)
-        return (struct frame_key){{low | (last ^ -last), UINT64_MAX},
-                                  (size_t)__builtin_ctzll(last) / 8 + 1};
+        return (struct frame_key){low | (last ^ -last), UINT32_MAX, __builtin_ctzll(last) / 8 + 1};
     uint64_t high = jfr_word_at(cursor->at + 8);
-    last = jfr_ends_in(high);
+    last = (uint32_t)jfr_ends_in(high);
     for (int i = 0; i < 3; i++) {
         last = ends ? last : without_lowest_bit(last);
         ends = without_lowest_bit(ends);
     }
-    return last ? (struct frame_key){{low, high | (last ^ -last)},
-                                     (size_t)__builtin_ctzll(last) / 8 + 9}
+    return last ? (struct frame_key){low, (uint32_t)(high | (last ^ -last)),
+                                     __builtin_ctzll(last) / 8 + 9}
                 : (struct frame_key){0};
 }
 
 static inline struct cached_frame *frame_cache_place(struct cached_frame *cache,
                                                      const struct frame_key *key)
 {
-    uint64_t hash = (key->bytes[0] + key->bytes[1] * 0x100000001b3U) * 0x9e3779b97f4a7c15U;
+    uint64_t hash = (key->low + key->high * 0x100000001b3U) * 0x9e3779b97f4a7c15U;
     return &cache[hash >> (64 - FRAME_CACHE_BITS)];
 }
 
 static inline bool frame_is_cached(const struct cached_frame *place, const struct frame_key *key)
 {
-    return key->size && place->bytes[0] == key->bytes[0] && place->bytes[1] == key->bytes[1];
+    return key->size && place->low == key->low && place->high == key->high;
 }
 
 #endif

@@ -107,6 +107,22 @@ static void put_stack(struct writer *writer, const struct profile_stack *stack, 
     put(0, out);
 }
 
+/* The way to a stack's runs has three steps, and each is taken a few stacks before the next. */
+static void fetch_runs_ahead(const struct writer *writer, const struct ordered_stack *order,
+                             size_t at)
+{
+    const struct profile *profile = writer->profile;
+    if (at + 12 >= profile_stack_count(profile))
+        return;
+    __builtin_prefetch(&writer->groups.firsts[profile_index_of(profile, order[at + 12].stack)]);
+    __builtin_prefetch(
+        runs_of(&writer->groups, profile_index_of(profile, order[at + 8].stack)).next);
+    struct run_range range =
+        runs_of(&writer->groups, profile_index_of(profile, order[at + 4].stack));
+    for (const uint32_t *run = range.next; run < range.end && run < range.next + 4; run++)
+        __builtin_prefetch(&profile->runs.starts[*run]);
+}
+
 /* A stack that a filter left with no samples is passed over. */
 static void put_stacks(struct writer *writer, const struct ordered_stack *order)
 {
@@ -115,6 +131,7 @@ static void put_stacks(struct writer *writer, const struct ordered_stack *order)
     for (size_t i = 0; i < count; i++) {
         const struct profile_stack *stack = order[i].stack;
         order_fetch_ahead(writer->profile, order, i);
+        fetch_runs_ahead(writer, order, i);
         shared = order[i].shared < shared ? order[i].shared : shared;
         if (!stack->samples)
             continue;

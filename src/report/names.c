@@ -145,6 +145,10 @@ char *name_made_printable(const char *name)
 
     char *out = printable;
     for (const unsigned char *in = (const unsigned char *)name; *in;) {
+        if (*in > ';' && *in < 0x7f) { /* most of every name */
+            *out++ = (char)*in++;
+            continue;
+        }
         uint32_t code;
         size_t length = decode_character(in, &code);
         if (length == 0)

@@ -245,8 +245,13 @@ void output_announce_series(const struct output *output)
 
 static bool write_and_close(struct contents contents, FILE *out)
 {
+    enum { BUFFER_SIZE = 1 << 18 }; /* collapsed stacks can have gigabytes */
+    char *buffer = malloc(BUFFER_SIZE);
+    setvbuf(out, buffer, _IOFBF, BUFFER_SIZE);
     bool written = contents.write(contents.subject, out) && !ferror(out);
-    return fclose(out) == 0 && written;
+    written &= fclose(out) == 0;
+    free(buffer);
+    return written;
 }
 
 static bool promote_draft(struct output *output)

@@ -48,6 +48,9 @@ static void look_at(const struct pass *pass, size_t number, struct trace *trace)
     trace->is_cut = count > MOST_FRAMES || record.values[pass->cut_field];
     trace->end = record.own_end;
     trace->hashes.count = 0;
+    /* Hashing goes backwards, which keeps the CPU from foreseeing the next stacks. */
+    for (uintptr_t line = 4; line < 12; line++)
+        __builtin_prefetch((const void *)((uintptr_t)trace->end + 64 * line));
     if (pass->has_suffixes && count > 0 && count <= MOST_FRAMES)
         suffix_hash(&pass->suffixes, trace->frames.at, trace->end, trace->is_cut, &trace->hashes);
 }
@@ -82,8 +85,8 @@ static inline bool take_frame(struct pass *pass, struct jfr_cursor *items)
     const uint8_t *start = items->at;
     const struct profile_frame *frame = resolve_frame(pass->resolver, items, pass->frame_type);
     if (frame && items->at == start + key.size)
-        *place = (struct cached_frame){
-            {key.bytes[0], key.bytes[1]}, frame->index, frame->details.host != NULL};
+        *place =
+            (struct cached_frame){key.low, key.high, frame->index, frame->details.host != NULL};
     return frame && push_with_hosts(pass, frame);
 }
 
