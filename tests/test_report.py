@@ -195,6 +195,17 @@ def test_a_wide_recording_takes_memory_in_proportion_and_a_lack_is_reported(tmp_
     assert "out of memory" in run(["prlimit", f"--as={4 * size}", *command], status=1).stderr
 
 
+def test_a_large_chunk_is_read_in_place_and_its_loss_is_reported(tmp_path):
+    count, wide = 400_000, tmp_path / "wide.jfr"
+    run([BUILD / "tests" / "jfr" / "jfr_wide", str(count)], cwd=tmp_path)
+    assert wide.stat().st_size > 32 << 20
+    assert counts_in_summary(report(wide).stdout) == (count, count)
+    saboteur = {"LD_PRELOAD": BUILD / "tests" / "jfr" / "libcut_while_mapped.so"}
+    result = report(wide, "-o", "app.txt", cwd=tmp_path, env=saboteur, status=1)
+    assert "cut short while it was being read" in result.stderr
+    assert [file.name for file in tmp_path.iterdir()] == ["wide.jfr"]
+
+
 def first_chunk_size(content):
     return struct.unpack_from(">Q", content, 8)[0]
 
@@ -265,6 +276,13 @@ def test_a_gzipped_recording_reads_like_a_plain_one_and_may_be_cut(brief, save):
         assert "lacks the end of its gzip data" in report(path).stderr
         stacks = collapsed(path, "-e", "wall")
         assert expected_stacks(brief.samples(4), "wall") <= stacks <= whole
+
+
+def test_a_gzipped_chunk_takes_only_the_memory_of_what_is_there(brief, save):
+    content = brief.path.read_bytes()[: first_chunk_size(brief.path.read_bytes())]
+    boastful = save(gzip.compress(content[:8] + struct.pack(">Q", 1 << 29) + content[16:]))
+    result = run(["prlimit", f"--as={32 << 20}", SUREFOOT, "report", boastful])
+    assert "is cut short" in result.stderr
 
 
 def test_our_collapsed_stacks_come_back_as_they_are(rich, tmp_path):

@@ -35,17 +35,18 @@ def split(folder, debug="crunch.debug"):
 
 @pytest.fixture
 def record(classes, tmp_path):
-    def launch(name="app.jfr"):
+    def launch(name="app.jfr", folders=(".",)):
         agent = f"-agentpath:{AGENT}=interval=1ms,file={tmp_path / name}"
-        run([ANY_JDK.java, agent, "-cp", classes, "Loader", tmp_path / "libcrunch.so"])
+        libraries = [tmp_path / folder / "libcrunch.so" for folder in folders]
+        run([ANY_JDK.java, agent, "-cp", classes, "Loader", *libraries])
         return tmp_path / name
 
     return launch
 
 
-def with_lines(recording):
+def with_lines(recording, *options):
     output = recording.with_suffix(".collapsed")
-    result = run([SUREFOOT, "report", recording, "--lines", "-o", output])
+    result = run([SUREFOOT, "report", recording, "--lines", "-o", output, *options])
     return Profile.read(output), result.stderr
 
 
@@ -86,12 +87,27 @@ def test_debug_file_until_it_is_of_another_build(tmp_path, record, flag, debug):
     assert_no_lines(recording)
 
 
-def test_pprof_has_them_unless_builds_share_a_name(tmp_path, record):
+def test_pprof_and_filters_have_them(tmp_path, record):
     build(tmp_path)
-    first = record()
-    raw = pprof(convert(first, tmp_path / "app.pprof"), "-raw")
+    recording = record()
+    raw = pprof(convert(recording, tmp_path / "app.pprof"), "-raw")
     assert f"mix {SOURCE}:{line_of('spins')} s=0()\n             work {SOURCE}:" in raw
+    assert with_lines(recording, "-I", "mix")[0].total == with_lines(recording)[0].matching(";mix:")
+
+
+def test_each_joined_recording_has_the_lines_of_its_own_build(tmp_path, record):
     build(tmp_path, "-O1")
-    joined = tmp_path / "joined.jfr"
-    joined.write_bytes(record("second.jfr").read_bytes() + first.read_bytes())
-    assert "several builds of that name" in assert_no_lines(joined)
+    lost = record()
+    build(tmp_path)
+    kept, joined = record("second.jfr"), tmp_path / "joined.jfr"
+    joined.write_bytes(kept.read_bytes() + lost.read_bytes() + kept.read_bytes())
+    profile, messages = with_lines(joined)
+    assert profile.matching(";mix:") == 2 * with_lines(kept)[0].matching(";mix:") > 0
+    assert messages.count(OTHER_BUILD) == 1
+
+
+def test_two_builds_of_one_name_in_one_jvm_have_no_lines(tmp_path, record):
+    for name, level in ("a", "-O2"), ("b", "-O1"):
+        (tmp_path / name).mkdir()
+        build(tmp_path / name, level)
+    assert "several builds of that name" in assert_no_lines(record(folders=["a", "b"]))

@@ -120,18 +120,34 @@ static ssize_t map_body(struct jfr_reader *reader, size_t size, uint64_t start)
     return (ssize_t)size;
 }
 
-/* New pages cost more than the copying does, so one buffer serves all chunks. */
+static bool make_copy_hold(struct jfr_reader *reader, size_t size)
+{
+    if (reader->copy && size <= reader->copy_size)
+        return true;
+    uint8_t *larger = realloc(reader->copy, size + 1);
+    if (!larger)
+        return false;
+    reader->copy = larger;
+    reader->copy_size = size;
+    return true;
+}
+
+/* New pages cost more than the copying does, so one buffer serves all chunks. A stream may have far
+ * less than its header says, so there the buffer grows with what comes. */
 static ssize_t copy_body(struct jfr_reader *reader, size_t size, uint64_t start)
 {
-    if (!reader->copy || size > reader->copy_size) {
-        uint8_t *larger = realloc(reader->copy, size ? size : 1);
-        if (!larger)
+    size_t done = 0, part = 0;
+    do {
+        part = reader->stream && 2 * done + BUFSIZ < size ? 2 * done + BUFSIZ : size;
+        ssize_t got = make_copy_hold(reader, part)
+                          ? read_at(reader, reader->copy + done, part - done, start + done)
+                          : -1;
+        if (got < 0)
             return -1;
-        reader->copy = larger;
-        reader->copy_size = size;
-    }
+        done += (size_t)got;
+    } while (done == part && done < size);
     reader->bytes = reader->copy;
-    return read_at(reader, reader->copy, size, start);
+    return (ssize_t)done;
 }
 
 static enum jfr_progress read_body(struct jfr_reader *reader)

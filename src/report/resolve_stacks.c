@@ -13,7 +13,7 @@ struct trace {
     struct jfr_cursor frames;
     const uint8_t *end; /* of the frames, if there are hashes */
     size_t count;
-    bool is_cut;
+    bool is_there, is_cut;
     struct suffix_hashes hashes;
 };
 
@@ -41,7 +41,8 @@ struct pass {
 static void look_at(const struct pass *pass, size_t number, struct trace *trace)
 {
     struct jfr_record record;
-    jfr_read_constant(pass->type, number, pass->resolver->reader->events.end, &record);
+    trace->is_there =
+        jfr_read_constant(pass->type, number, pass->resolver->reader->events.end, &record);
     size_t count = jfr_items_of(&record, pass->frames_field, &trace->frames);
     trace->number = number;
     trace->count = count < MOST_FRAMES ? count : MOST_FRAMES;
@@ -153,9 +154,12 @@ static void remember_suffixes(struct pass *pass, const struct trace *trace, size
 static uint32_t fate_of(struct pass *pass, const struct trace *trace)
 {
     struct resolver *resolver = pass->resolver;
+    if (!trace->is_there && resolver->reader->is_partial)
+        return STACK_LACKING;
     size_t blocks;
     struct suffix known = suffix_find(&pass->suffixes, &trace->hashes, &blocks);
-    __builtin_prefetch(resolver->profile->tree.nodes + known.node);
+    if (blocks)
+        __builtin_prefetch(&resolver->profile->tree.nodes[known.node]);
     if (!take_frames(pass, trace, known, blocks) || (!blocks && !mark_if_incomplete(pass, trace)))
         return STACK_LACKING;
     reverse(pass->frames, pass->depth);

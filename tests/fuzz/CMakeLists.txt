@@ -4,8 +4,7 @@ set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB readers CONFIGURE_DEPENDS ${src}/safe/*.c ${src}/hotspot/*.c ${src}/native/*.c
      ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.[cS])
 file(GLOB recording_readers CONFIGURE_DEPENDS ${src}/jfr/*.c ${src}/report/*.c)
-list(FILTER recording_readers EXCLUDE REGEX
-     "/(write[a-z_]*|encode|intern|comparison[a-z_]*|html|pprof[a-z_]*|output|part)\\.c$")
+list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|encode|intern|output|part)\\.c$")
 file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.
@@ -37,7 +36,7 @@ foreach(driver ${drivers})
   get_filename_component(name ${driver} NAME_WE)
   set(objects ${CMAKE_CURRENT_BINARY_DIR}/tests_fuzz_${name}_c.o)
   if(name STREQUAL jfr_fuzzer)
-    list(APPEND objects ${recording_objects} ${LIBIBERTY})
+    list(APPEND objects ${recording_objects} ${LIBIBERTY} ${NANOPB} ${ZLIB})
   else()
     list(APPEND objects ${shared_objects})
   endif()

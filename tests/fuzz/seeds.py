@@ -84,13 +84,21 @@ def lookahead(_scratch):
     yield from (bytes.fromhex(case) for case in LOOKAHEAD_EDGE_CASES)
 
 
+# jfr_fuzzer.c takes its selection from the last byte. Left to chance, a short run may miss some.
+SELECTIONS = [0b0000_0000, 0b0011_1000, 0b0010_1000, 0b1101_0100]
+
+
 def jfr(scratch):
     """Our own recording, alone, disguised as those of two other recorders and joined, and text."""
-    run([BUILD / "tests" / "jfr" / "jfr_driver", "write", "tiny", "1"], cwd=scratch)
+    run([BUILD / "tests" / "jfr" / "jfr_driver", "still", "tiny", "1"], cwd=scratch)
     ours = (scratch / "scene.jfr").read_bytes()
     async_profilers = ours.replace(b"surefoot.Settings", b"somebody.Settings")
     jdks = async_profilers.replace(b"\x05event", b"\x05other")
-    yield from (ours, async_profilers, jdks, ours + jdks)
+    for recording in ours, async_profilers, jdks, ours + jdks:
+        yield from (recording[:-1] + bytes([selection]) for selection in SELECTIONS)
+    for offset in 0, 4, 8, 15, 24, 68, 80, 1000:  # in the header's fields, and in the first events
+        damaged = ours[:offset] + b"\x7f" * 8 + ours[offset + 8 :]
+        yield from (damaged, ours + damaged[:2000] + b"\x80", ours + ours[:offset] + b"\0")
     yield from (
         b"\xef\xbb\xbfa/B$$Lambda$1.c_[j];f_[k] 3\r\n\n# x\nx;y 12\n" + bytes([n]) for n in b" \t"
     )

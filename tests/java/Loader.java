@@ -1,6 +1,8 @@
-/** Loads the library at the given path. */
+/** Loads the libraries at the given paths. */
 public class Loader {
     public static void main(String[] arguments) {
-        System.load(arguments[0]);
+        for (String path : arguments) {
+            System.load(path);
+        }
     }
 }

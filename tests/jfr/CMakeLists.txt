@@ -8,3 +8,6 @@ set_target_properties(jfr_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CUR
 add_executable(jfr_wide wide.c)
 target_link_libraries(jfr_wide PRIVATE surefoot_jfr)
 set_target_properties(jfr_wide PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(cut_while_mapped SHARED cut_while_mapped.c)
+set_target_properties(cut_while_mapped PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,7 @@
 /* usage: jfr_driver MODE SCENE SEED
  *
- * `write` and `append` write the scene to scene.jfr, and print what it holds. The other modes leave
+ * `write` and `append` write the scene to scene.jfr, and print what it holds. `still` writes it
+ * with a clock that stands still. The other modes leave
  * many files in the current folder, and print each one's name and how many flushes had succeeded:
  *   kills        what a kill would leave after each write, and after each page of a write
  *   cuts         the second kind alone
@@ -103,7 +104,7 @@ int main(int argc, char **argv)
     } else if (strcmp(mode, "no-memory") == 0) {
         fail_in_turn(fail_allocation, ENOMEM);
     } else {
-        if (!play.prints_samples)
+        if (!play.prints_samples && strcmp(mode, "still") != 0)
             faults.after_page = strcmp(mode, "cuts") == 0 ? keep_if_cut : keep_any;
         error = play_scene(&play, scene_fd);
     }

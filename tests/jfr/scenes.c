@@ -120,6 +120,16 @@ static struct jfr_frame add_frame(struct stage *stage)
     return frame;
 }
 
+/* As in a real program, many stacks have the same outer frames. */
+static struct jfr_frame add_shared_frame(struct stage *stage, int family, int place)
+{
+    unsigned random = stage->random;
+    stage->random = (unsigned)(2 * place + family) * 0x9e3779b9U;
+    struct jfr_frame frame = add_frame(stage);
+    stage->random = random;
+    return frame;
+}
+
 static void add_sample(struct stage *stage, int stack)
 {
     int thread = pick(stage, THREADS);
@@ -141,8 +151,9 @@ static void add_stack(struct stage *stage, int depth)
     bool is_incomplete = pick(stage, 4) == 0;
     if (stage->play->prints_samples)
         printf("stack %d", is_incomplete);
+    int family = pick(stage, 4), own_frames = family < 2 ? pick(stage, 4) : depth;
     for (int i = 0; i < depth; i++)
-        frames[i] = add_frame(stage);
+        frames[i] = i < own_frames ? add_frame(stage) : add_shared_frame(stage, family, depth - i);
     if (stage->play->prints_samples)
         putchar('\n');
     jfr_id id = jfr_add_stack(stage->writer, frames, depth, is_incomplete);
