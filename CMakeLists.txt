@@ -45,7 +45,7 @@ function(check_signal_safety library)
   add_custom_target(${library}-safety ALL DEPENDS ${library}.checked)
 endfunction()
 
-if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
+if(CMAKE_CROSSCOMPILING OR CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
   message(WARNING "Unoptimised or instrumented code is not checked for signal safety")
 else()
   find_program(PYTHON python3 REQUIRED)

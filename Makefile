@@ -2,7 +2,9 @@
 #   CMAKE_FLAGS  goes to CMake, which remembers it:    make CMAKE_FLAGS=-DSUREFOOT_WERROR=ON
 #   ARGS         goes to pytest, bench, soak or fuzz:  make test ARGS='-k jdk21'
 #   SUITE        chooses what bench runs:              make bench SUITE=production
+#   CPU          builds for aarch64 or ppc64le, into build/CPU:  make dev CPU=aarch64
 
+export SUREFOOT_CPU := $(CPU)
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
@@ -13,19 +15,19 @@ MAKEFLAGS += --no-print-directory
 CMAKE := flock Makefile cmake
 
 define build
-$(CMAKE) -S . -B build --log-level=WARNING $(1) $(CMAKE_FLAGS)
-$(CMAKE) --build build --parallel $(shell nproc)
+$(CMAKE) -S . -B build/$(CPU) --log-level=WARNING $(if $(CPU),--toolchain cmake/cross.cmake) $(1) $(CMAKE_FLAGS)
+$(CMAKE) --build build/$(CPU) --parallel $(shell nproc)
 endef
 
 .PHONY: all dev fuzzers demo test lint bench soak fuzz clean
 
 all:
-	@scripts/install build
+	@scripts/install build $(CPU)
 	$(call build)
 
 # The product, and the C parts of the tests and the benchmark.
 dev:
-	@scripts/install build dev python
+	@scripts/install build dev python $(CPU)
 	$(call build,-DSUREFOOT_DEV=ON)
 
 fuzzers: dev

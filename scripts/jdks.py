@@ -12,7 +12,8 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
+CPU = os.environ.get("SUREFOOT_CPU", "")  # one that is emulated, or "" for this machine's own
+BUILD = ROOT / "build" / CPU
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "surefoot"
 VERSIONS = (8, 11, 17, 21, 25)
 
@@ -47,6 +48,8 @@ def run(
     takes a JVM's crash report away with it. A timeout kills the command's children too.
     """
     words = [str(word) for word in command]
+    if CPU and Path(words[0]).is_relative_to(BUILD):
+        words = [f"qemu-{CPU}", "-L", str(CACHE / CPU / "dev"), *words]
     with tempfile.TemporaryDirectory(prefix="surefoot-") as scratch:
         folder = cwd or Path(scratch)
         process = subprocess.Popen(
@@ -101,7 +104,7 @@ class Jdk:
 
     @property
     def java(self) -> Path:
-        return self.home / "bin" / "java"
+        return CACHE / CPU / str(self) / "java" if CPU else self.home / "bin" / "java"
 
     @property
     def javac(self) -> Path:

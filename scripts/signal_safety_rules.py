@@ -43,7 +43,7 @@ SYSTEM_CALLS = {
 
 # The source functions that call through a pointer. Each of the first set is given its pointer by
 # signal-safe code, so it is taken to call every function whose address such code takes.
-CALL_OUR_POINTERS = {"jump", "jump_out"}  # the lookahead, through sf_code
+CALL_OUR_POINTERS = {"sf_trace_jump", "jump_out"}  # the lookahead, through sf_code
 CALL_EARLIER_HANDLER = {"pass_on"}  # which would have run without us
 
 # Addresses of code that are taken, but not in order to call it.

@@ -3,7 +3,7 @@ if(NOT IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
 endif()
 set(arch ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
 
-# Code outside src/arch includes "machine.h" and "frames.h", and gets those of this CPU.
+# Code outside src/arch includes "cpu.h" and "frames.h", and gets those of this CPU.
 add_library(walker_internals INTERFACE)
 target_include_directories(walker_internals INTERFACE . ${arch})
 

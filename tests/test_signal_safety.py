@@ -18,7 +18,7 @@ PRELUDE = """
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include "machine.h"
+#include "arch/machine.h"
 #define APART __attribute__((noipa)) static
 #define EXPORTED __attribute__((visibility("default")))
 EXPORTED long entry(long n);
@@ -44,7 +44,8 @@ def check(tmp_path):
         source.write_text(PRELUDE + handler + code)
         (tmp_path / "sample.h").write_text(header)
         options = ["-O2", "-g", "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,now", *flags]
-        run(["gcc", *options, "-D_GNU_SOURCE", f"-I{ROOT}/src/arch/x86_64", source, "-o", library])
+        headers = [f"-I{ROOT}/src", f"-I{ROOT}/src/arch/x86_64"]
+        run(["gcc", *options, "-D_GNU_SOURCE", *headers, source, "-o", library])
         script = ROOT / "scripts" / "signal_safety.py"
         command = [sys.executable, script, library, tmp_path / "sample.h", "--stack"]
         result = run(command, status=status)

@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "methods.h"
 #include "random.h"
+#include "registers.h"
 #include "ticker.h"
 
 #include <errno.h>
@@ -61,6 +62,7 @@ static void take_sample(Walker walker, void *ucontext, uint64_t tick)
         return;
     }
     sample.tick = tick;
+    sample.pc = registers_of(ucontext)[REGISTER_PC];
     sample.thread = thread_number;
     sample.frames = memcpy(frame_pool + first, frames, sample.depth * sizeof *frames);
     samples[slot] = sample;

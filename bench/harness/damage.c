@@ -1,23 +1,24 @@
 #include "damage.h"
 #include "random.h"
+#include "registers.h"
 
 #include <stdatomic.h>
 
-enum { REGISTERS = REG_RIP + 1, KEPT_WORDS = 4096, KEPT_CONTEXTS = 1024, WORDS_NEAR_SP = 32 };
+enum { KEPT_WORDS = 4096, KEPT_CONTEXTS = 1024, WORDS_NEAR_SP = 32 };
 
 /* Threads overwrite these with no lock. A torn context is as good as any. */
 static volatile uintptr_t pcs[KEPT_WORDS], stack_words[KEPT_WORDS];
-static volatile greg_t contexts[KEPT_CONTEXTS][REGISTERS];
+static volatile Register contexts[KEPT_CONTEXTS][REGISTER_COUNT];
 static atomic_size_t context_count;
 
 void damage_remember(const ucontext_t *real, uint64_t *random)
 {
-    const greg_t *registers = real->uc_mcontext.gregs;
-    const uintptr_t *stack = (const uintptr_t *)registers[REG_RSP];
-    pcs[random_next(random) % KEPT_WORDS] = registers[REG_RIP];
+    const Register *registers = registers_of(real);
+    const uintptr_t *stack = (const uintptr_t *)registers[REGISTER_SP];
+    pcs[random_next(random) % KEPT_WORDS] = registers[REGISTER_PC];
     stack_words[random_next(random) % KEPT_WORDS] = stack[random_next(random) % WORDS_NEAR_SP];
     size_t slot = context_count++ % KEPT_CONTEXTS;
-    for (int i = 0; i < REGISTERS; i++)
+    for (int i = 0; i < REGISTER_COUNT; i++)
         contexts[slot][i] = registers[i];
 }
 
@@ -32,8 +33,8 @@ static size_t mostly_small(size_t limit, uint64_t *random)
 void damage_borrow_registers(ucontext_t *context, uint64_t *random)
 {
     size_t slot = (context_count - 1 - mostly_small(KEPT_CONTEXTS, random)) % KEPT_CONTEXTS;
-    for (int i = 0; i < REGISTERS; i++)
-        context->uc_mcontext.gregs[i] = contexts[slot][i];
+    for (int i = 0; i < REGISTER_COUNT; i++)
+        registers_of(context)[i] = contexts[slot][i];
 }
 
 static uintptr_t damaged(uintptr_t value, uint64_t *random)
@@ -51,7 +52,7 @@ static uintptr_t damaged(uintptr_t value, uint64_t *random)
     case 4:
         return pcs[n % KEPT_WORDS];
     case 5:
-        return contexts[n % KEPT_CONTEXTS][random_next(random) % REGISTERS];
+        return contexts[n % KEPT_CONTEXTS][random_next(random) % REGISTER_COUNT];
     case 6:
         return value ^ (uintptr_t)1 << n % 64;
     default:
@@ -61,10 +62,10 @@ static uintptr_t damaged(uintptr_t value, uint64_t *random)
 
 void damage_registers(ucontext_t *context, uint64_t *random)
 {
-    greg_t *registers = context->uc_mcontext.gregs;
-    for (int i = 0; i < REGISTERS; i++)
+    Register *registers = registers_of(context);
+    for (int i = 0; i < REGISTER_COUNT; i++)
         if (random_next(random) % 2)
-            registers[i] = (greg_t)damaged(registers[i], random);
+            registers[i] = damaged(registers[i], random);
 }
 
 void damage_frame(surefoot_frame *frame, uint64_t *random)

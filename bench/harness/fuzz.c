@@ -3,6 +3,7 @@
 #include "damage.h"
 #include "harness.h"
 #include "random.h"
+#include "registers.h"
 #include "ticker.h"
 
 #include <errno.h>
@@ -114,12 +115,12 @@ static bool has_stack_to_itself(const ucontext_t *real)
     surefoot_stack stack = {.frames = &top, .capacity = 1};
     surefoot_walk(&stack, real, SUREFOOT_C_FRAMES);
     return stack.count && (top.type == SUREFOOT_FRAME_JAVA || top.type == SUREFOOT_FRAME_INLINED) &&
-           (uintptr_t)real->uc_mcontext.gregs[REG_RSP] + sizeof(uintptr_t) <= stack_end;
+           registers_of(real)[REGISTER_SP] + sizeof(uintptr_t) <= stack_end;
 }
 
 static void try_damaged_stack(Trial *trial)
 {
-    uintptr_t sp = trial->context.uc_mcontext.gregs[REG_RSP];
+    uintptr_t sp = registers_of(&trial->context)[REGISTER_SP];
     StackDamage damage = damage_stack(sp, stack_end, &trial->random);
     if (!damage.count || one_in(trial, 4))
         damage_registers(&trial->context, &trial->random);

@@ -31,6 +31,7 @@ typedef struct {
     uint64_t tick;   /* equal for walks of the same context */
     uint32_t thread; /* counts the sampled threads from 0 */
     Walker walker;
+    uintptr_t pc;
     uint32_t nanos; /* inside the walker's own call */
     int code;       /* the walker's error code, if it gave no frames */
     int depth;

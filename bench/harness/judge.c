@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "methods.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,10 +79,27 @@ static bool extends(const Sample *sample, const Sample *reference)
     return true;
 }
 
+/* Generated code may have been replaced since, but the JVM never unmaps it. */
+static void show_code(uintptr_t pc)
+{
+    enum { AROUND = 48 };
+    Dl_info library;
+    if (dladdr((void *)pc, &library)) {
+        fprintf(stderr, "  at %s+%#zx\n", library.dli_fname, pc - (uintptr_t)library.dli_fbase);
+        return;
+    }
+    fprintf(stderr, "  at %#zx, between ", pc);
+    for (uintptr_t at = pc - AROUND; at < pc + AROUND; at++)
+        if (at / 4096 == pc / 4096)
+            fprintf(stderr, "%s%02x", at == pc ? " and " : "", *(const uint8_t *)at);
+    fputc('\n', stderr);
+}
+
 static void show(const Sample *sample, Verdict verdict)
 {
     fprintf(stderr, "%s: %s (code %d)\n", walker_names[sample->walker], verdict_names[verdict],
             sample->code);
+    show_code(sample->pc);
     int culprit = first_impossible(sample);
     for (int i = culprit > 3 ? culprit - 3 : 0; i < sample->depth && i <= culprit + 1; i++) {
         const Method *method = method_at(sample, i);

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "agent/perf_event.h"
+#include "arch/machine.h"
 #include "common/clocks.h"
-#include "machine.h"
 
 enum { WORD = sizeof(uint64_t), WORDS_BESIDE_PCS = 5, RING_PAGES = 2 };
 

@@ -4,7 +4,7 @@
  * ahead are followed, on symbols, to the first point where the frame's shape is certain: a return,
  * a jump to other code, or a pc that the JVM has described. Every path from one instruction agrees
  * on the frame, so any path will do. This one mechanism covers prologues, epilogues, stubs,
- * adapters and the interpreter. Each CPU implements it in its own folder. */
+ * adapters and the interpreter. See tracer.h for what a CPU must add. */
 #ifndef SF_ARCH_LOOKAHEAD_H
 #define SF_ARCH_LOOKAHEAD_H
 
@@ -24,6 +24,7 @@ typedef struct sf_code {
     sf_range range;
     sf_code_kind kind;
     uint32_t frame_size; /* in bytes, with the return address, where the frame has full size */
+    uint32_t caller_sp_register; /* the interpreter and adapters: see frames.h */
     /* Compiled code: the first address above `pc` at which code that runs straight into it has its
      * full frame, or 0. */
     uintptr_t (*next_full_frame)(const struct sf_code *code, sf_reader *reader, uintptr_t pc);

@@ -11,7 +11,7 @@
 #ifndef SF_ARCH_RULE_H
 #define SF_ARCH_RULE_H
 
-#include "machine.h"
+#include "arch/machine.h"
 
 #include <stdbool.h>
 
@@ -33,10 +33,10 @@ typedef struct {
     sf_place pc, sp, fp;
 } sf_rule;
 
-/* A rule, and where the caller's value of SF_KEPT_REGISTER is. */
+/* A rule, and where the caller's value of each kept register is. */
 typedef struct {
     sf_rule rule;
-    sf_place kept;
+    sf_place kept[SF_KEPT_REGISTERS];
 } sf_row;
 
 static inline sf_place sf_place_of(unsigned reg)

@@ -1,5 +1,5 @@
 /* What the machine code does from a faulting instruction to the next place whose position in the
- * bytecode is known. Each CPU implements it in its own folder. */
+ * bytecode is known. */
 #ifndef CHAIN_STRETCH_H
 #define CHAIN_STRETCH_H
 

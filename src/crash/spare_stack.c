@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #include "agent/table.h"
-#include "machine.h"
+#include "arch/machine.h"
 
 enum { STACKS_IN_SLAB = 16 };
 

@@ -2,8 +2,8 @@
  *
  * Some clients take AsyncGetCallTrace from libjvm's handle, and find libjvm by the address that
  * they get. So the JVM's function stays where it is, and begins with a jump to ours. */
+#include "arch/machine.h"
 #include "hotspot/libjvm.h"
-#include "machine.h"
 #include "safe/reader.h"
 
 #include <errno.h>
@@ -41,6 +41,7 @@ static void write_jump_unseen(void *function)
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     sf_write_jump(function, (uintptr_t)surefoot_get_call_trace);
+    __builtin___clear_cache(function, (char *)function + SF_JUMP_BYTES);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

@@ -98,7 +98,6 @@ static const row rows[] = {
     NEED(SIZE, deoptimization.size, "vframeArray"),
     NEED(OFFSET, deoptimization.caller, "vframeArray::_caller"),
     NEED(OFFSET, deoptimization.count, "vframeArray::_frames"),
-    NEED(SIZE, deoptimization.frame_size, "frame"),
     NEED(SIZE, deoptimization.element_size, "vframeArrayElement"),
     NEED(OFFSET, deoptimization.method, "vframeArrayElement::_method"),
     NEED(OFFSET, deoptimization.bci, "vframeArrayElement::_bci"),
@@ -220,6 +219,8 @@ bool sf_has_member_layout(void)
 void sf_layout_assume(int jdk)
 {
     sf_vm.assumed.bcp_slot = (int16_t)sf_interpreter_bcp_slot(jdk);
+    sf_vm.assumed.caller_sp_register = (uint8_t)sf_caller_sp_register(jdk);
+    sf_vm.assumed.frame_fp = jdk < 19 ? 4 * SF_WORD : 5 * SF_WORD;
     sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
     sf_vm.assumed.original_number = (int16_t)(sf_vm.const_method.last_exported + sizeof(uint16_t));
     sf_vm.assumed.marks_unfinished = jdk >= 11;

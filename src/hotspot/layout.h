@@ -70,9 +70,11 @@ typedef struct {
         int16_t bcp_slot;
         int16_t original_number; /* in a ConstMethod: its number before any redefinition */
         int16_t stub_begin;      /* in a StubCodeDesc, after its link, its group and its name */
-        uint8_t number_bias;     /* added to each byte of a compressed number */
-        bool marks_unfinished;   /* an nmethod's state is negative while it is being built */
-        bool has_coarse_code;    /* some code may have debug records only at its safepoints */
+        int16_t frame_fp;        /* in the class `frame`; its unextended sp comes next */
+        uint8_t caller_sp_register;
+        uint8_t number_bias;   /* added to each byte of a compressed number */
+        bool marks_unfinished; /* an nmethod's state is negative while it is being built */
+        bool has_coarse_code;  /* some code may have debug records only at its safepoints */
     } assumed;
 
     struct {
@@ -94,7 +96,7 @@ typedef struct {
         int16_t length, array;
     } thread_list;
     struct {
-        int16_t size, caller, count, frame_size, element_size, method, bci;
+        int16_t size, caller, count, element_size, method, bci;
     } deoptimization;
     struct {
         uintptr_t base, shift;

@@ -8,7 +8,7 @@
 
 static struct {
     pthread_key_t key;
-    uint32_t key_slot;      /* where its value is, from the thread pointer; or 0 */
+    int32_t key_slot;       /* where its value is, from the thread pointer; or 0 */
     uint32_t env_offset;    /* each JavaThread contains its JNIEnv */
     uintptr_t jni_table;    /* the first word of every JNIEnv */
     uintptr_t plain_vtable; /* that of the threads that run a program's own code */
@@ -28,14 +28,14 @@ static sf_range read_stack(sf_reader *reader, uintptr_t thread)
 /* glibc keeps the first keys' values in the thread's own block, each after an odd serial number.
  * Reading there is faster than pthread_getspecific, which may also clear a value whose
  * pthread_setspecific it interrupts. */
-static uint32_t find_key_slot(uintptr_t value)
+static int32_t find_key_slot(uintptr_t value)
 {
 #ifdef __GLIBC__
     enum { KEYS_IN_BLOCK = 32, BLOCK_WORDS = 192 };
-    const uintptr_t *block = __builtin_thread_pointer();
+    const uintptr_t *block = (const uintptr_t *)pthread_self();
     for (uint32_t i = 1; threads.key < KEYS_IN_BLOCK && i < BLOCK_WORDS; i++)
         if (block[i] == value && block[i - 1] % 2)
-            return i * SF_WORD;
+            return (int32_t)((uintptr_t)&block[i] - sf_thread_pointer());
 #endif
     return 0;
 }
@@ -121,7 +121,7 @@ static void read_thread(sf_reader *reader, bool is_plain, sf_thread *thread)
 /* A thread frees its own Thread, and clears the key first. So the caller's can be read directly. */
 uintptr_t sf_current_thread_address(void)
 {
-    return threads.key_slot ? sf_word_at((uintptr_t)__builtin_thread_pointer() + threads.key_slot)
+    return threads.key_slot ? sf_word_at(sf_thread_pointer() + (uintptr_t)threads.key_slot)
                             : (uintptr_t)pthread_getspecific(threads.key);
 }
 
@@ -182,16 +182,16 @@ SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *th
 
 sf_deoptimization sf_deoptimization_read(sf_reader *reader, uintptr_t address)
 {
-    /* The array of elements is the last member. A `frame` has its pc in the second word, and ends
-     * with its fp and its sp as it was before any callee extended the frame. */
+    /* The array of elements is the last member. A `frame` has its pc in the second word. After its
+     * fp comes its sp as it was before any callee extended the frame. */
     uintptr_t caller = address + sf_vm.deoptimization.caller;
-    uintptr_t caller_end = caller + sf_vm.deoptimization.frame_size;
-    return (sf_deoptimization){
-        .elements = address + sf_vm.deoptimization.size - sf_vm.deoptimization.element_size,
-        .count = sf_read_int(reader, address + sf_vm.deoptimization.count),
-        .caller = {.pc = sf_read_word(reader, caller + SF_WORD),
-                   .sp = sf_read_word(reader, caller_end - SF_WORD),
-                   .fp = sf_read_word(reader, caller_end - SF_WORD - SF_WORD)}};
+    uintptr_t fp = caller + sf_vm.assumed.frame_fp;
+    return (sf_deoptimization){.elements = address + sf_vm.deoptimization.size -
+                                           sf_vm.deoptimization.element_size,
+                               .count = sf_read_int(reader, address + sf_vm.deoptimization.count),
+                               .caller = {.pc = sf_read_word(reader, caller + SF_WORD),
+                                          .sp = sf_read_word(reader, fp + SF_WORD),
+                                          .fp = sf_read_word(reader, fp)}};
 }
 
 uintptr_t sf_deoptimization_method(sf_reader *reader, const sf_deoptimization *deoptimization,

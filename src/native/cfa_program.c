@@ -1,5 +1,5 @@
-/* Runs call frame instructions. Of the table that they describe, only four columns are kept: the
- * frame address (CFA), which is the caller's sp, the return address, fp and the kept register. */
+/* Runs call frame instructions. Of the table that they describe, only a few columns are kept: the
+ * frame address (CFA), which is the caller's sp, the return address, fp and the kept registers. */
 #include "native/dwarf.h"
 #include "native/eh_frame.h"
 
@@ -29,6 +29,7 @@ enum {
     CFA_VAL_OFFSET = 0x14,
     CFA_VAL_OFFSET_SF = 0x15,
     CFA_VAL_EXPRESSION = 0x16,
+    CFA_NEGATE_RA_STATE = 0x2d, /* the return address is signed, or no longer */
     CFA_GNU_ARGS_SIZE = 0x2e,
     CFA_ADVANCE_LOC = 0x40, /* these three have an operand in their low six bits */
     CFA_OFFSET = 0x80,
@@ -52,7 +53,8 @@ static sf_place *column_of(const machine *m, sf_row *row, uint64_t column)
 {
     if (column == m->fde->return_column)
         return &row->rule.pc;
-    return column == SF_DWARF_FP ? &row->rule.fp : column == SF_DWARF_KEPT ? &row->kept : NULL;
+    unsigned reg = sf_register_from_dwarf(column), index = sf_kept_index(reg);
+    return reg == SF_FP ? &row->rule.fp : index < SF_KEPT_REGISTERS ? &row->kept[index] : NULL;
 }
 
 static void set_column(machine *m, uint64_t column, sf_place place)
@@ -133,6 +135,7 @@ static void execute(machine *m, sf_cursor *program, unsigned op)
     unsigned operand = op & 0x3f;
     switch (op > 0x3f ? op - operand : op) {
     case CFA_NOP:
+    case CFA_NEGATE_RA_STATE:
         break;
     case CFA_ADVANCE_LOC:
         m->location += operand * m->fde->code_unit;
@@ -199,8 +202,12 @@ static sf_place resolve(sf_place place, sf_place cfa)
 sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
 {
     machine m = {.fde = fde, .location = fde->function, .target = address};
-    m.row = m.initial = (sf_row){{sf_place_unknown(), sf_place_unknown(), sf_place_of(SF_FP)},
-                                 sf_place_of(SF_KEPT_REGISTER)};
+    /* Until the table says otherwise, a link register holds the return address. */
+    m.row.rule = (sf_rule){sf_place_of(sf_register_from_dwarf(fde->return_column)),
+                           sf_place_unknown(), sf_place_of(SF_FP)};
+    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
+        m.row.kept[i] = sf_place_of(sf_kept_register(i));
+    m.initial = m.row;
     if (!run(&m, &fde->shared_program))
         return SF_UNWIND_NOTHING;
     m.initial = m.row;
@@ -209,8 +216,9 @@ sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
     if (m.row.rule.pc.reg == UNDEFINED)
         return SF_UNWIND_OUTERMOST;
     sf_place cfa = m.row.rule.sp;
-    *row = (sf_row){{resolve(m.row.rule.pc, cfa), cfa, resolve(m.row.rule.fp, cfa)},
-                    resolve(m.row.kept, cfa)};
+    row->rule = (sf_rule){resolve(m.row.rule.pc, cfa), cfa, resolve(m.row.rule.fp, cfa)};
+    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
+        row->kept[i] = resolve(m.row.kept[i], cfa);
     bool usable = sf_place_is_known(row->rule.pc) && sf_place_is_known(cfa);
     return usable ? SF_UNWIND_CALLER : SF_UNWIND_NOTHING;
 }

@@ -118,7 +118,7 @@ static uintptr_t path_of(sf_reader *reader, uintptr_t map, const sf_module *modu
 {
     if (map == process.program)
         return (uintptr_t)process.program_path;
-    if (module->bias == process.vdso)
+    if (module->is_vdso)
         return (uintptr_t)SUREFOOT_VDSO;
     return sf_read_word(reader, map + offsetof(struct link_map, l_name));
 }
@@ -132,6 +132,7 @@ SF_RARE bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *mod
         read_segments(reader, map, address, module);
     if (module->code.size == 0)
         return false;
+    module->is_vdso = process.vdso && module->bias == process.vdso;
     module->path = path_of(reader, map, module);
     if (module->identity.size == 0)
         module->identity = (sf_range){module->path, sf_read_length(reader, module->path, PATH_MAX)};

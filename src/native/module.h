@@ -15,7 +15,8 @@ typedef struct {
     sf_range eh_frame_hdr;
     sf_range identity; /* its build id, or else the loader's copy of its path */
     uint32_t stamp;    /* sf_module_stamp of the identity */
-    bool permanent;    /* it cannot be unloaded */
+    bool is_vdso;
+    bool permanent; /* it cannot be unloaded */
 } sf_module;
 
 /* `libjvm` is any address in that library. Not signal-safe. */

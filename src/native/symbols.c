@@ -91,12 +91,13 @@ enum { PLT_ENTRY_SIZE = 16, LONGEST_PLT_NAME = 1024 };
 /* The address of the first of `count` entries, or 0 if the PLT has a layout that is not known. */
 static uint64_t first_plt_entry(const sf_elf *image, size_t count)
 {
-    if (image->header->e_machine != EM_X86_64)
+    bool is_arm = image->header->e_machine == EM_AARCH64;
+    if (image->header->e_machine != EM_X86_64 && !is_arm)
         return 0;
     /* With indirect branch tracking, calls go through a second table that has no header entry. */
     const Elf64_Shdr *second = sf_elf_section_named(image, ".plt.sec");
     const Elf64_Shdr *plt = second ? second : sf_elf_section_named(image, ".plt");
-    uint64_t header_size = second ? 0 : PLT_ENTRY_SIZE;
+    uint64_t header_size = second ? 0 : is_arm ? 2 * PLT_ENTRY_SIZE : PLT_ENTRY_SIZE;
     bool known = plt && plt->sh_size == header_size + count * PLT_ENTRY_SIZE;
     return known ? plt->sh_addr + header_size : 0;
 }

@@ -1,6 +1,6 @@
 #include "native/task.h"
 
-#include "machine.h"
+#include "arch/machine.h"
 #include "safe/hints.h"
 
 #include <fcntl.h>

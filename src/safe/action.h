@@ -3,7 +3,7 @@
 #ifndef SF_SAFE_ACTION_H
 #define SF_SAFE_ACTION_H
 
-#include "machine.h"
+#include "arch/machine.h"
 
 #include <signal.h>
 

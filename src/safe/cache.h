@@ -7,7 +7,7 @@
 #ifndef SF_SAFE_CACHE_H
 #define SF_SAFE_CACHE_H
 
-#include "machine.h"
+#include "arch/machine.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #include "safe/fault.h"
 
-#include "machine.h"
+#include "arch/machine.h"
 #include "safe/action.h"
 #include "safe/room.h"
 

@@ -7,7 +7,7 @@
 #ifndef SF_SAFE_READER_H
 #define SF_SAFE_READER_H
 
-#include "machine.h"
+#include "arch/machine.h"
 #include "safe/hints.h"
 #include "safe/range.h"
 

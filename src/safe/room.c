@@ -1,6 +1,6 @@
 #include "safe/room.h"
 
-#include "machine.h"
+#include "arch/machine.h"
 #include "safe/hints.h"
 
 #include <errno.h>

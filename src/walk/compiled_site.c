@@ -1,7 +1,7 @@
 /* Learns the sites of compiled Java code. */
 #include "arch/continuation_code.h"
+#include "arch/full_frame.h"
 #include "arch/lookahead.h"
-#include "frames.h"
 #include "hotspot/continuation.h"
 #include "hotspot/nmethod.h"
 #include "safe/hints.h"

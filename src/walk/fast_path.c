@@ -56,8 +56,8 @@ SF_INLINE bool take_compiled(position *at)
         (pending_site){(uint32_t)(pc - code), (uint32_t)(nmethod - code), view.stamp,
                        (uint16_t)at->count, (uint16_t)count};
     at->count += count;
-    at->frame =
-        (sf_anchor){word_at(at, sp + SF_RETURN_PC_SLOT), sp, word_at(at, sp + SF_SAVED_FP_SLOT)};
+    at->frame = (sf_anchor){sf_plain_pc(word_at(at, sp + SF_RETURN_PC_SLOT)), sp,
+                            word_at(at, sp + SF_SAVED_FP_SLOT)};
     return true;
 }
 
@@ -80,7 +80,7 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
                     !source->sees_redefinition || sp <= fp || sp >= at->stack_end || sp % SF_WORD))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
-    at->frame = (sf_anchor){word_at(at, fp + SF_INTERPRETER_RETURN_PC), sp,
+    at->frame = (sf_anchor){sf_plain_pc(word_at(at, fp + SF_INTERPRETER_RETURN_PC)), sp,
                             word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
     return true;
 }

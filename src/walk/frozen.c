@@ -70,7 +70,7 @@ static int report_chunk(sf_walker *w, const sf_chunk *chunk)
     frozen_frame at = {chunk->sp, chunk->sp};
     int result = chunk->sp < chunk->bottom ? SF_GO_ON : END_OF_CHUNK;
     while (result == SF_GO_ON) { /* each step raises sp */
-        w->pc = word_at(w, at.sp + SF_RETURN_PC_SLOT);
+        w->pc = sf_plain_pc(word_at(w, at.sp + SF_RETURN_PC_SLOT));
         result = sf_is_interpreter(w->pc) ? step_interpreted(w, chunk, &at)
                                           : step_compiled(w, chunk, &at);
     }

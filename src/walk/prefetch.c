@@ -41,7 +41,7 @@ SF_OWN_FRAME uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack
     uintptr_t at = from | SF_WORD;
     at -= at % SF_WORD;
     for (; at < end && count < MAX_CANDIDATES; at += 2 * SF_WORD) {
-        uintptr_t offset = *(const uintptr_t *)at - code.begin;
+        uintptr_t offset = sf_plain_pc(*(const uintptr_t *)at) - code.begin;
         candidates[count] = (uint32_t)offset;
         count += offset < code.size;
     }

@@ -2,8 +2,8 @@
 #include "walk/site.h"
 
 #include "arch/continuation_code.h"
+#include "arch/full_frame.h"
 #include "arch/lookahead.h"
-#include "frames.h"
 #include "hotspot/continuation.h"
 #include "native/eh_frame.h"
 #include "native/module.h"
@@ -22,16 +22,45 @@ bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *si
            code_before(&source->reader, pc) == site->code;
 }
 
+static int8_t slot_of(sf_place kept, unsigned reg, sf_place sp)
+{
+    int64_t words = ((int64_t)kept.offset - sp.offset) / SF_WORD;
+    if (sf_place_equal(kept, sf_place_of(reg)))
+        return SF_KEPT_UNCHANGED;
+    bool is_near = words < 0 && words >= INT8_MIN &&
+                   sf_place_equal(kept, sf_place_load(sf_place_plus(sp, words * SF_WORD)));
+    return (int8_t)(is_near ? words : SF_KEPT_LOST);
+}
+
 static void set_row(sf_site *site, const sf_row *row)
 {
     site->rule = row->rule;
-    sf_place sp = row->rule.sp;
-    int64_t slot = (int64_t)row->kept.offset - sp.offset;
-    if (sf_place_equal(row->kept, sf_place_of(SF_KEPT_REGISTER)))
-        site->kept_slot = SF_KEPT_UNCHANGED;
-    else if (slot < 0 && slot >= INT16_MIN &&
-             sf_place_equal(row->kept, sf_place_load(sf_place_plus(sp, slot))))
-        site->kept_slot = (int16_t)slot;
+    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
+        site->kept_slots[i] = slot_of(row->kept[i], sf_kept_register(i), row->rule.sp);
+}
+
+/* It may lie in no library. The thread may also have been interrupted in the middle of it. */
+static bool is_signal_return(sf_reader *reader, uintptr_t pc, sf_arrival arrival)
+{
+    enum { HALF = SF_WORD / 2 };
+    uint32_t faults = reader->faults;
+    bool is_there =
+        SF_SIGNAL_RETURN_CODE &&
+        (sf_read_word(reader, pc) == SF_SIGNAL_RETURN_CODE ||
+         (arrival == SF_INTERRUPTED && sf_read_word(reader, pc - HALF) == SF_SIGNAL_RETURN_CODE));
+    reader->faults = faults;
+    return is_there;
+}
+
+/* Hand-written assembly, such as the JVM's copy loops, often has no table. Nor may the vDSO, whose
+ * calls are known to return. */
+static bool looks_ahead_in_library(sf_reader *reader, const sf_module *module, uintptr_t pc,
+                                   sf_arrival arrival, sf_row *row)
+{
+    sf_code code = {.range = module->code,
+                    .kind = module->is_vdso ? SF_CODE_STUB : SF_CODE_LIBRARY};
+    return (arrival == SF_INTERRUPTED || module->is_vdso) &&
+           sf_look_ahead(reader, &code, pc, row) == SF_AHEAD_CALLER;
 }
 
 SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival,
@@ -45,23 +74,26 @@ SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival a
         return SUREFOOT_END_BAD_FRAME;
     uintptr_t inside = arrival == SF_RETURN ? pc - 1 : pc;
     sf_module module;
-    if (!sf_module_find(reader, inside, &module))
-        return SUREFOOT_END_UNKNOWN_CODE;
+    bool is_signal = is_signal_return(reader, pc, arrival);
+    if (!sf_module_find(reader, inside, &module)) {
+        site->kind = SF_SITE_SIGNAL;
+        site->validity = SF_VALID_ONCE;
+        return is_signal ? SF_GO_ON : SUREFOOT_END_UNKNOWN_CODE;
+    }
     sf_row row = {0};
-    site->kind = kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
+    site->kind = is_signal ? SF_SITE_SIGNAL
+                           : kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
     if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_RETURN && sf_is_program_entry(pc))
         site->kind = SF_SITE_C_OUTERMOST;
-    /* Hand-written assembly, such as the JVM's copy loops, often has no table. */
-    sf_code code = {.range = module.code, .kind = SF_CODE_LIBRARY};
-    if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_INTERRUPTED &&
-        sf_look_ahead(reader, &code, pc, &row) == SF_AHEAD_CALLER)
+    if (site->kind == SF_SITE_C_WITHOUT_RULE &&
+        looks_ahead_in_library(reader, &module, pc, arrival, &row))
         site->kind = SF_SITE_C;
     set_row(site, &row);
     site->stamp = module.stamp;
     if (!module.permanent) {
         site->validity = SF_VALID_WITH_MODULE;
         site->identity = module.identity.begin;
-        site->identity_size = (uint32_t)module.identity.size;
+        site->identity_size = (uint16_t)module.identity.size;
         site->code = code_before(reader, pc);
     }
     return SF_GO_ON;
@@ -76,18 +108,18 @@ SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arriv
                                     [SF_AHEAD_CALLER] = SF_SITE_STUB,
                                     [SF_AHEAD_METHOD_ENTRY] = SF_SITE_METHOD_ENTRY,
                                     [SF_AHEAD_INTERPRETER_FRAME] = SF_SITE_INTERPRETED};
-    sf_code code = {.range = sf_code_cache_of_vm.interpreter, .kind = SF_CODE_INTERPRETER};
+    sf_code code = {.range = sf_code_cache_of_vm.interpreter,
+                    .kind = SF_CODE_INTERPRETER,
+                    .caller_sp_register = sf_vm.assumed.caller_sp_register};
     sf_row row = {0};
     sf_ahead ahead = sf_look_ahead(reader, &code, pc, &row);
     if (ahead == SF_AHEAD_NOTHING)
         row.rule.fp = sf_place_of(SF_FP);
     site->kind = kinds[ahead];
     set_row(site, &row);
-    /* The interpreter calls Java by a push and a jump, and Java code does not keep the register. */
+    /* The interpreter calls Java by a jump, and Java code keeps no register. */
     if (site->kind == SF_SITE_INTERPRETED)
-        site->kept_slot = arrival == SF_INTERRUPTED || sf_follows_call(reader, pc)
-                              ? SF_KEPT_UNCHANGED
-                              : SF_KEPT_LOST;
+        sf_site_keeps_registers(site, arrival == SF_INTERRUPTED || sf_follows_call(reader, pc));
     return SF_GO_ON;
 }
 
@@ -114,6 +146,7 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
         return SUREFOOT_END_BAD_FRAME;
     sf_code code = {.range = blob->code,
                     .frame_size = blob->frame_size,
+                    .caller_sp_register = sf_vm.assumed.caller_sp_register,
                     .code_at = blob->frame_size ? plain_stub_at : NULL};
     code.kind = is_deoptimization          ? SF_CODE_DEOPTIMIZATION
                 : kind == SF_STUB_ADAPTERS ? SF_CODE_ADAPTERS

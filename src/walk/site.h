@@ -53,7 +53,7 @@ typedef enum {
 /* A site holds its first frames. The rest follow in further cache lines, called parts. */
 enum { SF_FRAMES_BESIDE_SIZE = 2, SF_FRAMES_BESIDE_RULE = 1, SF_FRAMES_IN_PART = 3 };
 
-/* A kept slot is an offset from the caller's sp, or one of these. */
+/* A kept slot is a negative number of words from the caller's sp, or one of these. */
 enum { SF_KEPT_LOST = 0, SF_KEPT_UNCHANGED = 1 };
 
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
     uint8_t validity; /* sf_validity */
     union {
         uint16_t java_frame_count;
-        int16_t kept_slot; /* C code and stubs: where the caller's SF_KEPT_REGISTER is */
+        uint16_t identity_size;
     };
     uint32_t owner;
     union {
@@ -76,7 +76,9 @@ typedef struct {
                 uint32_t anchor_offset;
                 struct {
                     uintptr_t identity;
-                    uint32_t identity_size, code;
+                    uint32_t code;
+                    /* C code and stubs: where the caller's kept registers are */
+                    int8_t kept_slots[SF_KEPT_REGISTERS];
                 };
             };
         };
@@ -85,6 +87,11 @@ typedef struct {
 } sf_site;
 
 _Static_assert(offsetof(sf_site, stamp) == sizeof(uint64_t[SF_PAYLOAD_WORDS]), "one cache line");
+
+static inline void sf_site_keeps_registers(sf_site *site, bool keeps)
+{
+    memset(site->kept_slots, keeps ? SF_KEPT_UNCHANGED : SF_KEPT_LOST, sizeof site->kept_slots);
+}
 
 /* Each of these returns SF_GO_ON, or why there is no site. The first is for SF_FULL_FRAME, and the
  * second for the other arrivals. */

@@ -39,21 +39,32 @@ static uintptr_t evaluate(sf_walker *w, sf_place place)
 
 static sf_anchor caller_by_rule(sf_walker *w, const sf_rule *rule)
 {
-    return (sf_anchor){evaluate(w, rule->pc), evaluate(w, rule->sp), evaluate(w, rule->fp)};
+    return (sf_anchor){sf_plain_pc(evaluate(w, rule->pc)), evaluate(w, rule->sp),
+                       evaluate(w, rule->fp)};
 }
 
-static uintptr_t find_kept_register(const sf_walker *w, const sf_site *site, uintptr_t caller_sp)
+static void follow_kept_registers(sf_walker *w, const sf_site *site, uintptr_t caller_sp)
 {
-    if (site->kept_slot == SF_KEPT_UNCHANGED)
-        return sf_register_address(w, SF_KEPT_REGISTER);
-    return site->kept_slot == SF_KEPT_LOST ? 0 : caller_sp + (uintptr_t)(intptr_t)site->kept_slot;
+    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++) {
+        intptr_t slot = site->kept_slots[i];
+        w->kept[i] = slot == SF_KEPT_UNCHANGED ? sf_register_address(w, sf_kept_register(i))
+                     : slot == SF_KEPT_LOST    ? 0
+                                               : caller_sp + (uintptr_t)slot * SF_WORD;
+    }
+}
+
+/* Where calls push nothing, code that keeps its return address in a register needs no frame. */
+static bool may_keep_sp(const sf_walker *w, const sf_site *site, sf_anchor caller)
+{
+    return w->arrival == SF_INTERRUPTED || (site->kind == SF_SITE_STUB && !site->rule.pc.loads &&
+                                            caller.sp == w->sp && caller.pc != w->pc);
 }
 
 static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
 {
     sf_anchor caller = caller_by_rule(w, &site->rule);
     if (arrival == SF_RETURN)
-        w->kept = find_kept_register(w, site, caller.sp);
+        follow_kept_registers(w, site, caller.sp);
     /* These two find their frames by fp, so for them it is enough that sp rises. */
     bool needs_no_sp =
         sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
@@ -61,7 +72,7 @@ static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
         return SUREFOOT_END_NO_UNWIND_RULE;
-    if (w->arrival != SF_INTERRUPTED && caller.sp <= w->sp)
+    if (caller.sp <= w->sp && !may_keep_sp(w, site, caller))
         return SUREFOOT_END_BAD_FRAME;
     return sf_move_to(w, caller, arrival);
 }
@@ -152,7 +163,7 @@ int sf_step_to_anchor(sf_walker *w)
     sf_anchor anchor = w->anchor;
     w->anchor.sp = 0;
     if (!anchor.pc)
-        anchor.pc = sf_stack_word(w, anchor.sp + SF_RETURN_PC_SLOT);
+        anchor.pc = sf_plain_pc(sf_stack_word(w, anchor.sp + SF_RETURN_PC_SLOT));
     w->noted_sp = anchor.sp;
     return sf_move_to(w, anchor, SF_FULL_FRAME);
 }
@@ -314,7 +325,7 @@ static int step_unusual(sf_walker *w, sf_site *site)
     case SF_SITE_HANDLER:
         return restore_original_pc(w, site);
     case SF_SITE_INTERPRETED:
-        w->kept = find_kept_register(w, site, 0);
+        follow_kept_registers(w, site, 0);
         return sf_step_interpreted(w, evaluate(w, site->rule.fp));
     case SF_SITE_CALL_STUB:
     case SF_SITE_UPCALL_STUB:
@@ -338,7 +349,8 @@ static int step_unusual(sf_walker *w, sf_site *site)
 /* A call through a null pointer has left its return address. A jump or a return there has not. */
 SF_RARE static int step_in_unknown_code(sf_walker *w, surefoot_end reason)
 {
-    sf_site site = {.rule = sf_entry_rule(), .kept_slot = SF_KEPT_UNCHANGED};
+    sf_site site = {.rule = sf_entry_rule()};
+    sf_site_keeps_registers(&site, true);
     if (w->arrival != SF_INTERRUPTED || w->pc >= SF_NULL_PAGE ||
         !sf_follows_call(&w->source.reader, evaluate(w, site.rule.pc)))
         return sf_cross_gap(w, reason);

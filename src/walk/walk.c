@@ -42,8 +42,7 @@ static uintptr_t lowest_plain_load(const sf_walker *w, const void *ucontext)
     if (sf_range_has(own, (uintptr_t)w) || !ucontext)
         return (uintptr_t)w;
     uintptr_t sp = context_word(ucontext, SF_CONTEXT_SP);
-    bool is_mapped =
-        sf_is_above_guard(own, sp) && sf_range_has(own, (uintptr_t)__builtin_thread_pointer());
+    bool is_mapped = sf_is_above_guard(own, sp) && sf_range_has(own, sf_thread_pointer());
     return is_mapped ? sp - SF_RED_ZONE : 0;
 }
 

@@ -1,7 +1,7 @@
 /* The state of one walk, shared by the files that take its steps.
  *
  * The walker stands at one frame: a pc, an sp and an fp. A step reports that frame and moves to its
- * caller. Except just after an interruption, every step raises sp. */
+ * caller. Every step raises sp, unless the return address was still in a register. */
 #ifndef SF_WALK_WALKER_H
 #define SF_WALK_WALKER_H
 
@@ -15,7 +15,7 @@ typedef struct {
     uintptr_t context; /* while the arrival is SF_INTERRUPTED: a ucontext_t with every register */
     uintptr_t given_context, next_context; /* the caller's, and the first one found on the stack */
 
-    uintptr_t kept; /* while it is SF_RETURN: where the value of SF_KEPT_REGISTER is, or 0 */
+    uintptr_t kept[SF_KEPT_REGISTERS]; /* while it is SF_RETURN: where their values are, or 0 */
 
     surefoot_frame *first, *next, *end; /* the last two are the room that is left */
     unsigned options;
@@ -84,7 +84,7 @@ SF_INLINE uintptr_t sf_stack_word(sf_walker *walker, uintptr_t address)
 /* The caller of a frame of full size, given its sp. */
 SF_INLINE sf_anchor sf_caller_at(sf_walker *walker, uintptr_t sp)
 {
-    return (sf_anchor){.pc = sf_stack_word(walker, sp + SF_RETURN_PC_SLOT),
+    return (sf_anchor){.pc = sf_plain_pc(sf_stack_word(walker, sp + SF_RETURN_PC_SLOT)),
                        .sp = sp,
                        .fp = sf_stack_word(walker, sp + SF_SAVED_FP_SLOT)};
 }
@@ -94,7 +94,8 @@ static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned re
 {
     if (walker->arrival == SF_INTERRUPTED && reg < SF_REGISTERS)
         return walker->context + sf_context_offset(reg);
-    return walker->arrival == SF_RETURN && reg == SF_KEPT_REGISTER ? walker->kept : 0;
+    unsigned index = sf_kept_index(reg);
+    return walker->arrival == SF_RETURN && index < SF_KEPT_REGISTERS ? walker->kept[index] : 0;
 }
 
 /* 0 if it is not known. */

@@ -78,5 +78,5 @@ uint64_t fuzz_check_row(uint64_t hash, const sf_row *row)
     hash = fuzz_check_place(hash, row->rule.pc);
     hash = fuzz_check_place(hash, row->rule.sp);
     hash = fuzz_check_place(hash, row->rule.fp);
-    return fuzz_check_place(hash, row->kept);
+    return fuzz_check_place(hash, row->kept[0]);
 }

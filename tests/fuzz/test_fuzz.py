@@ -10,7 +10,7 @@ RUNS = {
     "elf": (60_000, {"elf_file.c": 0.3, "symbols.c": 0.45}),
     "eh_frame": (200_000, {"eh_frame.c": 0.45, "cfa_program.c": 0.45, "dwarf.c": 0.5}),
     "scopes": (150_000, {"nmethod.c": 0.45, "method.c": 0.45}),
-    "lookahead": (10_000, {"lookahead.c": 0.45, "decode.c": 0.45, "symbolic.c": 0.45}),
+    "lookahead": (10_000, {"lookahead.c": 0.45, "decode.c": 0.45, "effects.c": 0.45}),
     "jfr": (
         8_000,
         {"reader.c": 0.45, "catalog.c": 0.4, "values.c": 0.35, "resolve.c": 0.35}

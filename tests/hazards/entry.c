@@ -1,7 +1,7 @@
 /* The way in, and what all scenarios share. */
 #include "hazards.h"
 
-#include "machine.h"
+#include "arch/machine.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -8,11 +8,13 @@ target_compile_options(probe PRIVATE -fomit-frame-pointer -fno-optimize-sibling-
 
 add_library(refusal MODULE refusal.c)
 target_link_libraries(refusal PRIVATE surefoot ${CMAKE_DL_LIBS})
+target_include_directories(refusal PRIVATE ${PROJECT_SOURCE_DIR}/bench/harness)
 
 function(add_plugin name frame_bytes build_id)
   add_library(${name} MODULE plugin.c)
   target_link_libraries(${name} PRIVATE jni_headers)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include
+                                              ${PROJECT_SOURCE_DIR}/bench/harness)
   target_compile_definitions(${name} PRIVATE FRAME_BYTES=${frame_bytes})
   target_compile_options(${name} PRIVATE -fomit-frame-pointer -fno-optimize-sibling-calls ${ARGN})
   target_link_options(${name} PRIVATE LINKER:--build-id=${build_id})

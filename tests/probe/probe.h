@@ -4,6 +4,8 @@
 #ifndef PROBE_H
 #define PROBE_H
 
+#include "registers.h"
+
 #include <jvmti.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,9 +19,6 @@
 
 /* Prints a count for Outcome.counters in tests/probing.py. */
 #define REPORT(counter) (printf(#counter "=%ld\n", (long)(counter)), fflush(stdout))
-
-/* Leaves no frame pointer to follow, nor one that is left over from a caller. */
-#define SPOIL_FRAME_POINTER() __asm__ volatile("mov $0x1230, %%rbp" ::: "rbp", "memory")
 
 enum { MAX_FRAMES = 8192, NAMES_SIZE = 1024 };
 

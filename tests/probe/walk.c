@@ -106,7 +106,7 @@ static void walk_with_bad_method(Walk *walk, ucontext_t *context)
 {
     const uintptr_t garbage = 0x7bad00001230;
     uintptr_t method = *(uintptr_t *)probe_victim; /* a jmethodID points at its Method* */
-    uintptr_t sp = context->uc_mcontext.gregs[REG_RSP];
+    uintptr_t sp = registers_of(context)[REGISTER_SP];
     replace_on_stack(sp, method, garbage);
     walk_watched(walk, context);
     replace_on_stack(sp, garbage, method);
@@ -116,14 +116,15 @@ static void walk_from_copy(Walk *walk, const ucontext_t *context)
 {
     unsigned twists = walk->request.twists;
     ucontext_t copy = *context;
-    greg_t *registers = copy.uc_mcontext.gregs;
+    Register *registers = registers_of(&copy);
     if (twists & BAD_SP)
-        registers[REG_RSP] = UNMAPPED;
+        registers[REGISTER_SP] = UNMAPPED;
     if (twists & BAD_PC)
-        registers[REG_RIP] = registers[REG_RBP] = UNMAPPED;
+        registers[REGISTER_PC] = registers[REGISTER_FP] = UNMAPPED;
     mcontext_t before = copy.uc_mcontext;
     (twists & BAD_METHOD ? walk_with_bad_method : walk_watched)(walk, &copy);
-    walk->kept_context = !memcmp(before.gregs, registers, sizeof before.gregs);
+    walk->kept_context =
+        !memcmp(&before.REGISTERS_IN_CONTEXT, registers, REGISTER_COUNT * sizeof *registers);
 }
 
 void probe_walk(Walk *walk, const void *context)

@@ -2,11 +2,12 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB unit_tests CONFIGURE_DEPENDS *_test.c)
+file(GLOB unit_tests CONFIGURE_DEPENDS *_test.c ${CMAKE_SYSTEM_PROCESSOR}/*_test.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE surefoot_static walker_internals ${CMOCKA_LIBRARY})
+  target_include_directories(${name} PRIVATE .)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
@@ -18,5 +19,7 @@ target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
 target_sources(top_columns_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top_columns.c)
 
-find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-target_link_libraries(decode_test PRIVATE ${ZYDIS_LIBRARY})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+  target_link_libraries(decode_test PRIVATE ${ZYDIS_LIBRARY})
+endif()

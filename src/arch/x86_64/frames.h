@@ -8,22 +8,6 @@
 /* Bytes from the caller's sp, for any frame of full size. */
 enum { SF_RETURN_PC_SLOT = -1 * SF_WORD, SF_SAVED_FP_SLOT = -2 * SF_WORD };
 
-static inline sf_rule sf_full_frame_rule(uint32_t frame_size)
-{
-    sf_place sp = sf_place_plus(sf_place_of(SF_SP), frame_size);
-    return (sf_rule){.pc = sf_place_load(sf_place_plus(sp, SF_RETURN_PC_SLOT)),
-                     .sp = sp,
-                     .fp = sf_place_load(sf_place_plus(sp, SF_SAVED_FP_SLOT))};
-}
-
-/* For a frame that keeps its caller's fp at its own. */
-static inline sf_rule sf_linked_frame_rule(void)
-{
-    sf_place fp = sf_place_of(SF_FP);
-    return (sf_rule){sf_place_load(sf_place_plus(fp, SF_WORD)), sf_place_plus(fp, 2L * SF_WORD),
-                     sf_place_load(fp)};
-}
-
 /* At the first instruction of any function. */
 static inline sf_rule sf_entry_rule(void)
 {
@@ -46,18 +30,27 @@ static inline int sf_interpreter_bcp_slot(int jdk)
     return (jdk < 9 ? -7 : -8) * SF_WORD;
 }
 
+/* On entry to the interpreter. */
+static inline unsigned sf_caller_sp_register(int jdk)
+{
+    (void)jdk;
+    return SF_R13;
+}
+
 /* Bytes from fp to the JavaCallWrapper pointer, in the frame of the stub that calls Java from C. */
 enum { SF_ENTRY_CALL_WRAPPER = -6 * SF_WORD };
 
 /* C1's handler is this long, and the last instruction of C2's starts within it. */
 enum { SF_DEOPT_HANDLER_BYTES = 14 };
 
+enum { SF_SHORTEST_BRANCH = 2 };
+
 enum {
+    SF_RESULT_REGISTER = SF_RAX,
     SF_THREAD_REGISTER = SF_R15,
-    SF_BCP_REGISTER = SF_KEPT_REGISTER,
+    SF_BCP_REGISTER = SF_R13,
     SF_THROWING_PC_REGISTER = SF_RDX, /* on entry to an exception handler */
     SF_METHOD_REGISTER = SF_RBX,      /* on entry to the interpreter */
-    SF_CALLER_SP_REGISTER = SF_R13,   /* likewise */
 };
 
 /* Generational ZGC keeps a colour in a reference's low 16 bits. One of bits 12 to 15 is set, and

@@ -1,4 +1,4 @@
-/* The one instruction that is allowed to fault. See machine.h. */
+/* The one instruction that is allowed to fault. See arch/machine.h. */
     .text
     .globl sf_guarded_load, sf_guarded_fault, sf_guarded_recovery
     .hidden sf_guarded_load, sf_guarded_fault, sf_guarded_recovery

@@ -1,12 +1,6 @@
-/* The CPU as the kernel presents it: registers, signal contexts and system calls. This header
- * depends on nothing, so every layer may use it. */
-#ifndef SF_ARCH_MACHINE_H
-#define SF_ARCH_MACHINE_H
-
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/syscall.h>
-#include <ucontext.h>
+/* x86-64's part of arch/machine.h, and only for that to include. */
+#ifndef SF_ARCH_CPU_H
+#define SF_ARCH_CPU_H
 
 /* In the order of the instruction encoding. */
 enum {
@@ -31,13 +25,17 @@ enum {
     SF_FP = SF_RBP,
 };
 
-enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_ADDRESS_BITS = 48 };
+/* The callee-saved registers, fp apart, that a walk follows from frame to frame. HotSpot's
+ * interpreter keeps its bytecode pointer in r13 across calls of C code. */
+enum { SF_KEPT_REGISTERS = 1 };
 
-/* The one callee-saved register, fp apart, that a walk follows from frame to frame. HotSpot's
- * interpreter keeps its bytecode pointer there across calls of C code. */
-enum { SF_KEPT_REGISTER = SF_R13 };
+static inline unsigned sf_kept_register(unsigned index)
+{
+    (void)index;
+    return SF_R13;
+}
 
-enum { SF_DWARF_FP = 6, SF_DWARF_KEPT = 13, SF_DWARF_PC = 16 };
+enum { SF_DWARF_PC = 16 };
 enum { SF_PERF_SP = 7, SF_PERF_PC = 8 }; /* as perf_event_open() numbers them */
 
 /* Returns SF_REGISTERS for any but the general registers. */
@@ -63,7 +61,10 @@ static inline size_t sf_context_offset(unsigned reg)
     return SF_CONTEXT_SLOT(slots[reg]);
 }
 
-/* The context that the kernel saved, given sp in the trampoline that a handler returns to. */
+/* The code that a signal handler returns to, where it has no unwind table. Here it has. */
+#define SF_SIGNAL_RETURN_CODE 0
+
+/* The context that the kernel saved, given sp in that code. */
 static inline uintptr_t sf_signal_context(uintptr_t sp)
 {
     return sp;
@@ -77,6 +78,12 @@ static inline uintptr_t sf_signal_info(uintptr_t context)
 
 /* Below sp, where a function may keep data and a signal frame may not go. */
 enum { SF_RED_ZONE = 128 };
+
+/* A saved return address without its signature, of which this CPU makes none. */
+static inline uintptr_t sf_plain_pc(uintptr_t saved)
+{
+    return saved;
+}
 
 /* Returns -errno on failure. Unlike libc's wrapper it leaves errno alone. */
 static inline long sf_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -103,11 +110,6 @@ static inline long sf_replace_signal_stack(const stack_t *stack)
     return result;
 }
 
-static inline int32_t sf_own_tid(void)
-{
-    return (int32_t)sf_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0);
-}
-
 static inline uintptr_t sf_own_sp(void)
 {
     uintptr_t sp;
@@ -115,15 +117,15 @@ static inline uintptr_t sf_own_sp(void)
     return sp;
 }
 
+/* An address within libc's block of the calling thread, or just past it. */
+static inline uintptr_t sf_thread_pointer(void)
+{
+    return (uintptr_t)__builtin_thread_pointer();
+}
+
 static inline void sf_prefetch(uintptr_t address)
 {
     __asm__ volatile("prefetcht0 (%0)" : : "r"(address));
-}
-
-static inline void sf_prefetch_range(uintptr_t from, size_t size)
-{
-    for (size_t done = 0; done < size; done += SF_CACHE_LINE)
-        sf_prefetch(from + done);
 }
 
 enum { SF_JUMP_BYTES = 16 };
@@ -135,15 +137,5 @@ static inline void sf_write_jump(uint8_t code[SF_JUMP_BYTES], uintptr_t target)
     __builtin_memcpy(code + 6, &target, sizeof target);
     __builtin_memcpy(code + 14, "\xff\xe0", 2); /* jmp rax */
 }
-
-typedef struct {
-    uint64_t value;
-    uint64_t loaded; /* 0 after a fault */
-} sf_loaded_word;
-
-__attribute__((visibility("hidden"))) sf_loaded_word sf_guarded_load(uintptr_t address);
-
-/* The exception table has one row: a fault at the first label resumes at the second. */
-extern __attribute__((visibility("hidden"))) const char sf_guarded_fault[], sf_guarded_recovery[];
 
 #endif

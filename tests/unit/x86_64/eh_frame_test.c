@@ -53,7 +53,7 @@ static void each_row(void **state)
     check(rows, sf_place_plus(SP, 8), FP);
     check(rows + 1, sf_place_plus(SP, 16), AT(SP, 0));
     check(rows + 2, sf_place_plus(FP, 16), AT(FP, 0));
-    assert_true(sf_place_equal(row.kept, AT(FP, -8)));
+    assert_true(sf_place_equal(row.kept[0], AT(FP, -8)));
     check(rows + 3, sf_place_plus(SP, 8), FP);
     check(rows + 4, sf_place_plus(FP, 16), AT(FP, 0));
     check(rows + 5, AT(FP, -8), AT(FP, 0));

@@ -1,13 +1,12 @@
 /* Registers and stack slots as they will be, in terms of the registers and memory of now.
  *
- * Only what can carry a pc, an sp or an fp is followed: 64-bit moves, pushes, pops and additions of
- * constants. Correct code never passes those three through other arithmetic, so it does no harm
- * that most instructions are ignored. */
+ * Only what can carry a pc, an sp or an fp is followed. Correct code never passes those three
+ * through other arithmetic than the addition of constants, so it does no harm that a CPU's
+ * effects.c ignores most instructions. */
 #ifndef SF_ARCH_SYMBOLIC_H
 #define SF_ARCH_SYMBOLIC_H
 
 #include "arch/rule.h"
-#include "decode.h"
 
 /* Enough for code that saves every register. Later stores are dropped: the early ones matter. */
 enum { SF_MAX_STORES = 24 };
@@ -22,14 +21,13 @@ typedef struct {
 
 void sf_symbolic_start(sf_symbolic *state);
 
-/* Applies an instruction that is no jump, call or return. */
-void sf_symbolic_apply(sf_symbolic *state, const sf_instruction *instruction);
-
 /* Leaves `value` alone and returns false if nothing was stored at `address`. */
 bool sf_symbolic_find_store(const sf_symbolic *state, sf_place address, sf_place *value);
 
 sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address);
-void sf_symbolic_push(sf_symbolic *state, sf_place value);
-sf_place sf_symbolic_pop(sf_symbolic *state);
+void sf_symbolic_store(sf_symbolic *state, sf_place address, sf_place value);
+
+/* Frees the slot of a store that will not be read again. */
+void sf_symbolic_drop(sf_symbolic *state, sf_place address);
 
 #endif

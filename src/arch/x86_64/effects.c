@@ -1,63 +1,16 @@
-#include "symbolic.h"
-
-void sf_symbolic_start(sf_symbolic *state)
-{
-    for (unsigned reg = 0; reg < SF_REGISTERS; reg++)
-        state->regs[reg] = sf_place_of(reg);
-    state->store_count = 0;
-}
-
-static unsigned find_store(const sf_symbolic *state, sf_place address)
-{
-    unsigned i = 0;
-    while (i < state->store_count && !sf_place_equal(state->stores[i].address, address))
-        i++;
-    return i;
-}
-
-bool sf_symbolic_find_store(const sf_symbolic *state, sf_place address, sf_place *value)
-{
-    unsigned i = find_store(state, address);
-    if (i < state->store_count)
-        *value = state->stores[i].value;
-    return i < state->store_count;
-}
-
-sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
-{
-    bool not_written_yet = address.reg == SF_RSP && address.loads == 0 && address.offset < 0;
-    sf_place value = not_written_yet ? sf_place_unknown() : sf_place_load(address);
-    sf_symbolic_find_store(state, address, &value);
-    return value;
-}
-
-/* A store of an unknown value is left out. Stubs overwrite their return address with that of an
- * exception handler or of the next instruction, and the old one names the same frame. */
-static void store(sf_symbolic *state, sf_place address, sf_place value)
-{
-    if (!sf_place_is_known(address) || !sf_place_is_known(value))
-        return;
-    unsigned i = find_store(state, address);
-    if (i == SF_MAX_STORES)
-        return;
-    state->stores[i].address = address;
-    state->stores[i].value = value;
-    state->store_count += i == state->store_count;
-}
+#include "effects.h"
 
 void sf_symbolic_push(sf_symbolic *state, sf_place value)
 {
     state->regs[SF_RSP] = sf_place_plus(state->regs[SF_RSP], -SF_WORD);
-    store(state, state->regs[SF_RSP], value);
+    sf_symbolic_store(state, state->regs[SF_RSP], value);
 }
 
 sf_place sf_symbolic_pop(sf_symbolic *state)
 {
     sf_place top = state->regs[SF_RSP];
     sf_place value = sf_symbolic_load(state, top);
-    unsigned i = find_store(state, top);
-    if (i < state->store_count)
-        state->stores[i] = state->stores[--state->store_count];
+    sf_symbolic_drop(state, top);
     state->regs[SF_RSP] = sf_place_plus(top, SF_WORD);
     return value;
 }
@@ -81,7 +34,7 @@ static void set_operand(sf_symbolic *state, const sf_instruction *in, sf_place v
     if (!in->memory)
         state->regs[in->base] = value;
     else if (on_stack_or_thread)
-        store(state, operand_address(state, in), value);
+        sf_symbolic_store(state, operand_address(state, in), value);
 }
 
 static sf_place if_wide(const sf_instruction *in, sf_place value)
