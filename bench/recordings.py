@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jdk", type=int, default=21)
     parser.add_argument("--megabytes", nargs="+", type=int, default=[12, 120], help="of a file")
-    parser.add_argument("--format", nargs="+", default=["html", "collapsed"])
+    parser.add_argument("--format", nargs="+", default=["html", "collapsed", "pb.gz"])
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--folder", type=Path, help="keeps the recordings for the next run")
     args = parser.parse_args()

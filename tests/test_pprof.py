@@ -1,6 +1,7 @@
 """Our pprof files, as `go tool pprof` reads them."""
 
 import os
+import random
 import re
 import shutil
 from collections import Counter
@@ -85,6 +86,24 @@ def test_collapsed_text_has_only_counts(tmp_path):
     (tmp_path / "in.collapsed").write_text("a;b 3\na;c<int> 4\n")
     output = convert(tmp_path / "in.collapsed", tmp_path / "out.pb.gz")
     assert top(output) == {"a": (0, 7), "b": (3, 3), "c<int>": (4, 4)}
+
+
+def test_stacks_that_share_outer_frames_keep_their_own_locations(tmp_path):
+    draw = random.Random(1)
+    words = ["a.A.f_[j]", "a.A.g_[i]", "a.A.h_[i]"]
+    stacks = {("a.A.main_[j]", *draw.choices(words, k=draw.randint(0, 6))) for _ in range(300)}
+    lines = sorted(";".join(stack) + " 1\n" for stack in stacks)
+    draw.shuffle(lines)
+    (tmp_path / "in.collapsed").write_text("".join(lines))
+    traces = pprof(convert(tmp_path / "in.collapsed", tmp_path / "out.pprof"), "-traces")
+    read = [
+        tuple(
+            f"{name}_[{'i' if inline else 'j'}]"
+            for name, inline in re.findall(r"(a\.A\.\w+)( \(inline\))?", trace)[::-1]
+        )
+        for trace in traces.split("-----------+")[1:-1]
+    ]
+    assert sorted(read) == sorted(stacks)
 
 
 def test_agent_writes_it(classes, tmp_path):

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/order.h"
 #include "report/pprof_wire.h"
 #include "report/text.h"
 
@@ -34,6 +35,12 @@ struct known {
     const uint64_t *key;
 };
 
+/* A location of the latest stack. */
+struct step {
+    size_t end;  /* the depth of its innermost frame */
+    size_t size; /* of its id and those of the outer ones, encoded */
+};
+
 struct job {
     struct wire wire;
     htab_t strings, functions, locations; /* of struct known */
@@ -43,8 +50,12 @@ struct job {
     const struct profile *profile;
     size_t first_value;
     uint64_t *frame_functions; /* by frame; 0 if it is not yet known */
-    uint64_t *ids, *lines;     /* of the latest stack */
-    size_t id_count;
+    uint64_t *lines;
+
+    /* Of the latest stack */
+    struct step *steps; /* outermost first, after one of zeros */
+    size_t step_count;
+    uint8_t *ids_end; /* its ids come innermost first, so they grow from here to the front */
 };
 
 static hashval_t hash_known(const void *member)
@@ -140,19 +151,34 @@ static uint64_t location_id(struct job *job, const uint64_t *lines, size_t words
     return known ? known->id : 0;
 }
 
-/* Locations and their lines both come innermost first. */
-static void find_locations(struct job *job, const struct profile_stack *stack)
+static bool begins_location(const struct profile_frame **frames, size_t at)
 {
-    const struct profile_frame **frames = profile_frames_of(job->profile, stack, 0);
-    job->id_count = 0;
-    for (size_t i = stack->depth, words = 0; i-- > 0;) {
+    return frames[at]->details.kind != JFR_INLINED || frames[at - 1]->marks_incomplete;
+}
+
+/* A location's lines come innermost first. */
+static void add_step(struct job *job, const struct profile_frame **frames, size_t end)
+{
+    struct step *last = &job->steps[job->step_count++];
+    size_t words = 0;
+    for (size_t i = end; i-- > last->end;) {
         job->lines[words++] = function_id(job, frames[i]);
         job->lines[words++] = frames[i]->details.line;
-        if (frames[i]->details.kind != JFR_INLINED || i == 0 || frames[i - 1]->marks_incomplete) {
-            job->ids[job->id_count++] = location_id(job, job->lines, words);
-            words = 0;
-        }
     }
+    uint64_t id = location_id(job, job->lines, words);
+    last[1] = (struct step){end, last->size + wire_pack_before(job->ids_end - last->size, id)};
+}
+
+/* Keeps the locations of the stack before, but for one into which other frames may be inlined. */
+static void find_locations(struct job *job, const struct ordered_stack *next)
+{
+    const struct profile_frame **frames =
+        profile_frames_of(job->profile, next->stack, next->shared);
+    while (job->step_count > 0 && job->steps[job->step_count].end >= next->shared)
+        job->step_count--;
+    for (size_t end = job->steps[job->step_count].end + 1; end <= next->stack->depth; end++)
+        if (end == next->stack->depth || begins_location(frames, end))
+            add_step(job, frames, end);
 }
 
 /* Of the latest stack. `run` gives the labels, and may be NULL. */
@@ -161,7 +187,8 @@ static void put_sample(struct job *job, uint64_t samples, const struct run *run)
     uint64_t values[2 * JFR_EVENT_COUNT] = {0};
     values[job->first_value] = samples;
     values[job->first_value + 1] = samples * job->profile->facts.interval_ns;
-    struct wire_field fields[4] = {{SAMPLE_LOCATIONS, .numbers = job->ids, .count = job->id_count},
+    size_t size = job->steps[job->step_count].size;
+    struct wire_field fields[4] = {{SAMPLE_LOCATIONS, .bytes = job->ids_end - size, .count = size},
                                    {SAMPLE_VALUES, .numbers = values, .count = job->value_count}};
     bool has_state = run && job->profile->event == JFR_WALL;
     const char *labels[2][2] = {{"thread", run ? job->profile->threads[run->thread]->name : NULL},
@@ -190,22 +217,24 @@ static void put_runs(struct job *job, struct run_range range)
     }
 }
 
+/* In the order of the call tree, neighbours share most of their ids, and so compress well. */
 static void put_stacks(struct job *job)
 {
     const struct profile *profile = job->profile;
     size_t count = profile_stack_count(profile);
+    struct ordered_stack *order = checked(job, order_by_frame(profile));
     struct run_groups groups;
     runs_group(&profile->runs, count, profile_thread_count(profile), &groups);
-    for (size_t i = 0; checked(job, groups.firsts) && i < count && !job->wire.error; i++) {
-        if (!profile->stacks[i].samples)
-            continue;
-        find_locations(job, &profile->stacks[i]);
+    for (size_t i = 0; order && checked(job, groups.firsts) && i < count && !job->wire.error; i++) {
+        order_fetch_ahead(profile, order, i);
+        find_locations(job, &order[i]);
         if (profile->runs.count)
-            put_runs(job, runs_of(&groups, i));
+            put_runs(job, runs_of(&groups, profile_index_of(profile, order[i].stack)));
         else
-            put_sample(job, profile->stacks[i].samples, NULL);
+            put_sample(job, order[i].stack->samples, NULL);
     }
     run_groups_clear(&groups);
+    free(order);
 }
 
 static void put_samples(struct job *job, const struct profile *profile)
@@ -215,14 +244,19 @@ static void put_samples(struct job *job, const struct profile *profile)
         depth = profile->stacks[i].depth > depth ? profile->stacks[i].depth : depth;
     job->profile = profile;
     job->frame_functions = checked(job, calloc(profile_frame_count(profile) + 1, sizeof(uint64_t)));
-    job->ids = checked(job, calloc(depth, sizeof *job->ids));
     job->lines = checked(job, calloc(depth, WORDS_IN_LINE * sizeof *job->lines));
-    if (job->frame_functions && job->ids && job->lines)
+    job->steps = checked(job, calloc(depth + 1, sizeof *job->steps));
+    job->step_count = 0;
+    uint8_t *ids = checked(job, calloc(depth, WIRE_LONGEST_NUMBER));
+    if (job->frame_functions && job->lines && job->steps && ids) {
+        job->ids_end = ids + depth * WIRE_LONGEST_NUMBER;
         put_stacks(job);
+    }
     job->first_value += profile->facts.interval_ns ? 2 : 1;
     free(job->frame_functions);
-    free(job->ids);
     free(job->lines);
+    free(job->steps);
+    free(ids);
 }
 
 static void put_type(struct job *job, uint32_t tag, const char *name, const char *unit)

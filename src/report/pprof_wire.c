@@ -15,7 +15,7 @@ static bool write_compressed(pb_ostream_t *stream, const pb_byte_t *bytes, size_
 bool wire_open(struct wire *wire, int fd)
 {
     int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    gzFile file = gzdopen(copy, "w");
+    gzFile file = gzdopen(copy, "w3"); /* the default takes far longer, to save a tenth */
     if (!file && copy >= 0)
         close(copy);
     *wire = (struct wire){
@@ -50,6 +50,12 @@ static bool encode_number(pb_ostream_t *out, const struct wire_field *field)
     return pb_encode_tag(out, PB_WT_VARINT, field->tag) && pb_encode_varint(out, field->number);
 }
 
+static bool encode_bytes(pb_ostream_t *out, const struct wire_field *field)
+{
+    return pb_encode_tag(out, PB_WT_STRING, field->tag) &&
+           pb_encode_string(out, field->bytes, field->count);
+}
+
 static bool encode_packed(pb_ostream_t *out, const struct wire_field *field)
 {
     bool ok = true;
@@ -65,6 +71,7 @@ static bool encode_fields(pb_ostream_t *out, const struct wire_field *message)
         const struct wire_field *field = &message->fields[i];
         ok = field->fields    ? encode_with_size(out, field, encode_fields)
              : field->numbers ? encode_with_size(out, field, encode_packed)
+             : field->bytes   ? encode_bytes(out, field)
                               : encode_number(out, field);
     }
     return ok;
@@ -83,9 +90,18 @@ void wire_put_message(struct wire *wire, uint32_t tag, const struct wire_field *
     note(wire, !wire->error && encode_with_size(&wire->stream, &message, encode_fields));
 }
 
+size_t wire_pack_before(uint8_t *end, uint64_t number)
+{
+    uint8_t bytes[WIRE_LONGEST_NUMBER];
+    pb_ostream_t out = pb_ostream_from_buffer(bytes, sizeof bytes);
+    pb_encode_varint(&out, number);
+    memcpy(end - out.bytes_written, bytes, out.bytes_written);
+    return out.bytes_written;
+}
+
 uint64_t wire_put_string(struct wire *wire, uint32_t tag, const char *text)
 {
-    note(wire, !wire->error && pb_encode_tag(&wire->stream, PB_WT_STRING, tag) &&
-                   pb_encode_string(&wire->stream, (const pb_byte_t *)text, strlen(text)));
+    struct wire_field field = {tag, .bytes = (const uint8_t *)text, .count = strlen(text)};
+    note(wire, !wire->error && encode_bytes(&wire->stream, &field));
     return wire->string_count++;
 }

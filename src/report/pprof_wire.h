@@ -11,11 +11,14 @@ struct wire {
     int error; /* the first errno */
 };
 
-/* A number, `count` packed `numbers`, or a message of `count` `fields`, which hold only numbers. */
+enum { WIRE_LONGEST_NUMBER = 10 };
+
+/* A number, or `count` of something: `numbers` to pack, `bytes`, or the `fields` of a message. */
 struct wire_field {
     uint32_t tag;
     uint64_t number;
     const uint64_t *numbers;
+    const uint8_t *bytes;
     const struct wire_field *fields;
     size_t count;
 };
@@ -27,6 +30,9 @@ bool wire_close(struct wire *wire);
 void wire_put_number(struct wire *wire, uint32_t tag, uint64_t number);
 void wire_put_message(struct wire *wire, uint32_t tag, const struct wire_field *fields,
                       size_t count);
+
+/* Packs a number so that it ends at `end`, and returns its size. */
+size_t wire_pack_before(uint8_t *end, uint64_t number);
 
 /* Returns how many strings came before it. */
 uint64_t wire_put_string(struct wire *wire, uint32_t tag, const char *text);
