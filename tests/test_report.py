@@ -10,6 +10,7 @@ from collections import Counter
 
 import pytest
 
+from attaching import resident, running, surefoot
 from jdks import BUILD, CACHE, Jdk, run
 from jfr_judges import Counts, Parser, count_events, counts_in_summary, own_counts
 from jfr_scenes import STATES, record, record_rich, text_of
@@ -278,6 +279,13 @@ def test_a_gzipped_recording_reads_like_a_plain_one_and_may_be_cut(brief, save):
         assert expected_stacks(brief.samples(4), "wall") <= stacks <= whole
 
 
+def test_a_size_that_leads_back_to_the_first_chunk_does_not_hang_a_filter_of_time(brief, save):
+    data = brief.path.read_bytes()
+    (first,) = struct.unpack_from(">Q", data, 8)
+    path = save(data[: first + 8], struct.pack(">Q", 2**64 - first), data[first + 16 :])
+    assert collapsed(path, "--to", "1h") == collapsed(path)
+
+
 def test_a_gzipped_chunk_takes_only_the_memory_of_what_is_there(brief, save):
     content = brief.path.read_bytes()[: first_chunk_size(brief.path.read_bytes())]
     boastful = save(gzip.compress(content[:8] + struct.pack(">Q", 1 << 29) + content[16:]))
@@ -381,13 +389,29 @@ def test_a_wrong_call_is_caught_before_the_file_is_read(save, tmp_path, argument
     assert sorted(os.listdir(tmp_path)) == ["app.jfr", "link.txt", "pipe.jfr"]
 
 
-def test_an_output_is_replaced_though_nobody_reads_the_summary(brief, tmp_path):
-    (tmp_path / "x.txt").write_text("earlier")
+def run_unheard(folder, *arguments):
+    """Returns the status of a command whose stderr is a pipe that nobody reads."""
     reader, writer = os.pipe()
     os.close(reader)
-    subprocess.run([SUREFOOT, "report", brief.path, "-o", "x.txt"], cwd=tmp_path, stderr=writer)
-    os.close(writer)
-    assert os.listdir(tmp_path) == ["x.txt"] and "Samples:" in (tmp_path / "x.txt").read_text()
+    with open(writer) as pipe:
+        return subprocess.run([SUREFOOT, *arguments], cwd=folder, stderr=pipe).returncode
+
+
+@pytest.mark.parametrize(("command", "inputs"), [("report", 1), ("diff", 2)])
+def test_an_output_is_replaced_though_nobody_reads_the_summary(brief, tmp_path, command, inputs):
+    (tmp_path / "x.txt").write_text("earlier")
+    assert run_unheard(tmp_path, command, *[brief.path] * inputs, "-o", "x.txt") == 0
+    assert os.listdir(tmp_path) == ["x.txt"] and "App" in (tmp_path / "x.txt").read_text()
+
+
+def test_dump_and_stop_replace_theirs_too(classes, tmp_path):
+    with running(resident(classes)) as jvm:
+        surefoot("start", "-i", "1ms", jvm)
+        jvm.wait_for_samples()
+        for command in "dump", "stop":
+            (tmp_path / "x.txt").write_text("earlier")
+            assert run_unheard(tmp_path, command, "-o", "x.txt", str(jvm)) == 0
+            assert "Samples:" in (tmp_path / "x.txt").read_text()
 
 
 def test_a_summary_that_cannot_be_printed_is_a_failure(brief):

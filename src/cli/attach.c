@@ -13,6 +13,7 @@
 #include "agent/sampler.h"
 #include "cli/child.h"
 #include "cli/keeper.h"
+#include "cli/pipes.h"
 #include "cli/stacks.h"
 #include "cli/target.h"
 #include "common/message.h"
@@ -71,7 +72,7 @@ sigset_t heeded_requests_to_end(void)
 bool start_keeper(struct keeper_link *keeper, struct process *jvm, const struct options *options,
                   bool is_detached)
 {
-    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
+    survive_closed_pipes();
     int ends[2];
     keeper->pid = fork_with_sockets(ends);
     if (keeper->pid < 0)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/pipes.h"
 #include "common/message.h"
 #include "common/packet.h"
 
@@ -60,7 +61,7 @@ bool child_run(struct child *child, char **command)
     pid_t pid;
     if (!spawn(&pid, command, &given))
         return false;
-    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not keep us from cleaning up */
+    survive_closed_pipes();
     int status = 0;
     while (waitpid(pid, &status, WNOHANG) == 0) {
         siginfo_t info;

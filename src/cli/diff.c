@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/input.h"
+#include "cli/pipes.h"
 #include "common/message.h"
 #include "common/packet.h"
 #include "report/comparison_text.h"
@@ -122,6 +123,8 @@ int diff_recordings(const struct options *options, const char *before, const cha
     struct comparison comparison = {0};
     struct output output;
     int status = EXIT_FAILURE;
+    if (options->file)
+        survive_closed_pipes();
     if (!check_options(options) || !open_input(&inputs[BEFORE], options) ||
         !open_input(&inputs[AFTER], options) || !output_prepare(&output, options->file))
         status = EXIT_WRONG_CALL;

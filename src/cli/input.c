@@ -28,8 +28,6 @@ static bool check_input(int fd, const char *path, const char *output)
 
 int input_open(const char *path, const char *output)
 {
-    if (output) /* it must not be left half done because nobody reads the summary */
-        signal(SIGPIPE, SIG_IGN);
     /* A pipe with no writer would otherwise hold us up before it can be refused. */
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (check_input(fd, path, output))

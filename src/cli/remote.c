@@ -1,7 +1,6 @@
 #include "cli/remote.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 #include "cli/envoy.h"
 #include "cli/input.h"
 #include "cli/output_guard.h"
+#include "cli/pipes.h"
 #include "cli/target.h"
 #include "cli/untrusted.h"
 #include "common/message.h"
@@ -122,7 +122,7 @@ static int fetch(const struct options *options, const char *target, enum packet_
     struct output output;
     if (!target_find(&jvm, target) || !prepare_guarded_output(&output, options, &jvm))
         return EXIT_WRONG_CALL;
-    signal(SIGPIPE, SIG_IGN); /* a closed stderr must not cost the profile */
+    survive_closed_pipes();
     struct packet answer;
     int agent;
     int status = ask(&jvm, request, output.name, &agent, &answer);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
+#include "cli/pipes.h"
 #include "common/message.h"
 #include "report/text.h"
 
@@ -58,6 +59,8 @@ static int report_on(const struct options *options, int fd, const char *path)
 
 int report_recording(const struct options *options, const char *path)
 {
+    if (options->file)
+        survive_closed_pipes();
     int fd = input_open(path, options->file);
     if (fd < 0)
         return EXIT_WRONG_CALL;

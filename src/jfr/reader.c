@@ -262,6 +262,24 @@ enum jfr_progress jfr_read_chunk(struct jfr_reader *reader)
     return progress == JFR_BROKEN && reader->is_being_written ? JFR_AT_END : progress;
 }
 
+/* A stream may be unable to seek. If it ends early, the next header is found missing. */
+static void pass_over(FILE *stream, uint64_t size)
+{
+    char bytes[BUFSIZ];
+    for (size_t got = 1; got > 0; size -= got)
+        got = fread(bytes, 1, size < sizeof bytes ? size : sizeof bytes, stream);
+}
+
+bool jfr_read_header_alone(struct jfr_reader *reader)
+{
+    uint64_t size = be64toh(reader->header.size);
+    if (size > sizeof reader->header + JFR_LARGEST_CHUNK)
+        return false;
+    if (reader->stream && size)
+        pass_over(reader->stream, size - sizeof reader->header);
+    return read_header(reader) == JFR_GOT_CHUNK;
+}
+
 void jfr_reader_clear(struct jfr_reader *reader)
 {
     forget_chunk(reader);

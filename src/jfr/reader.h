@@ -45,6 +45,10 @@ struct jfr_reader {
 enum jfr_progress jfr_read_chunk(struct jfr_reader *reader);
 void jfr_reader_clear(struct jfr_reader *reader);
 
+/* Gives only the next chunk's offset and times, for a reader that is used for nothing else and then
+ * needs no clearing. False where the headers end, for whatever reason. */
+bool jfr_read_header_alone(struct jfr_reader *reader);
+
 uint64_t jfr_span_ns(const struct jfr_reader *reader, int64_t ticks);
 
 /* Since 1970, of a time in the current chunk. */

@@ -97,12 +97,11 @@ static void find_times(struct load *load)
 {
     struct jfr_reader reader = load->reader;
     load->start_ns = UINT64_MAX;
-    while (jfr_read_chunk(&reader) == JFR_GOT_CHUNK) {
+    while (jfr_read_header_alone(&reader)) {
         uint64_t end_ns = reader.start_ns + reader.duration_ns;
         load->start_ns = reader.start_ns < load->start_ns ? reader.start_ns : load->start_ns;
         load->end_ns = end_ns > load->end_ns ? end_ns : load->end_ns;
     }
-    jfr_reader_clear(&reader);
     if (reader.stream)
         rewind(reader.stream);
 }
