@@ -44,14 +44,12 @@ static int largest_first(const void *left, const void *right)
 struct cursor {
     const struct profile *profile;
     const struct ordered_stack *next;
-    const struct profile_stack *passed; /* the last one with samples */
+    const struct profile_stack *passed; /* the one before `next` */
 };
 
 static size_t depth_known_to(struct cursor *other, struct route route)
 {
     for (; other->next->stack; other->next++) {
-        if (!other->next->stack->samples)
-            continue;
         if (!precedes(route_of(other->profile, other->next->stack), route))
             break;
         other->passed = other->next->stack;
@@ -71,7 +69,7 @@ static size_t collect(const struct profile *profile, const struct ordered_stack 
         if (own->shared < shared_with_last_path)
             shared_with_last_path = own->shared;
         size_t depth = 1 + depth_known_to(&other, route_of(profile, own->stack));
-        if (depth > own->stack->depth || !own->stack->samples)
+        if (depth > own->stack->depth)
             continue;
         if (shared_with_last_path < depth) {
             paths[count++] = (struct lone_path){own->stack, depth, 0};

@@ -123,21 +123,13 @@ static void fetch_runs_ahead(const struct writer *writer, const struct ordered_s
         __builtin_prefetch(&profile->runs.starts[*run]);
 }
 
-/* A stack that a filter left with no samples is passed over. */
 static void put_stacks(struct writer *writer, const struct ordered_stack *order)
 {
-    size_t count = profile_stack_count(writer->profile);
-    uint32_t shared = 0;
-    for (size_t i = 0; i < count; i++) {
-        const struct profile_stack *stack = order[i].stack;
+    writer->sizes->stacks = profile_stack_count(writer->profile);
+    for (size_t i = 0; i < writer->sizes->stacks; i++) {
         order_fetch_ahead(writer->profile, order, i);
         fetch_runs_ahead(writer, order, i);
-        shared = order[i].shared < shared ? order[i].shared : shared;
-        if (!stack->samples)
-            continue;
-        put_stack(writer, stack, shared);
-        writer->sizes->stacks++;
-        shared = UINT32_MAX;
+        put_stack(writer, order[i].stack, order[i].shared);
     }
 }
 

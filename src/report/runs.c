@@ -6,10 +6,10 @@ static bool add_length(struct runs *runs, struct run_length length)
 {
     if (runs->count == 0)
         runs->common_length = length;
-    if (!runs->lengths && length.count == runs->common_length.count &&
+    if (!runs->length_capacity && length.count == runs->common_length.count &&
         length.span_us == runs->common_length.span_us)
         return true;
-    size_t filled = runs->lengths ? runs->count : 0;
+    size_t filled = runs->length_capacity ? runs->count : 0;
     if (!make_room(&runs->lengths, &runs->length_capacity, runs->count + 1, sizeof length))
         return false;
     while (filled < runs->count)
