@@ -4,13 +4,13 @@ import gzip
 import random
 import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, chain
 
 import pytest
 
 from jdks import run
 from jfr_scenes import record
-from profiles import SUREFOOT
+from profiles import AGENT, ANY_JDK, SUREFOOT
 
 WRONG_CALL, SLOWER = 2, 3
 GATE = ("--fail-above", "5%")
@@ -158,6 +158,56 @@ def test_recordings_are_compared_by_time(tmp_path):
         assert "Change:     +100.0%" in table and re.search(rf"s in .* {event} samples of", table)
         table = run([SUREFOOT, "diff", once, twice, "-e", event, "--ops", "5,10", *GATE]).stdout
         assert "s/op" in table and real_change(table) == 0
+
+
+def test_twice_the_samples_at_half_the_interval_are_no_change(tmp_path):
+    slow = record(tmp_path, "rich").path
+    ten_us, five_us, wall = b"\x90\x4e", b"\x88\x27", b"\x80\xda\xc4\x09"  # as a file has them
+    fast = tmp_path / "fast.jfr"
+    fast.write_bytes(2 * slow.read_bytes().replace(ten_us + wall, five_us + wall))
+    table = run([SUREFOOT, "diff", slow, fast, *GATE, "--drift", "0%"]).stdout
+    sides = re.findall(r"(\d+) cpu samples of (\S+) ms", table)
+    assert sides == [(sides[0][0], "0.01"), (str(2 * int(sides[0][0])), "0.005")]
+    assert re.search(r"Change: +[+-]0\.0%", table) and verdicts(table) == []
+
+
+@pytest.fixture(scope="module")
+def pauses(classes, tmp_path_factory):
+    """Wall recordings without and with a sleep and a collection."""
+    files = [tmp_path_factory.mktemp("pauses") / name for name in ("without.jfr", "with.jfr")]
+    for file, arguments in zip(files, ([], ["pause"]), strict=True):
+        agent = f"-agentpath:{AGENT}=event=wall,interval=1ms,file={file}"
+        flags = ["-XX:+UseSerialGC", "-Xmx300m", "-Xmn200m"]
+        run([ANY_JDK.java, agent, *flags, "-cp", classes, "Pauses", *arguments])
+    return files
+
+
+def test_files_that_share_no_event_are_refused(pauses, tmp_path):
+    (tmp_path / "a").write_text("main 5\n")
+    result = run([SUREFOOT, "diff", "a", pauses[0], "-o", "d.html"], cwd=tmp_path, status=1)
+    assert f"'a' has only cpu samples, and '{pauses[0]}' only wall" in result.stderr
+    assert not (tmp_path / "d.html").exists()
+
+
+def test_a_sleep_is_real_but_one_pause_of_the_collector_is_noise(pauses):
+    table = run([SUREFOOT, "diff", *pauses, "--thread", "main"]).stdout
+    assert ("new", "Pauses.nap") in verdicts(table)
+    assert re.search(r"  - +java\.lang\.Runtime\.gc$", table, re.M)
+
+
+def test_a_running_threads_batch_of_wall_samples_is_one_draw(tmp_path):
+    recording = record(tmp_path, "brief")
+    variances = Counter()
+    for sample, count in chain(*recording.flushes):
+        java = [frame for frame in sample.stack.frames if frame.descriptor != "()L;"]
+        if sample.state == "STATE_RUNNABLE" and java:
+            variances[f"{java[0].class_name}.{java[0].name}"] += 2 * (count * 20) ** 2
+    options = ["-e", "wall", "--drift", "0%", "-o", tmp_path / "d.txt"]
+    run([SUREFOOT, "diff", recording.path, recording.path, *options])
+    table = (tmp_path / "d.txt").read_text()
+    noises = {name: float(noise) for noise, name in re.findall(r"(\S+) +\S+  - +(\S+)", table)}
+    assert "method, in ms\n" in table and variances
+    assert all(noises[name] >= 3 * variance**0.5 for name, variance in variances.items())
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
  * The largest steps are left out: a phase begins and ends in every run, and is no noise. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/comparison_parts.h"
 
@@ -115,6 +116,29 @@ static void weigh_walks(const struct side *side, struct moment *moments, struct 
     }
 }
 
+static bool waits_for_jvm(const struct profile *profile, const struct profile_stack *stack)
+{
+    static const char *const prefixes[] = {"Monitor::", "Mutex::", "Safepoint"};
+    const struct profile_frame **frames = profile_frames_of(profile, stack, 0);
+    for (size_t at = stack->depth; at-- > 0 && !frames[at]->is_java;)
+        for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+            if (strncmp(frames[at]->name, prefixes[i], strlen(prefixes[i])) == 0)
+                return true;
+    return false;
+}
+
+/* A thread that waits for a CPU or for the collector stays wherever it was, so its whole run is one
+ * draw. Where the program itself waits is no matter of chance. */
+static void weigh_stalls(const struct side *side, struct history *histories)
+{
+    const struct profile *profile = side->profile;
+    for (size_t i = 0; i < profile->runs.count; i++) {
+        struct run run = runs_at(&profile->runs, i);
+        if (run.state == JFR_RUNNING || waits_for_jvm(profile, &profile->stacks[run.stack]))
+            histories[side->self_rows[run.stack]].squared_walks += pow((double)run.count, 2);
+    }
+}
+
 bool comparison_measure_clumping(struct side *side, size_t rows)
 {
     const struct profile *profile = side->profile;
@@ -132,6 +156,8 @@ bool comparison_measure_clumping(struct side *side, size_t rows)
         fill_blocks(side, moments, histories, &all);
         if (profile->event == JFR_CPU)
             weigh_walks(side, moments, histories);
+        else
+            weigh_stalls(side, histories);
     }
     for (size_t row = 0; ok && row < rows; row++) {
         const struct history *own = &histories[row];
