@@ -379,5 +379,33 @@ def test_a_comparison_shows_what_grew_and_what_disappeared(viewer, tmp_path):
     assert viewer.point(2, 0.7) == f"{MARKUP} · 1,000 samples → 0 samples, gone"
     assert [viewer.colour(2, share) for share in (0.7, 0.9)] == ["less", "same"]
     viewer.click("Changes")
-    real = {row[6]: row[5] for row in viewer.rows() if row[5].startswith("real")}
-    assert real == {"slow": "real increase", MARKUP: "real decrease"}
+    real = {row[6]: row[5] for row in viewer.rows() if row[5] != "within noise"}
+    assert real == {"slow": "slower", MARKUP: "gone"}
+
+
+def test_a_comparison_leaves_out_the_machines_drift_as_its_table_does(viewer, tmp_path):
+    def stacks(common, odd):
+        lines = [f"App.main;App.step{n} {common}\n" for n in range(10)]
+        return "".join(lines) + f"App.main;App.odd {odd}\n"
+
+    before = write(tmp_path, "a.collapsed", stacks(10000, 1000))
+    after = write(tmp_path, "b.collapsed", stacks(11000, 3300))
+    table = run([SUREFOOT, "diff", before, after, "-o", tmp_path / "x.html"]).stderr
+    assert re.search(r"1000 +3300 +\+2000 .* slower +App\.odd", table)
+    viewer.open(tmp_path / "x.html")
+    lines = dict(re.findall(r"^(\w+): +(\S+%)", table, re.M))
+    whole = "{Change} · Machine's drift {Drift} · Net {Net} ± ".format_map(lines)
+    assert whole in viewer.text("#selection") and lines["Drift"] == "+10.0%"
+    assert f"Real {lines['Real']}" in viewer.text("#selection")
+    assert viewer.point(2, 0.05).endswith("11,000 samples, +10.0%, or +0.0% without drift")
+    assert viewer.colour(2, 0.05) == "same"
+    assert viewer.rows("#hottest") == [["+2,000 samples", "App.odd"]]
+    viewer.click("Changes")
+    assert viewer.rows()[0][2:4] == ["+2,000 samples", "+200.0%"]
+
+
+def test_a_c_function_is_not_said_to_have_no_wall_time_of_its_own(viewer, phases):
+    viewer.open(phases, "event=wall&idle=1&method=Thread::call_run")
+    assert "only Java methods have self time" in viewer.text("#panel")
+    viewer.open(phases, "event=wall&method=Phases.doze")
+    assert "Self " in viewer.text("#panel")

@@ -1,5 +1,5 @@
 // Writes amounts in the unit of their event.
-/** @import { Profile } from "./data.js" */
+/** @import { Comparison, Profile } from "./data.js" */
 
 /** @type {[number, string][]} */
 const TIME_UNITS = [
@@ -58,10 +58,36 @@ export function amountAndSamples(profile, amount) {
 export const signedAmount = (profile, difference) =>
   (difference < 0 ? "−" : "+") + amountText(profile, Math.abs(difference));
 
+/**
+ * @param {number} difference
+ * @param {number} total
+ */
+export function signedPercent(difference, total) {
+  const text = percent(Math.abs(difference), total);
+  return (difference < 0 && text !== "0.0%" ? "−" : "+") + text;
+}
+
 /** @param {number[]} sides */
 export function relativeChange([before, after]) {
   if (!before || !after) return before === after ? "" : before ? "gone" : "new";
-  return (after < before ? "−" : "+") + percent(Math.abs(after - before), before);
+  return signedPercent(after - before, before);
+}
+
+/**
+ * Both amounts as on the first run's machine.
+ * @param {Comparison} comparison
+ * @param {number[]} sides
+ */
+export const withoutDrift = ({ drift }, [before, after]) => [before, after / drift];
+
+/**
+ * As measured.
+ * @param {Profile} profile
+ * @param {number[]} sides
+ */
+export function measuredText(profile, sides) {
+  const [before, after] = sides.map((amount) => amountText(profile, amount));
+  return [`${before} → ${after}`, relativeChange(sides)].filter(Boolean).join(", ");
 }
 
 /**
@@ -69,6 +95,7 @@ export function relativeChange([before, after]) {
  * @param {number[]} sides
  */
 export function changeText(profile, sides) {
-  const [before, after] = sides.map((amount) => amountText(profile, amount));
-  return [`${before} → ${after}`, relativeChange(sides)].filter(Boolean).join(", ");
+  const own = profile.comparison && relativeChange(withoutDrift(profile.comparison, sides));
+  const remark = own === relativeChange(sides) ? "" : `, or ${own} without drift`;
+  return measuredText(profile, sides) + remark;
 }

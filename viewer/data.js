@@ -26,6 +26,8 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {string} name
  * @property {number[]} self
  * @property {number[]} total
+ * @property {number} net the change of `self`, less drift and interrupts
+ * @property {string} verdict empty within the noise
  * @property {number} [noise]
  * @property {boolean} isReal
  *
@@ -34,6 +36,8 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {number} inSeconds
  * @property {number} perOperation
  * @property {number[]} sampleAmounts
+ * @property {number} drift by this factor the machine took longer in the second run
+ * @property {number} realChange
  * @property {Change} whole
  * @property {Change[]} methods
  *

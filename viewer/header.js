@@ -1,10 +1,17 @@
 // Says what was measured, what is selected, and what the colours mean.
 /** @import { Comparison, Facts, Profile } from "./data.js" */
 /** @import { View } from "./main.js" */
-import { amountAndSamples, changeText, percent, samplesText, timeText } from "./amounts.js";
+import {
+  amountAndSamples,
+  changeText,
+  measuredText,
+  percent,
+  samplesText,
+  signedPercent,
+  timeText,
+} from "./amounts.js";
 import { byId, element } from "./dom.js";
-import { KINDS, STATES } from "./kinds.js";
-import { verdictOn } from "./tables.js";
+import { BEFORE, KINDS, STATES } from "./kinds.js";
 import { sharesText } from "./tooltip.js";
 
 const WORRYING_INCOMPLETE_SHARE = 0.01;
@@ -66,8 +73,16 @@ export function showHeader(profile) {
  * @param {Profile} profile
  * @param {Comparison} comparison
  */
-const wholeChangeText = (profile, { whole }) =>
-  `In all ${changeText(profile, whole.self)}, ${verdictOn(whole)}. A box is as wide as both together.`;
+function wholeChangeText(profile, { whole, drift, realChange }) {
+  const before = whole.self[BEFORE];
+  return [
+    `Measured ${measuredText(profile, whole.self)}`,
+    `Machine's drift ${signedPercent(drift - 1, 1)}`,
+    `Net ${signedPercent(whole.net, before)} ± ${percent(whole.noise ?? 0, before)}`,
+    `Real ${signedPercent(realChange, before)}`,
+    "Boxes are as wide as both runs together; their colours and labels are without drift.",
+  ].join(" · ");
+}
 
 /** @param {View} view */
 function selectionText({ profile, samples }) {

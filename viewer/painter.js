@@ -1,7 +1,7 @@
 // Draws the rows that are on the screen.
 /** @import { Box, Layout } from "./layout.js" */
 /** @import { View } from "./main.js" */
-import { relativeChange } from "./amounts.js";
+import { relativeChange, withoutDrift } from "./amounts.js";
 import { freshContext } from "./dom.js";
 import { AFTER } from "./kinds.js";
 import { ROW_HEIGHT } from "./layout.js";
@@ -113,7 +113,8 @@ export class Painter {
     }
     const spellings = spellingsOf(methods[branch.method]);
     if (!comparison) return spellings;
-    const changed = spellings.slice(0, -1).map((name) => `${name}  ${relativeChange(mix)}`);
+    const change = relativeChange(withoutDrift(comparison, mix));
+    const changed = spellings.slice(0, -1).map((name) => `${name}  ${change}`);
     return [...changed, ...spellings.slice(-3)];
   }
 

@@ -1,5 +1,6 @@
 // The colours of the current theme, which style.css holds.
 /** @import { Comparison } from "./data.js" */
+import { withoutDrift } from "./amounts.js";
 import { AFTER, BEFORE, KINDS } from "./kinds.js";
 
 export function readPalette() {
@@ -25,7 +26,9 @@ export function readPalette() {
  * @param {Comparison} comparison
  * @param {number[]} sides
  */
-export function strengthOfChange({ sampleAmounts }, [before, after]) {
+export function strengthOfChange(comparison, sides) {
+  const [before, after] = withoutDrift(comparison, sides);
+  const sampleAmounts = withoutDrift(comparison, comparison.sampleAmounts);
   const variance = before * sampleAmounts[BEFORE] + after * sampleAmounts[AFTER];
   const certainty = Math.min(1, (after - before) ** 2 / (9 * variance));
   const size = Math.sqrt(Math.abs(after - before) / Math.max(before, after));

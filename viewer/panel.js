@@ -1,13 +1,20 @@
 // The side panel: the hottest methods, or one method with its lines, callers and callees.
+/** @import { Comparison } from "./data.js" */
 /** @import { View } from "./main.js" */
-import { amountAndSamples, changeText, percent, signedAmount } from "./amounts.js";
+import {
+  amountAndSamples,
+  changeText,
+  measuredText,
+  percent,
+  signedAmount,
+  withoutDrift,
+} from "./amounts.js";
 import { methodCell, numberCell, shareCell } from "./cells.js";
 import { button, byId, element, refill } from "./dom.js";
-import { AFTER, BEFORE } from "./kinds.js";
 import { examineMethod } from "./methods.js";
 import { partsOf } from "./names.js";
 import { navigate } from "./state.js";
-import { growthOf, verdictOn } from "./tables.js";
+import { verdictOn } from "./tables.js";
 import { kindsText } from "./tooltip.js";
 
 const MOST_HOT_METHODS = 32;
@@ -24,6 +31,15 @@ function list(id, title, rows) {
   return rows.length ? [element("h3", "", title), table] : [];
 }
 
+/**
+ * @param {Comparison} comparison
+ * @param {number[]} mix
+ */
+function growthOf(comparison, mix) {
+  const [before, after] = withoutDrift(comparison, mix);
+  return after - before;
+}
+
 /** @param {View} view */
 function overview({ profile, samples, ranks }) {
   if (profile.comparison) {
@@ -31,11 +47,11 @@ function overview({ profile, samples, ranks }) {
     const rows = real
       .slice(0, MOST_HOT_METHODS)
       .map((change) => [
-        numberCell(signedAmount(profile, growthOf(change))),
+        numberCell(signedAmount(profile, change.net)),
         methodCell(profile, change.name, true),
       ]);
     const none = element("p", "faint", "No method changed by more than the noise.");
-    return rows.length ? list("hottest", "Real changes of self time", rows) : [none];
+    return rows.length ? list("hottest", "Real net changes of self time", rows) : [none];
   }
   const rows = ranks
     .slice(0, MOST_HOT_METHODS)
@@ -57,14 +73,21 @@ function summaryOf({ profile, samples, ranks }, method, mix) {
   if (profile.comparison) {
     const { name } = profile.methods[method];
     const change = profile.comparison.methods.find((each) => each.name === name);
-    const self = change ? [`Self ${changeText(profile, change.self)}, ${verdictOn(change)}`] : [];
+    const self = change
+      ? [
+          `Self ${measuredText(profile, change.self)}`,
+          `Net ${signedAmount(profile, change.net)}, ${verdictOn(change)}`,
+        ]
+      : [];
     return [`Total ${changeText(profile, mix)}`, ...self];
   }
   const { self = 0, total = 0 } = ranks.find((rank) => rank.method === method) ?? {};
   /** @param {number} amount */
   const text = (amount) =>
     `${percent(amount, samples.total)}, ${amountAndSamples(profile, amount)}`;
-  return [`Total ${text(total)}`, `Self ${text(self)}`, kindsText(mix)];
+  const hasSelf = profile.facts.event !== "wall" || profile.methods[method].isJava;
+  const own = hasSelf ? `Self ${text(self)}` : "In wall time, only Java methods have self time";
+  return [`Total ${text(total)}`, own, kindsText(mix)];
 }
 
 /** @param {View} view */
@@ -99,7 +122,7 @@ function details(view, method) {
       .slice(0, MOST_NEIGHBOURS)
       .map(({ key, amount, mix }) => [
         profile.comparison
-          ? numberCell(signedAmount(profile, mix[AFTER] - mix[BEFORE]))
+          ? numberCell(signedAmount(profile, growthOf(profile.comparison, mix)))
           : shareCell(amount, whole.amount),
         typeof key === "string"
           ? element("td", "", key)

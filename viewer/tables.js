@@ -3,7 +3,7 @@
 /** @import { View } from "./main.js" */
 /** @import { Rank } from "./methods.js" */
 /** @import { Column } from "./table.js" */
-import { amountText, relativeChange, rounded, signedAmount } from "./amounts.js";
+import { amountText, relativeChange, rounded, signedAmount, signedPercent } from "./amounts.js";
 import { methodCell, numberCell, shareCell } from "./cells.js";
 import { button, element } from "./dom.js";
 import { AFTER, BEFORE, RUNNING, STATES } from "./kinds.js";
@@ -113,11 +113,7 @@ export function showThreads(view) {
 }
 
 /** @param {Change} change */
-export const growthOf = ({ self }) => self[AFTER] - self[BEFORE];
-
-/** @param {Change} change */
-export const verdictOn = (change) =>
-  change.isReal ? `real ${growthOf(change) > 0 ? "increase" : "decrease"}` : "within noise";
+export const verdictOn = (change) => change.verdict || "within noise";
 
 /** @param {View} view */
 export function showChanges(view) {
@@ -131,11 +127,12 @@ export function showChanges(view) {
   const columns = [
     numberColumn("Self before", (change) => change.self[BEFORE], time),
     numberColumn("Self after", (change) => change.self[AFTER], time),
-    numberColumn("Change", growthOf, signed),
+    numberColumn("Net", (change) => change.net, signed),
     numberColumn(
       "Relative",
-      (change) => growthOf(change) / change.self[BEFORE] || 0,
-      (_, change) => numberCell(relativeChange(change.self)),
+      ({ net, self }) => net / self[BEFORE] || 0,
+      (_, { net, self }) =>
+        numberCell(self[BEFORE] ? signedPercent(net, self[BEFORE]) : relativeChange(self)),
     ),
     numberColumn("Noise", (change) => change.noise ?? Infinity, noise),
     textColumn("Verdict", verdictOn),

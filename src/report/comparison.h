@@ -12,8 +12,9 @@ struct change {
     double self[SIDE_COUNT], total[SIDE_COUNT];
     double noise; /* by how much `self` may differ by chance */
     bool is_real;
-    double net;     /* the change in `self`, less interrupts and the machine's drift */
-    bool has_moved; /* beyond the noise, but its callers or callees changed the other way */
+    double net;          /* the change in `self`, less interrupts and the machine's drift */
+    bool has_moved;      /* beyond the noise, but its callers or callees changed the other way */
+    const char *verdict; /* a word, or NULL within the noise */
     bool is_java;
     double in_interrupts[SIDE_COUNT]; /* the part of `self` that is the machine's doing */
     double variance;                  /* of `net`, from sampling alone */

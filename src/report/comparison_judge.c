@@ -209,7 +209,7 @@ static void note_neighbours(struct neighbourhood *near, const struct comparison 
         size_t place = rank_self_place(side->profile, frames, stack->depth);
         size_t row = side->self_rows[index];
         size_t first = near->caller_count;
-        if (!stack->samples || place == stack->depth || !comparison->methods[row].is_java)
+        if (place == stack->depth || !comparison->methods[row].is_java)
             continue;
         for (size_t up = 1; up <= NEAR_FRAMES && up <= place; up++) {
             size_t caller = side->frame_rows[frames[place - up]->index];
@@ -250,12 +250,22 @@ static bool find_moves(struct comparison *comparison, const struct side sides[SI
     return ok;
 }
 
+static const char *verdict_of(const struct change *method)
+{
+    if (!method->is_real)
+        return method->has_moved ? "moved" : NULL;
+    if (method->net > 0)
+        return method->total[BEFORE] > 0 ? "slower" : "new";
+    return method->total[AFTER] > 0 ? "faster" : "gone";
+}
+
 static void give_verdicts(struct comparison *comparison)
 {
     double sum = 0;
     for (size_t row = 0; row < comparison->method_count; row++) {
         struct change *method = &comparison->methods[row];
         method->is_real = is_beyond_noise(method) && !method->has_moved;
+        method->verdict = verdict_of(method);
         sum += method->is_real ? method->net : 0;
     }
     comparison->whole.is_real = is_beyond_noise(&comparison->whole);

@@ -94,15 +94,6 @@ static void write_remarks(const struct comparison *comparison, FILE *out)
                 100 * (comparison->common_factor - 1));
 }
 
-static const char *verdict_of(const struct change *method)
-{
-    if (!method->is_real)
-        return method->has_moved ? "moved" : "-";
-    if (method->net > 0)
-        return method->total[BEFORE] > 0 ? "slower" : "new";
-    return method->total[AFTER] > 0 ? "faster" : "gone";
-}
-
 static void write_methods(const struct table *table)
 {
     const struct comparison *comparison = table->comparison;
@@ -119,7 +110,7 @@ static void write_methods(const struct table *table)
         fprintf(table->out, " %9.*f %9.*f %+9.*f %9.*f %+9.*f  %-7s  %s\n", decimals,
                 method->self[BEFORE] * scale, decimals, method->self[AFTER] * scale, decimals,
                 method->net * scale, decimals, method->noise * scale, decimals, total * scale,
-                verdict_of(method), method->name);
+                method->verdict ? method->verdict : "-", method->name);
         shown++;
     }
 }

@@ -122,6 +122,8 @@ static void write_change(const struct change *change, FILE *out)
     write_string(change->name, out);
     write_pair("self", change->self, out);
     write_pair("total", change->total, out);
+    fprintf(out, ",\"net\":%.12g,\"verdict\":", change->net);
+    write_string(change->verdict, out);
     if (isfinite(change->noise))
         fprintf(out, ",\"noise\":%.12g", change->noise);
     fprintf(out, ",\"isReal\":%s}", change->is_real ? "true" : "false");
@@ -141,7 +143,8 @@ bool html_write_comparison(const struct comparison *comparison, FILE *out)
             comparison->unit == IN_SECONDS_PER_OPERATION ||
                 comparison->unit == IN_SAMPLES_PER_OPERATION);
     write_pair("sampleAmounts", comparison->sample_amounts, out);
-    fputs(",\"whole\":", out);
+    fprintf(out, ",\"drift\":%.12g,\"realChange\":%.12g,\"whole\":", comparison->drift,
+            comparison->real_change);
     write_change(&comparison->whole, out);
     fputs(",\"methods\":[", out);
     for (size_t i = 0; i < comparison->method_count; i++) {
