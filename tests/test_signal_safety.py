@@ -56,7 +56,7 @@ def check(tmp_path):
 
 UNSAFE = "APART long unsafe(long n) { return (long)malloc(n) + 1; }\n"
 # The rules let a function of this name call through a pointer.
-JUMP = "APART long jump(long (*to)(long)) { return to(1) + 1; }\n"
+JUMP = "APART long sf_trace_jump(long (*to)(long)) { return to(1) + 1; }\n"
 FAULTS = {
     "malloc behind two calls": (
         UNSAFE + "APART long middle(long n) { return unsafe(n) + 1; }"
@@ -100,22 +100,22 @@ FAULTS = {
         "entry: calls or jumps through an unknown pointer in entry",
     ),
     "known pointer to unsafe code": (
-        UNSAFE + JUMP + "long entry(long n) { return jump(unsafe) + n; }",
+        UNSAFE + JUMP + "long entry(long n) { return sf_trace_jump(unsafe) + n; }",
         r"entry -> \(by its address\) unsafe: uses malloc",
     ),
     "known pointer to an import": (
-        JUMP + "long entry(long n) { return jump((long (*)(long))malloc) + n; }",
+        JUMP + "long entry(long n) { return sf_trace_jump((long (*)(long))malloc) + n; }",
         "entry: uses malloc",
     ),
     "known pointer from a table": (
         UNSAFE + JUMP + "static long (*const table[])(long) = {0, 0, unsafe};"
-        "long entry(long n) { return jump(table[n]); }",
+        "long entry(long n) { return sf_trace_jump(table[n]); }",
         r"entry -> \(by its address\) unsafe: uses malloc",
     ),
     "known pointer to a big frame": (
         JUMP + "APART long big(long n) { char bytes[2000]; return use(bytes) + n; }"
-        "long entry(long n) { return jump(big) + n; }",
-        r"over the bound(.*\n)+.* jump\n.* big\n",
+        "long entry(long n) { return sf_trace_jump(big) + n; }",
+        r"over the bound(.*\n)+.* sf_trace_jump\n.* big\n",
     ),
     "system call": (
         "long entry(long n) { return sf_syscall(SYS_futex, n, 0, 0, 0, 0, 0); }",
@@ -191,9 +191,9 @@ APART long leaf(long n) { volatile char red_zone[100]; for (int i = 0; i < 100; 
                           red_zone[i] = 1; return red_zone[n]; }
 APART long tail(long n) { return leaf(n); }
 APART long pointed_to(long n) { char bytes[300]; memset(bytes, 1, n); return tail(n) + use(bytes); }
-APART long jump(long (*to)(long)) { return to(1) + 1; }
+APART long sf_trace_jump(long (*to)(long)) { return to(1) + 1; }
 __attribute__((cold)) APART long rare(long n) { char bytes[500];
-                                                return jump(pointed_to) + use(bytes); }
+                                                return sf_trace_jump(pointed_to) + use(bytes); }
 long entry(long n) { if (use(&n)) n = rare(n) * 3;
                      return use(&n) + sf_syscall(SYS_gettid, 0, 0, 0, 0, 0, 0); }
 """

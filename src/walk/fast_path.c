@@ -75,13 +75,14 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
     at->frames[at->count] = method->frame;
     uintptr_t bci = word_at(at, bcp_slot) - method->code.begin;
     bool has_bci = bci < method->code.size; /* a native method has no code */
-    uintptr_t sp = word_at(at, fp + SF_INTERPRETER_CALLER_SP);
+    uintptr_t pc = sf_plain_pc(word_at(at, fp + SF_INTERPRETER_RETURN_PC));
+    uintptr_t sp =
+        sf_needs_no_sp(pc) ? fp - SF_SAVED_FP_SLOT : word_at(at, fp + SF_INTERPRETER_CALLER_SP);
     if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
                     !source->sees_redefinition || sp <= fp || sp >= at->stack_end || sp % SF_WORD))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
-    at->frame = (sf_anchor){sf_plain_pc(word_at(at, fp + SF_INTERPRETER_RETURN_PC)), sp,
-                            word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
+    at->frame = (sf_anchor){pc, sp, word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
     return true;
 }
 

@@ -49,6 +49,8 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
                         .sp = slot_or_register(walker, fp + SF_INTERPRETER_CALLER_SP,
                                                sf_vm.assumed.caller_sp_register),
                         .fp = sf_stack_word(walker, fp + SF_INTERPRETER_CALLER_FP)};
+    if (sf_needs_no_sp(caller.pc))
+        caller.sp = fp - SF_SAVED_FP_SLOT;
     sf_known_method method;
     if (caller.sp <= fp || !sf_method_find(&walker->source, address, &method) ||
         !find_bci(walker, fp, &method))

@@ -22,14 +22,25 @@ bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *si
            code_before(&source->reader, pc) == site->code;
 }
 
-static int8_t slot_of(sf_place kept, unsigned reg, sf_place sp)
+/* How many words from `base` a value is saved, or INT32_MAX if it is somewhere else. */
+static int64_t words_from(sf_place base, sf_place value)
 {
-    int64_t words = ((int64_t)kept.offset - sp.offset) / SF_WORD;
+    int64_t words = ((int64_t)value.offset - base.offset) / SF_WORD;
+    bool is_there = sf_place_is_known(value) &&
+                    sf_place_equal(value, sf_place_load(sf_place_plus(base, words * SF_WORD)));
+    return is_there ? words : INT32_MAX;
+}
+
+static int8_t slot_of(sf_place kept, unsigned reg, sf_place caller_sp)
+{
     if (sf_place_equal(kept, sf_place_of(reg)))
         return SF_KEPT_UNCHANGED;
-    bool is_near = words < 0 && words >= INT8_MIN &&
-                   sf_place_equal(kept, sf_place_load(sf_place_plus(sp, words * SF_WORD)));
-    return (int8_t)(is_near ? words : SF_KEPT_LOST);
+    int64_t words = words_from(caller_sp, kept);
+    if (words < 0 && words >= INT8_MIN)
+        return (int8_t)words;
+    words = words_from(sf_place_of(SF_SP), kept);
+    return (int8_t)(words >= 0 && words <= INT8_MAX - SF_KEPT_AT_SP ? SF_KEPT_AT_SP + words
+                                                                    : SF_KEPT_LOST);
 }
 
 static void set_row(sf_site *site, const sf_row *row)

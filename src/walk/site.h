@@ -53,8 +53,9 @@ typedef enum {
 /* A site holds its first frames. The rest follow in further cache lines, called parts. */
 enum { SF_FRAMES_BESIDE_SIZE = 2, SF_FRAMES_BESIDE_RULE = 1, SF_FRAMES_IN_PART = 3 };
 
-/* A kept slot is a negative number of words from the caller's sp, or one of these. */
-enum { SF_KEPT_LOST = 0, SF_KEPT_UNCHANGED = 1 };
+/* A kept slot is a negative number of words from the caller's sp, or one of these. Beyond the last,
+ * it counts words from the frame's own sp. */
+enum { SF_KEPT_LOST = 0, SF_KEPT_UNCHANGED = 1, SF_KEPT_AT_SP = 2 };
 
 typedef struct {
     uint8_t kind;     /* sf_site_kind */

@@ -49,7 +49,8 @@ static void follow_kept_registers(sf_walker *w, const sf_site *site, uintptr_t c
         intptr_t slot = site->kept_slots[i];
         w->kept[i] = slot == SF_KEPT_UNCHANGED ? sf_register_address(w, sf_kept_register(i))
                      : slot == SF_KEPT_LOST    ? 0
-                                               : caller_sp + (uintptr_t)slot * SF_WORD;
+                     : slot < 0                ? caller_sp + (uintptr_t)slot * SF_WORD
+                                : w->sp + (uintptr_t)(slot - SF_KEPT_AT_SP) * SF_WORD;
     }
 }
 
@@ -65,10 +66,7 @@ static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
     sf_anchor caller = caller_by_rule(w, &site->rule);
     if (arrival == SF_RETURN)
         follow_kept_registers(w, site, caller.sp);
-    /* These two find their frames by fp, so for them it is enough that sp rises. */
-    bool needs_no_sp =
-        sf_is_interpreter(caller.pc) || caller.pc == sf_code_cache_of_vm.call_stub_return;
-    if (needs_no_sp && caller.sp <= w->sp && sf_range_has(w->thread.stack, w->sp))
+    if (sf_needs_no_sp(caller.pc) && caller.sp <= w->sp && sf_range_has(w->thread.stack, w->sp))
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
         return SUREFOOT_END_NO_UNWIND_RULE;

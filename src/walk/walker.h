@@ -89,6 +89,13 @@ SF_INLINE sf_anchor sf_caller_at(sf_walker *walker, uintptr_t sp)
                        .fp = sf_stack_word(walker, sp + SF_SAVED_FP_SLOT)};
 }
 
+/* These two find their frames by fp, so for them it is enough that sp rises. That is as well, since
+ * an interpreted callee's frame may lie in the part of its caller's that is not in use. */
+SF_INLINE bool sf_needs_no_sp(uintptr_t pc)
+{
+    return sf_is_interpreter(pc) || pc == sf_code_cache_of_vm.call_stub_return;
+}
+
 /* Where the frame's value of a register is in memory, or 0. */
 static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned reg)
 {
