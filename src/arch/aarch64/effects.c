@@ -87,12 +87,14 @@ static void apply_with_registers(sf_symbolic *state, sf_reader *reader, uintptr_
     bool only_compares = (in & 0x1fe00000) == 0x1a400000; /* ccmp, ccmn */
     bool signs = (in & 0xffff8000) == 0xdac10000;         /* pacia, autia, xpaci and the like */
     bool may_move_sp = (in & 0xbfe00000) == 0x8b200000;   /* add or sub with an extended register */
+    bool selects = (in & 0xffe00c00) == 0x9a800000; /* csel: as at a branch, either way will do */
     if (may_move_sp)
         state->regs[sf_rd(in)] = sf_bits(in, 10, 3) ? sf_place_unknown()
                                                     : plus_register(state->regs[sf_rn(in)], reader,
                                                                     pc, sf_bits(in, 30, 1));
     else if (!only_compares && !signs)
-        set(state, sf_rd(in), sf_is_move(in) ? get(state, sf_rm(in)) : sf_place_unknown());
+        set(state, sf_rd(in),
+            sf_is_move(in) || selects ? get(state, sf_rm(in)) : sf_place_unknown());
 }
 
 void sf_symbolic_apply(sf_symbolic *state, sf_reader *reader, uintptr_t pc, sf_instruction in)

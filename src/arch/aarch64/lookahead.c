@@ -44,40 +44,54 @@ static int jump(sf_tracer *t, uintptr_t target)
     return sf_trace_jump(t, back);
 }
 
-/* A switch in hand-written code: adr xn, cases; add xn, xn, xm, lsl #k; br xn */
-static int jump_in_library(sf_tracer *t, unsigned reg)
+/* JDK 8 takes sp from fp if an exception comes to the call of a method handle. They are equal there,
+ * but on any other way fp may hold anything. */
+static int branch(sf_tracer *t, uintptr_t target)
 {
-    if (reg == FIRST_LINKER_REGISTER || reg == LAST_LINKER_REGISTER)
-        return sf_trace_return(t);
-    uintptr_t addition = sf_last_write(t->reader, t->pc - SF_INSTRUCTION_BYTES, reg);
-    uintptr_t cases = addition ? sf_constant_before(t->reader, addition, reg) : 0;
-    return sf_range_has(t->range, cases) ? sf_trace_jump(t, cases) : SF_DEAD_END;
+    bool skips_move = target == t->pc + SF_INSTRUCTION_BYTES &&
+                      instruction_back(t, 0) == 0x910003bf; /* mov sp, fp */
+    return skips_move ? sf_trace_jump(t, target) : sf_trace_branch(t, target);
 }
 
-/* HotSpot's choice of register, and the way it is loaded, say what the jump is. */
-static int jump_to_register(sf_tracer *t, unsigned reg)
+/* A choice among cases that all have one frame: adr xn, case; add or sub xn, xn, xm, lsl #k; br xn
+ */
+static uintptr_t first_case(sf_tracer *t, uintptr_t at, unsigned reg)
+{
+    uintptr_t choice = sf_last_write(t->reader, at, reg);
+    sf_instruction in = choice ? sf_instruction_at(t->reader, choice) : 0;
+    bool adds_register = (in & 0xbf000000) == 0x8b000000;
+    uintptr_t base = adds_register ? sf_constant_before(t->reader, choice, sf_rn(in)) : 0;
+    return sf_range_has(t->range, base) ? base : 0;
+}
+
+/* HotSpot's choice of register, and the way it is loaded, say where a stub or the interpreter goes.
+ */
+static int leave_stub(sf_tracer *t, uintptr_t at, unsigned reg)
 {
     const sf_place *regs = t->state.regs;
-    uintptr_t at = t->pc - SF_INSTRUCTION_BYTES;
-    if (reg == SF_ZERO_REGISTER)
-        return SF_DEAD_END;
-    if (t->code->kind == SF_CODE_LIBRARY)
-        return jump_in_library(t, reg);
-    uintptr_t target = sf_constant_before(t->reader, at, reg);
-    if (target)
-        return jump(t, target);
-    if (reg == SF_LR ||
-        (t->code->kind == SF_CODE_INTERPRETER && sf_kept_index(reg) < SF_KEPT_REGISTERS))
+    sf_code_kind kind = t->code->kind;
+    if (reg == SF_LR || (kind == SF_CODE_INTERPRETER && sf_kept_index(reg) < SF_KEPT_REGISTERS))
         return return_to(t, regs[reg]);
-    if (t->code->kind == SF_CODE_ADAPTERS && instruction_back(t, 3) == 0x910003f4) /* mov x20, sp */
+    if (kind == SF_CODE_ADAPTERS && instruction_back(t, 3) == 0x910003f4) /* mov x20, sp */
         return call_interpreter(t, regs[SF_LR], regs[SF_FP]);
     /* mov x8, x0: the handler that the JVM has found for C2, whose stub leaves lr spoilt */
     uintptr_t source = sf_is_runtime_stub(t) ? sf_last_write(t->reader, at, reg) : 0;
     if (source && sf_instruction_at(t->reader, source) == 0xaa0003e8)
         return return_to(t, regs[SF_THROWING_PC_REGISTER]);
-    /* A stub's choice among its own cases is computed, and leaves other paths to be tried. */
-    bool is_computed = (instruction_back(t, 2) & 0xff20001f) == (0x8b000000 | reg);
-    return is_computed ? jump_in_library(t, reg) : sf_trace_return(t);
+    return sf_trace_return(t);
+}
+
+static int jump_to_register(sf_tracer *t, uintptr_t at, unsigned reg)
+{
+    uintptr_t target = sf_constant_before(t->reader, at, reg);
+    if (target || (target = first_case(t, at, reg)))
+        return jump(t, target);
+    if (t->code->kind == SF_CODE_LIBRARY) /* only the linker's registers surely make a tail call */
+        return reg == FIRST_LINKER_REGISTER || reg == LAST_LINKER_REGISTER ? sf_trace_return(t)
+                                                                           : SF_DEAD_END;
+    if (t->code->kind == SF_CODE_COMPILED)
+        return reg == SF_SCRATCH ? sf_trace_return(t) : SF_DEAD_END;
+    return leave_stub(t, at, reg);
 }
 
 static int execute(sf_tracer *t, uintptr_t at, sf_instruction in)
@@ -86,11 +100,11 @@ static int execute(sf_tracer *t, uintptr_t at, sf_instruction in)
     sf_flow flow = sf_flow_of(in);
     switch (flow.kind) {
     case SF_FLOW_BRANCH:
-        return sf_trace_branch(t, at + (uintptr_t)flow.distance);
+        return branch(t, at + (uintptr_t)flow.distance);
     case SF_FLOW_JUMP:
         return jump(t, at + (uintptr_t)flow.distance);
     case SF_FLOW_JUMP_TO_REGISTER:
-        return jump_to_register(t, sf_rn(in));
+        return jump_to_register(t, at, sf_rn(in));
     case SF_FLOW_CALL:
     case SF_FLOW_CALL_OF_REGISTER:
         t->state.regs[SF_LR] = sf_place_unknown();
