@@ -15,6 +15,10 @@ enum { REGISTER_FP = REG_RBP, REGISTER_SP = REG_RSP, REGISTER_PC = REG_RIP, REGI
 enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_PC, REGISTER_COUNT };
 #define REGISTERS_IN_CONTEXT regs
 #define SPOIL_FRAME_POINTER() __asm__ volatile("mov x29, #0x1230" ::: "x29", "memory")
+#elif defined(__powerpc64__)
+enum { REGISTER_SP = 1, REGISTER_FP = 31, REGISTER_PC, REGISTER_LR = 36, REGISTER_COUNT };
+#define REGISTERS_IN_CONTEXT gp_regs
+#define SPOIL_FRAME_POINTER() __asm__ volatile("li 31, 0x1230" ::: "r31", "memory")
 #endif
 
 typedef uintptr_t __attribute__((may_alias)) Register;

@@ -20,4 +20,10 @@ static inline sf_rule sf_linked_frame_rule(void)
                      sf_place_load(sf_place_of(SF_FP))};
 }
 
+/* Code that relies on its back chain may declare one size and use another. */
+static inline sf_rule sf_full_stub_rule(uint32_t frame_size)
+{
+    return SF_HAS_BACK_CHAIN ? sf_linked_frame_rule() : sf_full_frame_rule(frame_size);
+}
+
 #endif

@@ -25,6 +25,7 @@ typedef struct sf_code {
     sf_code_kind kind;
     uint32_t frame_size; /* in bytes, with the return address, where the frame has full size */
     uint32_t caller_sp_register; /* the interpreter and adapters: see frames.h */
+    uintptr_t cache; /* stubs: where the code cache begins, from which they may count addresses */
     /* Compiled code: the first address above `pc` at which code that runs straight into it has its
      * full frame, or 0. */
     uintptr_t (*next_full_frame)(const struct sf_code *code, sf_reader *reader, uintptr_t pc);

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "arch/signal_frame.h"
 #include "common/clocks.h"
 #include "safe/reader.h"
 #include "walk/walk.h"
@@ -43,6 +44,14 @@ static void note_signal(uintptr_t info, uintptr_t ucontext)
     sf_reader_close(&reader);
 }
 
+static uintptr_t info_beside(uintptr_t ucontext)
+{
+    sf_reader reader = {0};
+    uintptr_t info = sf_signal_info(&reader, ucontext);
+    sf_reader_close(&reader);
+    return info;
+}
+
 /* The JVM aborts within its handler, and may fault again while it reports. The cause is the oldest
  * fault that the thread is still handling. */
 static void find_first_fault(uintptr_t ucontext)
@@ -54,7 +63,7 @@ static void find_first_fault(uintptr_t ucontext)
         ucontext = facts.next_context;
         if (!ucontext)
             return;
-        note_signal(sf_signal_info(ucontext), ucontext);
+        note_signal(info_beside(ucontext), ucontext);
     }
 }
 

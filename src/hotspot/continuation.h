@@ -6,6 +6,7 @@
 #ifndef SF_HOTSPOT_CONTINUATION_H
 #define SF_HOTSPOT_CONTINUATION_H
 
+#include "frames.h"
 #include "hotspot/thread.h"
 
 /* All 0 in a JVM whose continuations cannot be read. */
@@ -26,7 +27,7 @@ uintptr_t sf_entry_from(sf_reader *reader, const sf_thread *thread, uintptr_t sp
 /* The JVM has frozen its innermost continuation, whose code has yet to leave. */
 bool sf_is_preempted(sf_reader *reader, const sf_thread *thread);
 
-enum { SF_ENTRY_PARENT = 8, SF_ENTRY_IS_VIRTUAL = 32, SF_ENTRY_SIZE = 64 };
+enum { SF_ENTRY_IS_VIRTUAL = SF_ENTRY_PARENT + 3 * SF_WORD };
 
 bool sf_is_virtual_thread(sf_reader *reader, uintptr_t object);
 

@@ -182,16 +182,15 @@ SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *th
 
 sf_deoptimization sf_deoptimization_read(sf_reader *reader, uintptr_t address)
 {
-    /* The array of elements is the last member. A `frame` has its pc in the second word. After its
-     * fp comes its sp as it was before any callee extended the frame. */
+    /* The array of elements is the last member. A `frame` has its pc in the second word. Its
+     * unextended sp is that from before any callee extended the frame. */
     uintptr_t caller = address + sf_vm.deoptimization.caller;
-    uintptr_t fp = caller + sf_vm.assumed.frame_fp;
     return (sf_deoptimization){.elements = address + sf_vm.deoptimization.size -
                                            sf_vm.deoptimization.element_size,
                                .count = sf_read_int(reader, address + sf_vm.deoptimization.count),
                                .caller = {.pc = sf_read_word(reader, caller + SF_WORD),
-                                          .sp = sf_read_word(reader, fp + SF_WORD),
-                                          .fp = sf_read_word(reader, fp)}};
+                                          .sp = sf_read_word(reader, caller + sf_vm.assumed.frame_sp),
+                                          .fp = sf_read_word(reader, caller + sf_vm.assumed.frame_fp)}};
 }
 
 uintptr_t sf_deoptimization_method(sf_reader *reader, const sf_deoptimization *deoptimization,

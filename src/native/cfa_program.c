@@ -216,6 +216,10 @@ sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
     if (m.row.rule.pc.reg == UNDEFINED)
         return SF_UNWIND_OUTERMOST;
     sf_place cfa = m.row.rule.sp;
+    if (SF_HAS_BACK_CHAIN) {
+        cfa = cfa.reg == SF_FP ? sf_place_of(SF_FP) : cfa;
+        m.row.rule.fp = sf_place_load(cfa_plus(0));
+    }
     row->rule = (sf_rule){resolve(m.row.rule.pc, cfa), cfa, resolve(m.row.rule.fp, cfa)};
     for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
         row->kept[i] = resolve(m.row.kept[i], cfa);

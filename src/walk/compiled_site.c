@@ -150,7 +150,8 @@ static int site_of_deoptimized(const position *at, sf_site *site)
 SF_RARE static int site_in_deopt_handler(sf_reader *reader, const position *at, sf_site *site)
 {
     site->rule = rule_of_no_change();
-    if (at->arrival == SF_INTERRUPTED && !look_ahead(reader, at, &site->rule))
+    bool calls_push = sf_entry_rule().pc.loads;
+    if (calls_push && at->arrival == SF_INTERRUPTED && !look_ahead(reader, at, &site->rule))
         return SUREFOOT_END_NO_UNWIND_RULE;
     return site_of_deoptimized(at, site);
 }

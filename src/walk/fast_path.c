@@ -69,7 +69,7 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
                     fp >= at->stack_end - SF_INTERPRETER_RETURN_PC || fp % SF_WORD ||
                     at->count == at->room))
         return false;
-    uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(at, fp + SF_INTERPRETER_METHOD));
+    uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(at, fp + sf_method_slot()));
     sf_cache_view view = sf_cache_open(at->cache, key);
     const sf_known_method *method = view.payload;
     at->frames[at->count] = method->frame;
@@ -79,7 +79,7 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
     uintptr_t sp =
         sf_needs_no_sp(pc) ? fp - SF_SAVED_FP_SLOT : word_at(at, fp + SF_INTERPRETER_CALLER_SP);
     if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
-                    !source->sees_redefinition || sp <= fp || sp >= at->stack_end || sp % SF_WORD))
+                    !source->sees_redefinition || !sf_is_beyond(sp, fp) || sp >= at->stack_end || sp % SF_WORD))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
     at->frame = (sf_anchor){pc, sp, word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
@@ -112,7 +112,7 @@ SF_INLINE unsigned take_frames(sf_walker *w, unsigned limit, bool is_guarded)
     position at = {.frame = {w->pc, w->sp, w->fp},
                    .frames = w->next,
                    .room = room < UINT16_MAX ? room : UINT16_MAX,
-                   .stack_end = w->thread.stack.begin + w->thread.stack.size,
+                   .stack_end = w->thread.stack.begin + w->thread.stack.size - SF_LINKAGE_BYTES,
                    .cache = w->source.cache,
                    .key_tag = sf_key(&w->source, SF_KEY_FULL_FRAME, 0),
                    .pending = pending,

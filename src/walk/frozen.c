@@ -31,7 +31,7 @@ static int step_interpreted(sf_walker *w, const sf_chunk *chunk, frozen_frame *a
     uintptr_t fp = relative_at(w, at->sp + SF_SAVED_FP_SLOT, 0);
     sf_known_method method;
     if (fp <= at->sp || fp >= chunk->end ||
-        !sf_method_find(&w->source, word_at(w, fp + SF_INTERPRETER_METHOD), &method))
+        !sf_method_find(&w->source, word_at(w, fp + sf_method_slot()), &method))
         return SUREFOOT_END_BAD_FRAME;
     uintptr_t bci = word_at(w, fp + sf_vm.assumed.bcp_slot) - method.code.begin;
     if (method.frame.type != SUREFOOT_FRAME_NATIVE_METHOD) {
@@ -62,7 +62,7 @@ static int step_compiled(sf_walker *w, const sf_chunk *chunk, frozen_frame *at)
         return SUREFOOT_END_BAD_FRAME;
     *at = (frozen_frame){sp, sp};
     result = is_stub ? SF_GO_ON : sf_report_compiled(w, &site);
-    return result == SF_GO_ON && sp >= chunk->bottom + SF_SAVED_FP_SLOT ? END_OF_CHUNK : result;
+    return result == SF_GO_ON && sp >= chunk->bottom + SF_SAVED_FP_SLOT - SF_LINKAGE_BYTES ? END_OF_CHUNK : result;
 }
 
 static int report_chunk(sf_walker *w, const sf_chunk *chunk)

@@ -44,7 +44,7 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
 {
     if (fp < walker->sp || !sf_range_has(walker->thread.stack, fp))
         return SUREFOOT_END_BAD_FRAME;
-    uintptr_t address = slot_or_register(walker, fp + SF_INTERPRETER_METHOD, SF_METHOD_REGISTER);
+    uintptr_t address = slot_or_register(walker, fp + sf_method_slot(), SF_METHOD_REGISTER);
     sf_anchor caller = {.pc = sf_plain_pc(sf_stack_word(walker, fp + SF_INTERPRETER_RETURN_PC)),
                         .sp = slot_or_register(walker, fp + SF_INTERPRETER_CALLER_SP,
                                                sf_vm.assumed.caller_sp_register),
@@ -52,7 +52,7 @@ int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
     if (sf_needs_no_sp(caller.pc))
         caller.sp = fp - SF_SAVED_FP_SLOT;
     sf_known_method method;
-    if (caller.sp <= fp || !sf_method_find(&walker->source, address, &method) ||
+    if (!sf_is_beyond(caller.sp, fp) || !sf_method_find(&walker->source, address, &method) ||
         !find_bci(walker, fp, &method))
         return SUREFOOT_END_BAD_FRAME;
     sf_move_to(walker, caller, SF_FULL_FRAME);

@@ -1,6 +1,7 @@
 #include "walk/prefetch.h"
 
 #include "arch/lookahead.h"
+#include "frames.h"
 #include "walk/site.h"
 #include "walk/walk.h"
 
@@ -38,8 +39,7 @@ SF_OWN_FRAME uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack
     uint32_t candidates[MAX_CANDIDATES];
     unsigned count = 0;
     /* Calls keep the stack aligned to two words, so only every other word is looked at. */
-    uintptr_t at = from | SF_WORD;
-    at -= at % SF_WORD;
+    uintptr_t at = from + ((uintptr_t)SF_RETURN_PC_SLOT - from) % (2 * SF_WORD);
     for (; at < end && count < MAX_CANDIDATES; at += 2 * SF_WORD) {
         uintptr_t offset = sf_plain_pc(*(const uintptr_t *)at) - code.begin;
         candidates[count] = (uint32_t)offset;

@@ -99,6 +99,11 @@ SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival a
     if (site->kind == SF_SITE_C_WITHOUT_RULE &&
         looks_ahead_in_library(reader, &module, pc, arrival, &row))
         site->kind = SF_SITE_C;
+    if (SF_HAS_BACK_CHAIN && site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_RETURN &&
+        sf_follows_call(reader, pc)) {
+        site->kind = SF_SITE_C;
+        row = (sf_row){.rule = sf_linked_frame_rule()};
+    }
     set_row(site, &row);
     site->stamp = module.stamp;
     if (!module.permanent) {
@@ -149,7 +154,7 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
     bool is_deoptimization = kind == SF_STUB_DEOPTIMIZATION;
     if (blob->frame_size &&
         (arrival == SF_FULL_FRAME || (arrival == SF_RETURN && is_deoptimization))) {
-        site->rule = sf_full_frame_rule(blob->frame_size);
+        site->rule = sf_full_stub_rule(blob->frame_size);
         return SF_GO_ON;
     }
     /* The JVM makes C code return to such a stub, when it has frozen a thread that must wait. */
@@ -158,6 +163,7 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
     sf_code code = {.range = blob->code,
                     .frame_size = blob->frame_size,
                     .caller_sp_register = sf_vm.assumed.caller_sp_register,
+                    .cache = sf_code_cache_of_vm.all.begin,
                     .code_at = blob->frame_size ? plain_stub_at : NULL};
     code.kind = is_deoptimization          ? SF_CODE_DEOPTIMIZATION
                 : kind == SF_STUB_ADAPTERS ? SF_CODE_ADAPTERS

@@ -1,5 +1,6 @@
 /* The step loop: finds each pc's site and applies it. */
 #include "arch/lookahead.h"
+#include "arch/signal_frame.h"
 #include "frames.h"
 #include "hotspot/continuation.h"
 #include "native/eh_frame.h"
@@ -61,6 +62,14 @@ static bool may_keep_sp(const sf_walker *w, const sf_site *site, sf_anchor calle
                                             caller.sp == w->sp && caller.pc != w->pc);
 }
 
+/* Nor does C code that can save it in its caller's frame, as glibc's does to call the vDSO. */
+static bool borrows_frame(sf_walker *w, const sf_site *site, sf_anchor caller)
+{
+    enum { MAX_FRAMELESS_CALLS = 64 };
+    return SF_LINKAGE_BYTES > 0 && site->kind == SF_SITE_C && caller.sp == w->sp &&
+           caller.pc != w->pc && w->frameless_calls++ < MAX_FRAMELESS_CALLS;
+}
+
 static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
 {
     sf_anchor caller = caller_by_rule(w, &site->rule);
@@ -70,7 +79,7 @@ static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
         return SUREFOOT_END_NO_UNWIND_RULE;
-    if (caller.sp <= w->sp && !may_keep_sp(w, site, caller))
+    if (caller.sp <= w->sp && !may_keep_sp(w, site, caller) && !borrows_frame(w, site, caller))
         return SUREFOOT_END_BAD_FRAME;
     return sf_move_to(w, caller, arrival);
 }
@@ -163,7 +172,7 @@ int sf_step_to_anchor(sf_walker *w)
     if (!anchor.pc)
         anchor.pc = sf_plain_pc(sf_stack_word(w, anchor.sp + SF_RETURN_PC_SLOT));
     w->noted_sp = anchor.sp;
-    return sf_move_to(w, anchor, SF_FULL_FRAME);
+    return sf_move_to_noted(w, anchor, SF_FULL_FRAME);
 }
 
 static bool has_anchor(const sf_walker *w)
@@ -188,11 +197,14 @@ static int step_c(sf_walker *w, const sf_site *site)
     bool set_the_anchor = sf_is_generated(w->pc) && w->anchor.sp - w->sp <= MAX_CALL_PADDING;
     if (!set_the_anchor)
         return SF_GO_ON;
-    if (!sf_is_interpreter(w->pc) || !w->anchor.pc)
+    bool has_pc = w->anchor.pc;
+    if (!has_pc && w->anchor.sp == w->sp) /* the C code may not have saved it yet */
+        w->anchor.pc = w->pc;
+    if (!sf_is_interpreter(w->pc) || !has_pc)
         return sf_step_to_anchor(w);
     /* Where the interpreter gives its anchor a pc, its bytecode pointer is only in the register.
      * The anchor's fp still counts: GCC's tables lose fp in the epilogue of a realigned frame. */
-    w->fp = w->anchor.fp;
+    w->fp = sf_noted_fp(w, w->anchor);
     return SF_GO_ON;
 }
 
@@ -200,13 +212,13 @@ SF_RARE static int step_signal(sf_walker *w)
 {
     if (++w->signal_frames > MAX_SIGNAL_FRAMES)
         return SUREFOOT_END_BAD_FRAME;
-    w->context = sf_signal_context(w->sp);
+    w->context = sf_signal_context(&w->source.reader, w->sp);
     if (!w->next_context)
         w->next_context = w->context;
     sf_anchor interrupted = {.pc = sf_stack_word(w, w->context + SF_CONTEXT_PC),
                              .sp = sf_stack_word(w, w->context + SF_CONTEXT_SP),
                              .fp = sf_stack_word(w, w->context + SF_CONTEXT_FP)};
-    return sf_move_to(w, interrupted, SF_INTERRUPTED);
+    return sf_move_to_noted(w, interrupted, SF_INTERRUPTED);
 }
 
 /* Here C called Java, having put aside the anchor of the Java frames that had called the C. */
@@ -214,7 +226,7 @@ static int step_entry(sf_walker *w, const sf_site *site)
 {
     uintptr_t saved = w->sp + site->anchor_offset;
     if (site->kind == SF_SITE_CALL_STUB)
-        saved = sf_stack_word(w, w->fp + SF_ENTRY_CALL_WRAPPER) + sf_vm.anchor.in_call_wrapper;
+        saved = sf_stack_word(w, w->fp + sf_call_wrapper_slot(sf_vm.assumed.jdk)) + sf_vm.anchor.in_call_wrapper;
     if (saved <= w->sp || !sf_range_has_all(w->thread.stack, saved, sizeof(sf_anchor)))
         return SUREFOOT_END_BAD_FRAME;
     w->source.reader.window = w->mapped;
@@ -255,12 +267,23 @@ SF_RARE static void recover_fp(sf_walker *w, const sf_site *site)
         w->fp = 0;
 }
 
+/* No table marks a thread's outermost frame there: its back chain is null. The first thread's has
+ * no code either. */
+static bool ends_back_chain(sf_walker *w)
+{
+    if (!SF_HAS_BACK_CHAIN || w->fp || w->arrival != SF_RETURN ||
+        (w->thread.state == sf_vm.state.in_java && !w->passed_java_root))
+        return false;
+    uint32_t faults = w->source.reader.faults;
+    return !sf_stack_word(w, w->sp) && w->source.reader.faults == faults;
+}
+
 static int step_in_library(sf_walker *w, const sf_site *site)
 {
     int result = report_code(w, SUREFOOT_FRAME_C, site->stamp);
     if (result != SF_GO_ON)
         return result;
-    switch (site->kind) {
+    switch (ends_back_chain(w) && site->rule.sp.reg == SF_FP ? SF_SITE_C_OUTERMOST : site->kind) {
     case SF_SITE_C:
         if (SF_UNLIKELY(!w->fp && site->rule.sp.reg == SF_FP && w->arrival == SF_RETURN))
             recover_fp(w, site);
@@ -347,6 +370,8 @@ static int step_unusual(sf_walker *w, sf_site *site)
 /* A call through a null pointer has left its return address. A jump or a return there has not. */
 SF_RARE static int step_in_unknown_code(sf_walker *w, surefoot_end reason)
 {
+    if (!w->pc && ends_back_chain(w))
+        return step_outermost(w);
     sf_site site = {.rule = sf_entry_rule()};
     sf_site_keeps_registers(&site, true);
     if (w->arrival != SF_INTERRUPTED || w->pc >= SF_NULL_PAGE ||

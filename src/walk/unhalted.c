@@ -24,7 +24,7 @@ static int move_to_first_frame(sf_walker *w, int32_t tid)
         return SUREFOOT_END_NEEDS_CONTEXT;
     if (!call.pc)
         return sf_cross_gap(w, SUREFOOT_END_NEEDS_CONTEXT);
-    return sf_move_to(w, (sf_anchor){.pc = call.pc, .sp = call.sp}, SF_RETURN);
+    return sf_move_to_noted(w, (sf_anchor){.pc = call.pc, .sp = call.sp}, SF_RETURN);
 }
 
 static surefoot_end walk_from_rest(sf_walker *w, surefoot_stack *stack, surefoot_thread handle)

@@ -87,7 +87,7 @@ static surefoot_end walk_thread(sf_walker *w, const void *ucontext)
         interrupted = (sf_anchor){.pc = context_word(ucontext, SF_CONTEXT_PC),
                                   .sp = context_word(ucontext, SF_CONTEXT_SP),
                                   .fp = context_word(ucontext, SF_CONTEXT_FP)};
-    sf_move_to(w, interrupted, SF_INTERRUPTED);
+    sf_move_to_noted(w, interrupted, SF_INTERRUPTED);
     bool in_java = sf_is_in_java(&w->thread);
     /* In Java code an anchor is half set up, and the context is the better guide. */
     bool can_skip_c =

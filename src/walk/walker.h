@@ -29,7 +29,7 @@ typedef struct {
     bool is_virtual, is_yielding, lacks_java_frames;
     uintptr_t noted_sp;   /* where the walk last went by the JVM's notes, not by a return address */
     uintptr_t prefetched; /* the sites of the stack below this are on their way */
-    unsigned signal_frames;
+    unsigned signal_frames, frameless_calls;
 
     sf_source source;
     sf_thread thread;
@@ -89,6 +89,23 @@ SF_INLINE sf_anchor sf_caller_at(sf_walker *walker, uintptr_t sp)
                        .fp = sf_stack_word(walker, sp + SF_SAVED_FP_SLOT)};
 }
 
+SF_INLINE int sf_method_slot(void)
+{
+    return sf_interpreter_method_slot(sf_vm.assumed.jdk);
+}
+
+/* Whether `sp` can be that of the caller of the frame with `fp`. */
+SF_INLINE bool sf_is_beyond(uintptr_t sp, uintptr_t fp)
+{
+    return SF_HAS_BACK_CHAIN ? sp >= fp : sp > fp;
+}
+
+/* The fp of a frame as a context or an anchor gives it. */
+SF_INLINE uintptr_t sf_noted_fp(sf_walker *walker, sf_anchor frame)
+{
+    return SF_HAS_BACK_CHAIN && frame.sp ? sf_stack_word(walker, frame.sp) : frame.fp;
+}
+
 /* These two find their frames by fp, so for them it is enough that sp rises. That is as well, since
  * an interpreted callee's frame may lie in the part of its caller's that is not in use. */
 SF_INLINE bool sf_needs_no_sp(uintptr_t pc)
@@ -131,6 +148,12 @@ static inline int sf_move_to(sf_walker *walker, sf_anchor frame, sf_arrival arri
     walker->fp = frame.fp;
     walker->arrival = arrival;
     return SF_GO_ON;
+}
+
+static inline int sf_move_to_noted(sf_walker *walker, sf_anchor frame, sf_arrival arrival)
+{
+    frame.fp = sf_noted_fp(walker, frame);
+    return sf_move_to(walker, frame, arrival);
 }
 
 #endif

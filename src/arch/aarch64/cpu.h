@@ -5,6 +5,8 @@
 /* x0 to x30, and sp in the place that most instructions give to the zero register. */
 enum { SF_FP = 29, SF_LR = 30, SF_SP = 31, SF_REGISTERS };
 
+enum { SF_HAS_BACK_CHAIN = 0 };
+
 /* The callee-saved registers, fp apart, that a walk follows from frame to frame. Across calls of C
  * code, HotSpot's interpreter keeps its bytecode pointer in x22. Code with no frame keeps its
  * return address in x19, or since JDK 20 in x23. */
@@ -39,17 +41,6 @@ static inline size_t sf_context_offset(unsigned reg)
 /* The code that a signal handler returns to, which has no unwind table in newer kernels' vDSO:
  * mov x8, #139; svc #0 */
 #define SF_SIGNAL_RETURN_CODE 0xd4000001d2801168U
-
-/* The context that the kernel saved, given sp in that code. */
-static inline uintptr_t sf_signal_context(uintptr_t sp)
-{
-    return sp + sizeof(siginfo_t);
-}
-
-static inline uintptr_t sf_signal_info(uintptr_t context)
-{
-    return context - sizeof(siginfo_t);
-}
 
 /* Below sp, where a function may keep data and a signal frame may not go. */
 enum { SF_RED_ZONE = 0 };

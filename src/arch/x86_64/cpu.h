@@ -25,6 +25,8 @@ enum {
     SF_FP = SF_RBP,
 };
 
+enum { SF_HAS_BACK_CHAIN = 0 };
+
 /* The callee-saved registers, fp apart, that a walk follows from frame to frame. HotSpot's
  * interpreter keeps its bytecode pointer in r13 across calls of C code. */
 enum { SF_KEPT_REGISTERS = 1 };
@@ -63,18 +65,6 @@ static inline size_t sf_context_offset(unsigned reg)
 
 /* The code that a signal handler returns to, where it has no unwind table. Here it has. */
 #define SF_SIGNAL_RETURN_CODE 0
-
-/* The context that the kernel saved, given sp in that code. */
-static inline uintptr_t sf_signal_context(uintptr_t sp)
-{
-    return sp;
-}
-
-/* The siginfo_t that the kernel saved with it. The kernel's signal mask is one word. */
-static inline uintptr_t sf_signal_info(uintptr_t context)
-{
-    return context + offsetof(ucontext_t, uc_sigmask) + SF_WORD;
-}
 
 /* Below sp, where a function may keep data and a signal frame may not go. */
 enum { SF_RED_ZONE = 128 };

@@ -8,6 +8,9 @@
 /* Bytes from the caller's sp, for any frame of full size. */
 enum { SF_RETURN_PC_SLOT = -1 * SF_WORD, SF_SAVED_FP_SLOT = -2 * SF_WORD };
 
+/* What every frame sets aside for its callee, from its sp up. */
+enum { SF_LINKAGE_BYTES = 0 };
+
 /* At the first instruction of any function. */
 static inline sf_rule sf_entry_rule(void)
 {
@@ -20,9 +23,14 @@ enum {
     SF_INTERPRETER_RETURN_PC = 1 * SF_WORD,
     SF_INTERPRETER_CALLER_FP = 0,
     SF_INTERPRETER_CALLER_SP = -1 * SF_WORD,
-    SF_INTERPRETER_METHOD = -3 * SF_WORD,
     SF_INTERPRETER_LOCALS = -7 * SF_WORD, /* since JDK 9 */
 };
+
+static inline int sf_interpreter_method_slot(int jdk)
+{
+    (void)jdk;
+    return -3 * SF_WORD;
+}
 
 /* JDK 9 added a slot for the class mirror. */
 static inline int sf_interpreter_bcp_slot(int jdk)
@@ -38,7 +46,21 @@ static inline unsigned sf_caller_sp_register(int jdk)
 }
 
 /* Bytes from fp to the JavaCallWrapper pointer, in the frame of the stub that calls Java from C. */
-enum { SF_ENTRY_CALL_WRAPPER = -6 * SF_WORD };
+static inline int sf_call_wrapper_slot(int jdk)
+{
+    (void)jdk;
+    return -6 * SF_WORD;
+}
+
+/* Whether the class `frame` has its unextended sp before its fp. */
+static inline bool sf_frame_has_sp_first(int jdk)
+{
+    (void)jdk;
+    return false;
+}
+
+/* A continuation's entry: its first field, and the whole. */
+enum { SF_ENTRY_PARENT = 1 * SF_WORD, SF_ENTRY_SIZE = 8 * SF_WORD };
 
 /* C1's handler is this long, and the last instruction of C2's starts within it. */
 enum { SF_DEOPT_HANDLER_BYTES = 14 };

@@ -1,4 +1,4 @@
-#include "chain/operation.h"
+#include "chain/word_operation.h"
 
 #include "decode.h"
 #include "frames.h"
@@ -38,17 +38,9 @@ static void describe_access(sf_instruction in, operation *to)
 
 operation operation_at(sf_reader *reader, uintptr_t pc)
 {
-    static const uint8_t flows[] = {[SF_FLOW_BRANCH] = BRANCHES,
-                                    [SF_FLOW_JUMP] = JUMPS,
-                                    [SF_FLOW_JUMP_TO_REGISTER] = IS_LOST,
-                                    [SF_FLOW_RETURN] = RETURNS,
-                                    [SF_FLOW_TRAP] = IS_LOST};
     sf_instruction in = sf_instruction_at(reader, pc);
-    sf_flow flow = sf_flow_of(in);
-    operation found = {.length = SF_INSTRUCTION_BYTES,
-                       .flow = flows[flow.kind],
-                       .target = pc + (uintptr_t)flow.distance,
-                       .is_poll = (in & 0xfffffc1f) == 0xb940001f}; /* ldr wzr, [xn] */
+    operation found = operation_of_flow(sf_flow_of(in), pc);
+    found.is_poll = (in & 0xfffffc1f) == 0xb940001f; /* ldr wzr, [xn] */
     describe_access(in, &found);
     return found;
 }
