@@ -221,9 +221,7 @@ void sf_layout_assume(int jdk)
     sf_vm.assumed.jdk = (uint8_t)jdk;
     sf_vm.assumed.bcp_slot = (int16_t)sf_interpreter_bcp_slot(jdk);
     sf_vm.assumed.caller_sp_register = (uint8_t)sf_caller_sp_register(jdk);
-    int shared_words = jdk < 19 ? 4 : 5;
-    sf_vm.assumed.frame_fp = (int16_t)((shared_words + sf_frame_has_sp_first(jdk)) * SF_WORD);
-    sf_vm.assumed.frame_sp = (int16_t)((shared_words + !sf_frame_has_sp_first(jdk)) * SF_WORD);
+    sf_vm.assumed.frame_fp = jdk < 19 ? 4 * SF_WORD : 5 * SF_WORD;
     sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
     sf_vm.assumed.original_number = (int16_t)(sf_vm.const_method.last_exported + sizeof(uint16_t));
     sf_vm.assumed.marks_unfinished = jdk >= 11;

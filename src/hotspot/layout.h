@@ -70,7 +70,7 @@ typedef struct {
         int16_t bcp_slot;
         int16_t original_number; /* in a ConstMethod: its number before any redefinition */
         int16_t stub_begin;      /* in a StubCodeDesc, after its link, its group and its name */
-        int16_t frame_fp, frame_sp; /* in the class `frame`: fp, and the unextended sp */
+        int16_t frame_fp;        /* in the class `frame`; its unextended sp comes next */
         uint8_t jdk; /* for the functions of frames.h, which most CPUs reduce to constants */
         uint8_t caller_sp_register;
         uint8_t number_bias;   /* added to each byte of a compressed number */

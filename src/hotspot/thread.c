@@ -180,17 +180,25 @@ SF_RARE bool sf_thread_with_stack(sf_reader *reader, uintptr_t sp, sf_thread *th
     return false;
 }
 
+/* A `frame` has its pc in the second word. Beside its fp is its sp as it was before any callee
+ * extended the frame. With a back chain, JDKs differ in their order, but fp is the higher. */
+static sf_anchor read_frame(sf_reader *reader, uintptr_t address)
+{
+    uintptr_t first = sf_read_word(reader, address + sf_vm.assumed.frame_fp);
+    uintptr_t second = sf_read_word(reader, address + sf_vm.assumed.frame_fp + SF_WORD);
+    bool has_sp_first = SF_HAS_BACK_CHAIN && first < second;
+    return (sf_anchor){.pc = sf_read_word(reader, address + SF_WORD),
+                       .sp = has_sp_first ? first : second,
+                       .fp = has_sp_first ? second : first};
+}
+
 sf_deoptimization sf_deoptimization_read(sf_reader *reader, uintptr_t address)
 {
-    /* The array of elements is the last member. A `frame` has its pc in the second word. Its
-     * unextended sp is that from before any callee extended the frame. */
-    uintptr_t caller = address + sf_vm.deoptimization.caller;
+    /* The array of elements is the last member. */
     return (sf_deoptimization){.elements = address + sf_vm.deoptimization.size -
                                            sf_vm.deoptimization.element_size,
                                .count = sf_read_int(reader, address + sf_vm.deoptimization.count),
-                               .caller = {.pc = sf_read_word(reader, caller + SF_WORD),
-                                          .sp = sf_read_word(reader, caller + sf_vm.assumed.frame_sp),
-                                          .fp = sf_read_word(reader, caller + sf_vm.assumed.frame_fp)}};
+                               .caller = read_frame(reader, address + sf_vm.deoptimization.caller)};
 }
 
 uintptr_t sf_deoptimization_method(sf_reader *reader, const sf_deoptimization *deoptimization,

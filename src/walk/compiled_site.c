@@ -173,13 +173,13 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
         return SUREFOOT_END_NO_UNWIND_RULE;
     uint32_t frame_size = at->nmethod.blob.frame_size;
     sf_rule full = sf_full_frame_rule(frame_size);
-    bool is_full = frame_size && memcmp(&rule, &full, sizeof rule) == 0;
+    bool is_full = frame_size > SF_LINKAGE_BYTES && memcmp(&rule, &full, sizeof rule) == 0;
     bool is_coarse = sf_nmethod_is_coarse(&source->reader, &at->nmethod);
     if (is_full && !is_coarse)
         return site_of_full_frame(source, at, at->record.scope, site);
     site->rule = rule;
     /* Method handle intrinsics and call stubs only pass a call on. */
-    if (!is_full && (frame_size == 0 || at->pc >= at->nmethod.call_stubs)) {
+    if (!is_full && (frame_size <= SF_LINKAGE_BYTES || at->pc >= at->nmethod.call_stubs)) {
         site->kind = SF_SITE_STUB;
         return SF_GO_ON;
     }

@@ -50,13 +50,6 @@ static inline int sf_call_wrapper_slot(int jdk)
     return -8 * SF_WORD;
 }
 
-/* Whether the class `frame` has its unextended sp before its fp. */
-static inline bool sf_frame_has_sp_first(int jdk)
-{
-    (void)jdk;
-    return false;
-}
-
 /* A continuation's entry: its first field, and the whole. */
 enum { SF_ENTRY_PARENT = 1 * SF_WORD, SF_ENTRY_SIZE = 8 * SF_WORD };
 

@@ -51,12 +51,6 @@ static inline int sf_call_wrapper_slot(int jdk)
     return (jdk < 25 ? -40 : -4) * SF_WORD;
 }
 
-/* Whether the class `frame` has its unextended sp before its fp. */
-static inline bool sf_frame_has_sp_first(int jdk)
-{
-    return jdk >= 20;
-}
-
 /* A continuation's entry begins with what a frame sets aside for a call of C code. */
 enum { SF_ENTRY_PARENT = 12 * SF_WORD, SF_ENTRY_SIZE = 20 * SF_WORD };
 
