@@ -14,7 +14,7 @@ enum { REGISTER_FP = REG_RBP, REGISTER_SP = REG_RSP, REGISTER_PC = REG_RIP, REGI
 #elif defined(__aarch64__)
 enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_PC, REGISTER_COUNT };
 #define REGISTERS_IN_CONTEXT regs
-#define SPOIL_FRAME_POINTER() __asm__ volatile("mov x29, #0x1230" ::: "x29", "memory")
+#define SPOIL_FRAME_POINTER() ((void)0) /* GCC does not save x29 for an asm that changes it */
 #endif
 
 typedef uintptr_t __attribute__((may_alias)) Register;

@@ -16,10 +16,12 @@ static size_t above_guard; /* so far up a JVM's stack, there is room whatever it
 void sf_room_init(void)
 {
     /* Kernels that do not give the size of their frame have no registers that need more. */
-    enum { AT_SIGNAL_FRAME = 51, OLD_SIGNAL_FRAME = 4096, OWN_FRAMES = 4096, GUARD_PAGES = 32 };
+    enum { AT_SIGNAL_FRAME = 51, OLD_SIGNAL_FRAME = 4096, OWN_FRAMES = 4096 };
+    /* The JVM counts its three zones in small pages, and rounds each up. libc adds one page. */
+    enum { GUARD_BYTES = 28 * SMALLEST_PAGE, ROUNDED_PAGES = 4 };
     size_t signal_frame = getauxval(AT_SIGNAL_FRAME);
     needed = (signal_frame ? signal_frame : OLD_SIGNAL_FRAME) + OWN_FRAMES;
-    above_guard = GUARD_PAGES * getauxval(AT_PAGESZ) + needed;
+    above_guard = GUARD_BYTES + ROUNDED_PAGES * getauxval(AT_PAGESZ) + needed;
 }
 
 /* The kernel reads the set before it finds the operation to be invalid. */

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { PAGE = 4096 };
+#define PAGE ((size_t)getpagesize())
 
 static uintptr_t hole;      /* a page with no access, after a readable one */
 static uintptr_t truncated; /* a mapping past the end of its file, which gives SIGBUS */
@@ -18,7 +18,7 @@ static int map_pages(void **state)
 {
     (void)state;
     char *pages = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (int i = 0; i < PAGE; i++)
+    for (size_t i = 0; i < PAGE; i++)
         pages[i] = (char)i;
     hole = (uintptr_t)pages + PAGE;
     truncated = (uintptr_t)mmap(NULL, PAGE, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0);
@@ -73,6 +73,8 @@ static void with_every_signal_blocked(void **state)
 static void with_another_handler_on_top(void **state)
 {
     (void)state;
+    if (sf_syscall(SYS_process_vm_readv, getpid(), 0, 0, 0, 0, 0) == -ENOSYS)
+        skip(); /* an emulator */
     sf_fault_install(NULL);
     signal(SIGBUS, _exit);
     check_reads(SF_KERNEL_CHECKED);
@@ -81,6 +83,7 @@ static void with_another_handler_on_top(void **state)
 static void window_needs_no_arming(void **state)
 {
     (void)state;
+    sf_fault_install(NULL);
     sf_reader reader = {.window = {hole - PAGE, PAGE}};
     assert_int_equal(sf_read(&reader, hole - PAGE + 1, 2), 0x0201);
     assert_int_equal(reader.method, SF_UNARMED);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -154,8 +155,20 @@ static void real_code_is_named(void **state)
 {
     (void)state;
     assert_loaded_name("/proc/self/exe", real_code_is_named, __func__);
+}
+
+static void the_vdso_is_named(void **state)
+{
+    (void)state;
+    if (!getauxval(AT_SYSINFO_EHDR))
+        skip(); /* an emulator */
     void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
-    assert_loaded_name(SUREFOOT_VDSO, dlsym(vdso, "__vdso_clock_gettime"), "clock_gettime");
+    const void *function = dlsym(vdso, "__vdso_clock_gettime");
+    if (function)
+        assert_loaded_name(SUREFOOT_VDSO, function, "clock_gettime");
+    else /* x86-64 alone has the short alias */
+        assert_loaded_name(SUREFOOT_VDSO, dlsym(vdso, "__kernel_clock_gettime"),
+                           "__kernel_clock_gettime");
 }
 
 static void a_function_with_no_size_ends_at_the_next(void **state)
@@ -187,6 +200,7 @@ int main(void)
         cmocka_unit_test(a_damaged_file_is_refused_or_gives_its_own_strings),
         cmocka_unit_test(only_elf_files_open),
         cmocka_unit_test(real_code_is_named),
+        cmocka_unit_test(the_vdso_is_named),
         cmocka_unit_test(a_function_with_no_size_ends_at_the_next),
         cmocka_unit_test(in_a_stripped_file_no_size_means_no_name),
     };
