@@ -13,13 +13,13 @@ static sf_action earlier[FAULT_SIGNALS];
 static sf_last_handler last_handler;
 
 /* A library that was there before us, and installs its handler again, passes faults back to us. So
- * the visits are counted in uc_link, which the kernel clears and then ignores. */
+ * the visits are counted in the top byte of uc_flags, which the kernel clears and then ignores. */
 static void pass_on(int signo, siginfo_t *info, ucontext_t *context)
 {
     enum { MAX_VISITS = 4 }; /* one for each copy of the library */
-    uintptr_t visits = (uintptr_t)context->uc_link + 1;
-    context->uc_link = (ucontext_t *)visits;
-    if (visits > MAX_VISITS && last_handler)
+    const unsigned long one_visit = 1UL << 56;
+    context->uc_flags += one_visit;
+    if (context->uc_flags / one_visit > MAX_VISITS && last_handler)
         last_handler(signo, info, context, true);
     else
         earlier[signo == fault_signals[1]].handler(signo, info, context);
