@@ -3,11 +3,14 @@
 #   ARGS         goes to pytest, bench, soak or fuzz:  make test ARGS='-k jdk21'
 #   SUITE        chooses what bench runs:              make bench SUITE=production
 #   CPU          builds for aarch64 or ppc64le, into build/CPU:  make dev CPU=aarch64
+#   PART         chooses what test-cross runs:         make test-cross PART=short
 
 export SUREFOOT_CPU := $(CPU)
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
 PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
+CPUS := $(or $(CPU),aarch64 ppc64le)
+PART := all
 SUITE := bench $(if $(ARGS),,production recordings incidents virtual top viewer diff)
 MAKEFLAGS += --no-print-directory
 
@@ -19,7 +22,7 @@ $(CMAKE) -S . -B build/$(CPU) --log-level=WARNING $(if $(CPU),--toolchain cmake/
 $(CMAKE) --build build/$(CPU) --parallel $(shell nproc)
 endef
 
-.PHONY: all dev fuzzers demo test lint bench soak fuzz clean
+.PHONY: all dev fuzzers demo test test-cross emulated lint bench soak fuzz clean
 
 all:
 	@scripts/install build $(CPU)
@@ -42,6 +45,15 @@ test: fuzzers
 	@scripts/install $(JDKS) pprof chromium async-profiler jfr-parsers
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+test-cross:
+	for cpu in $(CPUS); do $(MAKE) emulated CPU=$$cpu || exit; done
+
+# This machine's own JDKs compile the tests' Java, and judge their recordings.
+emulated: dev
+	@scripts/install $(JDKS) $(addprefix $(CPU)-,$(if $(filter short,$(PART)),jdk17,$(JDKS)))
+	ctest --test-dir build/$(CPU) --output-on-failure
+	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal @tests/cross/$(PART).txt $(ARGS)
 
 lint: dev
 	@scripts/install lint fuzz

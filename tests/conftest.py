@@ -4,9 +4,10 @@ from functools import partial
 
 import pytest
 
-from jdks import ROOT, VERSIONS, Jdk, run
+from jdks import CPU, ROOT, VERSIONS, Jdk, run
 
 pytest.register_assert_rewrite("probing")
+collect_ignore = [] if CPU else ["cross"]
 
 
 @pytest.fixture(scope="session", params=[Jdk(version) for version in VERSIONS], ids=str)

@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
+#include "hotspot/thread.h"
 #include "native/elf_file.h"
 
 /* `first_page` is NULL for a program at a fixed address: no frame says where that begins. */
@@ -31,11 +31,10 @@ uint64_t library_fingerprint(const surefoot_frame *frame, const surefoot_names *
     uintptr_t base = frame->address - (frame->is_return_address != 0) - names->offset;
     if (!copy || !base)
         return fingerprint_of((const void *)base, &file);
-    struct iovec to = {copy, sizeof *copy};
-    struct iovec from = {(void *)base, sizeof *copy};
-    return process_vm_readv(surefoot_current_thread().tid, &to, 1, &from, 1, 0) > 0
-               ? fingerprint_of(copy, &file)
-               : 0;
+    sf_reader reader = {.own_stack = sf_current_stack()};
+    sf_read_bytes(&reader, base, copy, sizeof *copy);
+    sf_reader_close(&reader);
+    return reader.faults ? 0 : fingerprint_of(copy, &file);
 }
 
 static bool has_fingerprint(int fd, uint64_t fingerprint)

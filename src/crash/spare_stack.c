@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "agent/table.h"
 #include "arch/machine.h"
@@ -17,16 +19,21 @@ static bool has_key;
 static char **unused;
 static size_t unused_count, room;
 
+static size_t stride(void)
+{
+    return roundup(SPARE_STACK_BYTES, (size_t)getpagesize());
+}
+
 /* Since Linux 6.13, a guard page needs no mapping of its own. */
 static char *map_stacks(size_t count)
 {
     enum { INSTALL_GUARD = 102 };
-    char *memory = reserve_memory(count * SPARE_STACK_BYTES);
+    char *memory = reserve_memory(count * stride());
     if (!memory)
         return NULL;
-    madvise(memory, count * SPARE_STACK_BYTES, MADV_NOHUGEPAGE);
+    madvise(memory, count * stride(), MADV_NOHUGEPAGE);
     for (size_t i = 0; i < count; i++)
-        madvise(memory + i * SPARE_STACK_BYTES, 1, INSTALL_GUARD);
+        madvise(memory + i * stride(), 1, INSTALL_GUARD);
     return memory;
 }
 
@@ -47,7 +54,7 @@ static char *take_unused(void)
     pthread_mutex_lock(&lock);
     char *slab = unused_count ? NULL : map_stacks(STACKS_IN_SLAB);
     for (size_t i = 0; slab && i < STACKS_IN_SLAB; i++)
-        put_unused(slab + i * SPARE_STACK_BYTES);
+        put_unused(slab + i * stride());
     char *stack = unused_count ? unused[--unused_count] : NULL;
     pthread_mutex_unlock(&lock);
     return stack;

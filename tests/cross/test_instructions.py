@@ -1,0 +1,68 @@
+"""The harness under an emulator. Left to itself, that delivers signals only between blocks."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from harness import OUR_WALKERS, VIRTUAL, Limits, Sampling, can_run, measure, workload
+
+EVERY_INSTRUCTION = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}  # its old and new names
+# Each walker gets its turn, because a walk is as slow as the program.
+SAMPLING = Sampling(walkers=OUR_WALKERS, interval_us=300, in_turn=True)
+# Each of Medley's five parts is to have 99.9%, even if it has all the failures.
+LIMITS = Limits(min_samples=1000, min_good=99.98, max_wrong=0)
+
+EARLY = ["-Xbatch", "-XX:+PrintCompilation"]
+ONLY_OURS = [
+    "-XX:CompileCommand=quiet",
+    *(f"-XX:CompileCommand=compileonly,{name}*::*" for name in ("Calls", "Stubs", "Clock")),
+    *(
+        f"-XX:CompileCommand=compileonly,{name}*::*"
+        for name in ("Natives", "Churn", "java.util.zip.")
+    ),
+]
+MODES = {
+    "int": ["-Xint"],
+    "c1": [*EARLY, *ONLY_OURS, "-XX:TieredStopAtLevel=3", "-XX:Tier3InvocationThreshold=10"],
+    "c2": [*EARLY, *ONLY_OURS, "-XX:-TieredCompilation", "-XX:CompileThreshold=300"],
+}
+
+
+def assert_true_stacks(report, limits):
+    for tally in report.tallies.values():
+        assert not limits.broken_by(tally), f"{tally}\n{report.examples}"
+        print(*tally.truth_cells())
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_signals_at_every_instruction(jdk, mode, monkeypatch):
+    for name, value in EVERY_INSTRUCTION.items():
+        monkeypatch.setenv(name, value)
+    arguments = ["-XX:+UseSerialGC", *MODES[mode], *workload("Medley", 2)]
+    report = measure(jdk, SAMPLING, arguments, timeout=900)
+    assert_true_stacks(report, LIMITS)
+    for method in "Calls::fib", "Stubs::math", "Clock::read", "Natives::call":
+        assert bool(re.search(rf" {method} ", report.output)) == (mode != "int"), method
+
+
+@pytest.mark.parametrize("page", [4096, 65536])
+def test_signals_between_blocks(jdk, page, monkeypatch):
+    """The default collector and compilers, for which single instructions are too slow."""
+    monkeypatch.setenv("QEMU_PAGESIZE", str(page))
+    report = measure(jdk, SAMPLING, workload("Medley", 0.8), timeout=300)
+    assert_true_stacks(report, replace(LIMITS, min_good=99.9))
+
+
+def test_javac(jdk):
+    assert_true_stacks(measure(jdk, SAMPLING, workload("Javac", 1), timeout=600), Limits())
+
+
+@pytest.mark.parametrize("collector", ["G1", "Z", "Shenandoah"])
+def test_virtual_threads(jdk, collector):
+    if not can_run(jdk, VIRTUAL):
+        pytest.skip(f"{jdk} has no virtual threads")
+    sampling = replace(SAMPLING, in_turn=False).of(VIRTUAL)
+    report = measure(jdk, sampling, [f"-XX:+Use{collector}GC", *workload(VIRTUAL, 3)], timeout=300)
+    # The JVM's C++ is slower here than its compiled Java, so more samples land in the thaw.
+    assert_true_stacks(report, replace(Limits().of(VIRTUAL), max_moving=50))
