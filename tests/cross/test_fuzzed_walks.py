@@ -11,9 +11,8 @@ MAX_RUNS = 40
 
 @pytest.mark.parametrize("walks", [20_000, 200_000])
 def test_damaged_input_does_no_harm(jdk, walks):
-    seconds = walks / 40_000
     trials = (
-        Trial(jdk, "Medley", seconds, mask=seed % 2 == 0, fuzz_seed=seed, limits=LIMITS)
+        Trial(jdk, "Medley", walks / 500_000, mask=seed % 2 == 0, fuzz_seed=seed, limits=LIMITS)
         for seed in range(jdk.version, jdk.version + MAX_RUNS)
     )
     outcome = run_until(trials, "walks", walks)

@@ -13,19 +13,15 @@ SAMPLING = Sampling(walkers=OUR_WALKERS, interval_us=300, in_turn=True)
 # Each of Medley's five parts is to have 99.9%, even if it has all the failures.
 LIMITS = Limits(min_samples=1000, min_good=99.98, max_wrong=0)
 
-EARLY = ["-Xbatch", "-XX:+PrintCompilation"]
-ONLY_OURS = [
-    "-XX:CompileCommand=quiet",
-    *(f"-XX:CompileCommand=compileonly,{name}*::*" for name in ("Calls", "Stubs", "Clock")),
-    *(
-        f"-XX:CompileCommand=compileonly,{name}*::*"
-        for name in ("Natives", "Churn", "java.util.zip.")
-    ),
-]
+# The compilers are emulated too, so they get only our classes and the callers of stubs.
+COMPILED = [f"{name}*::*" for name in ("Calls", "Stubs", "Clock", "Natives", "Churn")]
+COMPILED += ["java.util.zip.*::update*", "*SHA2::implCompress", "*BigInteger::multiplyToLen"]
+AT_ONCE = ["-Xcomp", "-XX:+PrintCompilation", "-XX:CompileCommand=quiet"]
+AT_ONCE += [f"-XX:CompileCommand=compileonly,{pattern}" for pattern in COMPILED]
 MODES = {
     "int": ["-Xint"],
-    "c1": [*EARLY, *ONLY_OURS, "-XX:TieredStopAtLevel=3", "-XX:Tier3InvocationThreshold=10"],
-    "c2": [*EARLY, *ONLY_OURS, "-XX:-TieredCompilation", "-XX:CompileThreshold=300"],
+    "c1": [*AT_ONCE, "-XX:TieredStopAtLevel=3"],
+    "c2": [*AT_ONCE, "-XX:-TieredCompilation"],
 }
 
 
@@ -39,7 +35,7 @@ def assert_true_stacks(report, limits):
 def test_signals_at_every_instruction(jdk, mode, monkeypatch):
     for name, value in EVERY_INSTRUCTION.items():
         monkeypatch.setenv(name, value)
-    arguments = ["-XX:+UseSerialGC", *MODES[mode], *workload("Medley", 2)]
+    arguments = ["-XX:+UseSerialGC", *MODES[mode], *workload("Medley", 1.5)]
     report = measure(jdk, SAMPLING, arguments, timeout=900)
     assert_true_stacks(report, LIMITS)
     for method in "Calls::fib", "Stubs::math", "Clock::read", "Natives::call":
