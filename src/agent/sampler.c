@@ -21,8 +21,8 @@ enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
 
 /* Once open, a sampler is changed only by its own thread. */
 struct sampler {
-    bool is_open;
-    bool is_on_pace; /* perf has its regular period */
+    atomic_bool is_open; /* set once the rest is, since a stray signal may come at any time */
+    bool is_on_pace;     /* perf has its regular period */
     bool has_asked_for_kernel_stacks;
     pid_t tid;
     struct kernel_stacks *kernel_stacks;
@@ -75,6 +75,7 @@ static void start(struct sampler *sampler)
     sampler->ticks_ns = time_in_ticks(sampler);
     sampler->accounted_through_ns = thread_time(sampler, CPU_EXACT);
     sampler->first_end_ns += sampler->accounted_through_ns;
+    sampler->is_open = true;
     if (sampler_uses_perf(sampler)) {
         by_descriptor[sampler->perf] = sampler;
         perf_event_start(sampler->perf);
@@ -97,8 +98,7 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
     uint64_t interval = options->interval_ns;
     *sampler = (struct sampler){.tid = tid, .owner = owner, .interval_ns = (int64_t)interval};
     struct sigevent event = {.sigev_signo = options->signal, .sigev_value.sival_ptr = sampler};
-    sampler->is_open = tick_timer_create(&sampler->timer, tid, event);
-    if (!sampler->is_open)
+    if (!tick_timer_create(&sampler->timer, tid, event))
         return NULL;
     sampler->toward_sample_ns = (int64_t)random_part_of(interval);
     uint64_t first =

@@ -141,6 +141,7 @@ static void on_jvm_abort(void)
     ucontext_t context;
     getcontext(&context);
     report(NULL, &context, FAILURE_ABORT);
+    atomic_thread_fence(memory_order_acquire); /* the JVM found us by a plain load */
     if (earlier_hook)
         earlier_hook();
 }
@@ -198,6 +199,7 @@ void traps_arm(void)
     void (**hook)(void) = (void (**)(void))sf_vm.unexported.abort_hook;
     if (hook) {
         earlier_hook = *hook;
+        atomic_thread_fence(memory_order_release); /* another thread may abort at once */
         *hook = on_jvm_abort;
     }
 }

@@ -144,13 +144,17 @@ SF_RARE uintptr_t sf_collector_follow(sf_reader *reader, uintptr_t reference)
                                    : follow_zgc(reader, reference);
 }
 
+/* The count rises within a pause. Read out of order, it could be the new one while the flag is
+ * still clear, and the whole pause would then pass unseen. */
 uint64_t sf_collector_pauses(void)
 {
     atomic_thread_fence(memory_order_acquire);
     uintptr_t heap = sf_word_at(sf_vm.heap.instance);
     const volatile bool *is_paused = (const bool *)(heap + sf_vm.heap.is_paused);
     bool was_paused = *is_paused;
+    atomic_thread_fence(memory_order_acquire);
     uint64_t count = (uint32_t)sf_int_at(heap + sf_vm.heap.collections);
+    atomic_thread_fence(memory_order_acquire);
     uint64_t pauses = 2 * count + (was_paused || *is_paused);
     atomic_thread_fence(memory_order_acquire);
     return pauses;

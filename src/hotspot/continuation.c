@@ -103,7 +103,9 @@ uintptr_t sf_mounted_thread(sf_reader *reader, uintptr_t carrier)
 uintptr_t sf_unmounted_continuation(sf_reader *reader, uintptr_t virtual_thread)
 {
     uintptr_t continuation = sf_object_in(reader, virtual_thread, &own);
-    return sf_number_in(reader, continuation, &is_mounted, 1) ? 0 : continuation;
+    bool has_carrier = sf_number_in(reader, continuation, &is_mounted, 1);
+    atomic_thread_fence(memory_order_acquire); /* it is frozen before the flag is cleared */
+    return has_carrier ? 0 : continuation;
 }
 
 uintptr_t sf_first_chunk(sf_reader *reader, uintptr_t continuation)

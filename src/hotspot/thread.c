@@ -88,6 +88,7 @@ static void read_java_thread(sf_reader *reader, sf_thread *thread)
     uintptr_t at = thread->address;
     thread->is_java = true;
     thread->state = sf_read_int(reader, at + sf_vm.thread.state);
+    atomic_thread_fence(memory_order_acquire); /* the JVM sets the anchor, then the state */
     thread->anchor = sf_anchor_read(reader, at + sf_vm.thread.anchor);
     thread->deoptimization = sf_read_word(reader, at + sf_vm.thread.deoptimization);
     if (sf_vm.thread.terminated != SF_ABSENT) {

@@ -21,6 +21,7 @@ sf_thread_cursor sf_thread_list_open(sf_reader *reader)
 
 bool sf_thread_list_was_replaced(const sf_thread_cursor *cursor)
 {
+    atomic_thread_fence(memory_order_acquire); /* after the reads that it vouches for */
     return current_head() != cursor->head;
 }
 

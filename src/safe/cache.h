@@ -3,7 +3,9 @@
  * Each key has two possible lines, and a new entry may evict any other. A line's version is odd
  * while it is written. Nobody waits: a reader that sees the version odd or changed has a miss, and
  * a writer that finds it odd skips its write. The stamp is for the user, to tell whether the thing
- * that the key names is still the same thing. */
+ * that the key names is still the same thing.
+ *
+ * tests/model/cache.pml checks this protocol, and a test holds its memory orders to these. */
 #ifndef SF_SAFE_CACHE_H
 #define SF_SAFE_CACHE_H
 

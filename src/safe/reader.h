@@ -11,6 +11,7 @@
 #include "safe/hints.h"
 #include "safe/range.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { SF_BLOCK_WORDS = 16, SF_NULL_PAGE = 4096 };
@@ -72,9 +73,10 @@ static inline uint64_t sf_mix(uint64_t hash, uint64_t value)
 /* Mixes `size` bytes into `hash`. */
 uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_t hash);
 
-/* Call it before reading again what may have changed. */
+/* Call it before reading again what may have changed. No later read overtakes an earlier one. */
 static inline void sf_reader_forget(sf_reader *reader)
 {
+    atomic_thread_fence(memory_order_acquire);
     reader->block_address = 0;
 }
 

@@ -37,6 +37,12 @@ static const char *copy_string(describer *d, uintptr_t string)
     return copy(d, (sf_range){string, sf_read_length(&d->reader, string, PATH_MAX)});
 }
 
+/* A stamp vouches only for what was read before it. */
+static void finish_copying(void)
+{
+    atomic_thread_fence(memory_order_acquire);
+}
+
 static bool describe_method(describer *d, const surefoot_frame *frame)
 {
     sf_method method;
@@ -50,6 +56,7 @@ static bool describe_method(describer *d, const surefoot_frame *frame)
     d->names->source_file = copy(d, sf_method_source_file(&d->reader, &method));
     if (frame->bci != SUREFOOT_NO_BCI)
         d->names->line = sf_method_line(&d->reader, &method, frame->bci);
+    finish_copying();
     return sf_method_stamp(&d->reader, &method, &found) == frame->stamp;
 }
 
@@ -61,6 +68,7 @@ static bool describe_c(describer *d, const surefoot_frame *frame)
         return false;
     d->names->library = copy_string(d, module.path);
     d->names->offset = inside - module.bias;
+    finish_copying();
     return sf_module_stamp(&d->reader, module.identity) == frame->stamp;
 }
 
@@ -78,6 +86,7 @@ static bool describe_stub(describer *d, const surefoot_frame *frame)
         return blob.compile_id == frame->stamp;
     }
     d->names->name = copy_string(d, sf_stub_name(&d->reader, &blob, frame->address));
+    finish_copying();
     return sf_stub_stamp(blob.address) == frame->stamp;
 }
 

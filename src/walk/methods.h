@@ -25,7 +25,9 @@ static inline void sf_method_epoch_read(sf_source *source)
         source->sees_redefinition = !*(const volatile bool *)sf_vm.unexported.has_redefined;
     }
     source->method_epoch =
-        atomic_load_explicit(&sf_class_epoch, memory_order_acquire) + source->redefinitions;
+        atomic_load_explicit(&sf_class_epoch, memory_order_relaxed) + source->redefinitions;
+    /* For both counts, or an old method could be remembered under the new epoch. */
+    atomic_thread_fence(memory_order_acquire);
 }
 
 /* Notes what walks need to know of methods whose jmethodIDs were just made, while their memory is

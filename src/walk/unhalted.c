@@ -8,9 +8,12 @@ static bool open_thread(sf_reader *reader, surefoot_thread handle, sf_thread *th
 {
     *thread = (sf_thread){0};
     sf_reader_forget(reader);
-    return !handle.address ||
-           (sf_thread_at(reader, handle.address, thread) &&
-            sf_thread_tid(reader, handle.address) == handle.tid && !thread->has_exited);
+    bool is_open = !handle.address ||
+                   (sf_thread_at(reader, handle.address, thread) &&
+                    sf_thread_tid(reader, handle.address) == handle.tid && !thread->has_exited);
+    /* Before its stack is read, or its clock again: a system call does not order loads. */
+    atomic_thread_fence(memory_order_acquire);
+    return is_open;
 }
 
 /* The kernel tells only the pc and sp. C code that needs more may leave a gap. */
