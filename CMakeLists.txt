@@ -38,14 +38,15 @@ function(check_signal_safety library)
   add_custom_command(
     OUTPUT ${library}.checked
     COMMAND ${PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/signal_safety.py $<TARGET_FILE:${library}>
-            ${headers} ${ARGN}
+            ${headers} --objdump ${CMAKE_OBJDUMP} --readelf ${CMAKE_READELF}
+            --addr2line ${CMAKE_ADDR2LINE} ${ARGN}
     COMMAND ${CMAKE_COMMAND} -E touch ${library}.checked
     DEPENDS ${library} ${scripts} ${headers}
     COMMENT "Checking the signal safety of ${library}" VERBATIM)
   add_custom_target(${library}-safety ALL DEPENDS ${library}.checked)
 endfunction()
 
-if(CMAKE_CROSSCOMPILING OR CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
+if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
   message(WARNING "Unoptimised or instrumented code is not checked for signal safety")
 else()
   find_program(PYTHON python3 REQUIRED)

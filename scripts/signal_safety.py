@@ -7,15 +7,20 @@ needs its symbols and debug information.
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import signal_safety_rules as rules
-import signal_safety_x86_64
-from signal_safety_binary import Binary, Call, Function
+from signal_safety_aarch64 import Aarch64
+from signal_safety_binary import TOOLS, Binary, Call, Function
+from signal_safety_paths import Step, read_function
+from signal_safety_ppc64le import Ppc64le
+from signal_safety_x86_64 import X86
 
-CPUS = {cpu.MACHINE: cpu for cpu in [signal_safety_x86_64]}
+CPUS: list[type[Step]] = [X86, Aarch64, Ppc64le]
+LAZY_TLS = re.compile(r"DTPMOD|DTPOFF|DTPREL|TLSDESC")  # in the kind of a relocation
 
 Chain = list[tuple[str, int]]  # each function, and its bytes of stack
 
@@ -27,7 +32,7 @@ def total(chain: Chain) -> int:
 class Check:
     def __init__(self, binary: Binary, roots: list[int]) -> None:
         self.binary = binary
-        self.cpu = CPUS[binary.machine]
+        self.cpu = {cpu.MACHINE: cpu for cpu in CPUS}[binary.machine]
         self.faults: list[str] = []
         self.functions: dict[int, Function] = {}
         self.routes = {root: binary.labels[root] for root in roots}
@@ -49,7 +54,7 @@ class Check:
             self.fail(caller, f"uses {target}, which is not on the allow-list")
 
     def examine(self, address: int) -> None:
-        function = self.functions[address] = self.cpu.read_function(self.binary, address)
+        function = self.functions[address] = read_function(self.cpu, self.binary, address)
         if function.has_variable_frame:
             self.fail(address, "has a frame of variable size")
         for name in sorted(function.system_calls - rules.SYSTEM_CALLS):
@@ -61,17 +66,12 @@ class Check:
                 self.pointer_calls.add(call)
             elif source not in rules.CALL_EARLIER_HANDLER:
                 self.fail(address, f"calls or jumps through an unknown pointer in {source}")
-        for site, used in sorted(function.references - self.direct_calls(function)):
+        # A call through the GOT passes no address on.
+        for used in sorted(function.references - function.called_slots):
             for target in self.code_behind(address, used, set()):
-                if self.may_be_called(site, target):
+                if self.may_be_called(target):
                     self.pointed_to.append(target)
                     self.reach(address, target, "-> (by its address)")
-
-    @staticmethod
-    def direct_calls(function: Function) -> set[tuple[int, int]]:
-        """The references that are calls through the GOT, and so pass no address on."""
-        sites = {call.site for call in function.calls if call.target is not None}
-        return {reference for reference in function.references if reference[0] in sites}
 
     def code_behind(self, user: int, address: int, seen: set[int]) -> Iterator[int | str]:
         """The functions at an address, or behind the pointers that the linker has put there."""
@@ -79,18 +79,16 @@ class Check:
         if self.binary.starts_function(address):
             yield self.binary.callee_at(address)
         for pointer in self.binary.pointers_at(address):
-            if pointer.kind in self.cpu.LAZY_TLS:
+            if LAZY_TLS.search(pointer.kind):
                 self.fail(user, "uses lazy TLS, whose first access allocates")
             elif not pointer.symbol and pointer.addend not in seen:
                 yield from self.code_behind(user, pointer.addend, seen)
             elif pointer.symbol and pointer.symbol not in self.binary.object_names:
                 yield pointer.symbol
 
-    def may_be_called(self, site: int, target: int | str) -> bool:
+    def may_be_called(self, target: int | str) -> bool:
         name = self.binary.labels[target].split(".")[0] if isinstance(target, int) else target
-        return not (
-            name in rules.ONLY_COMPARED or self.binary.source_of(site) in rules.ONLY_PREFETCH
-        )
+        return name not in rules.ONLY_COMPARED | rules.ONLY_PREFETCHED
 
     def deepest_from(self, target: int | str, callers: tuple[int, ...] = ()) -> Chain:
         if isinstance(target, str):
@@ -130,12 +128,14 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("headers", type=Path, nargs="+", help="they say what is signal-safe")
     parser.add_argument("--partial", action="store_true", help="unused functions may be missing")
     parser.add_argument("--stack", action="store_true", help="print each deepest call chain")
+    for tool in TOOLS:
+        parser.add_argument(f"--{tool}", default=tool, help="the one for the library's CPU")
     return parser.parse_args()
 
 
 def main() -> int:
     arguments = parse_arguments()
-    binary = Binary(arguments.library)
+    binary = Binary(arguments.library, {tool: getattr(arguments, tool) for tool in TOOLS})
     promises = rules.read_promises("\n".join(path.read_text() for path in arguments.headers))
     bound = promises.stack_bytes
     faults = [f"{name}: its comment must say if it is signal-safe" for name in promises.unstated]

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 WORD = 8
+TOOLS = ["objdump", "readelf", "addr2line"]
+PLT_STUB = re.compile(r"(.*)@plt|\w+\.plt_call\.([^@]*).*")  # the second is ppc64le's
 
 
 class Instruction(NamedTuple):
@@ -31,22 +33,34 @@ class Call(NamedTuple):
 
 @dataclass
 class Function:
-    """What a CPU's module finds in one function, with its cold parts."""
+    """What is found in one function, with its cold parts."""
 
+    entry: int
     frame: int = 0  # the most stack that it holds, with its return address
     calls: set[Call] = field(default_factory=set)
     system_calls: set[str] = field(default_factory=set)
-    references: set[tuple[int, int]] = field(default_factory=set)  # a site, and the address it uses
+    references: set[int] = field(default_factory=set)  # the addresses that it uses
+    called_slots: set[int] = field(default_factory=set)  # of the GOT
     has_variable_frame: bool = False
 
 
 class Binary:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tools: dict[str, str]) -> None:
+        self.tools = tools
         self.path = path
         self.labels: dict[int, str] = {}
         self.instructions: dict[int, Instruction] = {}
         self._read_code()
-        tables = self._tool("readelf", "--wide", "--file-header", "--dynamic", "--relocs", "--syms")
+        tables = self._tool(
+            "readelf", "--wide", "--file-header", "--sections", "--dynamic", "--relocs", "--syms"
+        )
+        self.got = {
+            slot
+            for start, size in re.findall(
+                r"\] \.(?:got|got\.plt|plt) +\w+ +(\w+) \w+ (\w+)", tables
+            )
+            for slot in range(int(start, 16), int(start, 16) + int(size, 16), WORD)
+        }
         self.machine: str = re.findall(r"Machine: +(.*)", tables)[0]
         self.binds_now = bool(re.search(r"\(FLAGS(_1)?\).*NOW\b|\(BIND_NOW\)", tables))
         self.relocations = {
@@ -57,12 +71,13 @@ class Binary:
         }
         self.functions: dict[str, int] = {}
         self.objects: list[range] = []
-        self.object_names: set[str] = set()
+        self.object_names: dict[str, int] = {}
         self._read_symbols(tables)
 
-    def _tool(self, *command: str) -> str:
+    def _tool(self, name: str, *arguments: str) -> str:
         environment = {**os.environ, "LC_ALL": "C"}
-        return subprocess.check_output([*command, self.path], env=environment, text=True)
+        command = [self.tools[name], *arguments, str(self.path)]
+        return subprocess.check_output(command, env=environment, text=True)
 
     def _read_code(self) -> None:
         listing = self._tool("objdump", "--disassemble", "--wide", "--no-show-raw-insn")
@@ -78,7 +93,7 @@ class Binary:
         for value, size, kind, section, name in re.findall(row, tables, re.MULTILINE):
             address = int(value, 16)
             if kind == "OBJECT":
-                self.object_names.add(name)
+                self.object_names[name] = address
                 self.objects.append(range(address, address + int(size, 0)))
             elif section != "UND":
                 self.functions[name] = address
@@ -96,8 +111,11 @@ class Binary:
 
     def callee_at(self, address: int) -> int | str:
         """An import's name for its entry in the PLT, otherwise the address."""
-        name, _, suffix = self.labels.get(address, "").rpartition("@")
-        return name if suffix == "plt" else address
+        stub = PLT_STUB.fullmatch(self.labels.get(address, ""))
+        return stub[1] or stub[2] if stub else address
+
+    def is_in_got(self, address: int) -> bool:
+        return address in self.relocations and address in self.got
 
     def pointers_at(self, address: int) -> list[Relocation]:
         """The pointers that code can get from this address: all those in the object there."""

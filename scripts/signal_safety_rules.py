@@ -48,7 +48,7 @@ CALL_EARLIER_HANDLER = {"pass_on"}  # which would have run without us
 
 # Addresses of code that are taken, but not in order to call it.
 ONLY_COMPARED = {"on_fault", "sf_guarded_load", "sf_guarded_fault", "sf_guarded_recovery"}
-ONLY_PREFETCH = {"sf_prefetch_code"}
+ONLY_PREFETCHED = {"sf_walk"}
 
 
 @dataclass

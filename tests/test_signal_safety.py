@@ -1,5 +1,6 @@
 """The build's check of signal safety, on tiny libraries that each break one rule."""
 
+import platform
 import re
 import shutil
 import sys
@@ -33,21 +34,34 @@ HARDENED = [
     "-fno-omit-frame-pointer",
 ]
 STYLES = {"plain": [], "no-plt-lto": ["-fno-plt", "-flto"], "hardened": HARDENED}
+NATIVE = platform.machine()
+TRIPLETS = {"aarch64": "aarch64-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
+
+
+def tool(name, cpu):
+    program = name if cpu == NATIVE else f"{TRIPLETS[cpu]}-{name}"
+    if not shutil.which(program):
+        pytest.skip(f"needs `scripts/install {cpu}`")
+    return program
+
+
+def headers_of(cpu):
+    return [f"-I{ROOT}/src", f"-I{ROOT}/src/arch/{cpu}"]
 
 
 @pytest.fixture
 def check(tmp_path):
     """Builds `code` into a library, and returns what the check says of it."""
 
-    def build_and_check(code, *flags, header=HEADER, handler=HANDLER, status=1):
+    def build_and_check(code, *flags, header=HEADER, handler=HANDLER, status=1, cpu=NATIVE):
         source, library = tmp_path / "sample.c", tmp_path / "libsample.so"
         source.write_text(PRELUDE + handler + code)
         (tmp_path / "sample.h").write_text(header)
         options = ["-O2", "-g", "-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,now", *flags]
-        headers = [f"-I{ROOT}/src", f"-I{ROOT}/src/arch/x86_64"]
-        run(["gcc", *options, "-D_GNU_SOURCE", *headers, source, "-o", library])
+        run([tool("gcc", cpu), *options, "-D_GNU_SOURCE", *headers_of(cpu), source, "-o", library])
         script = ROOT / "scripts" / "signal_safety.py"
         command = [sys.executable, script, library, tmp_path / "sample.h", "--stack"]
+        command += [f"--{name}={tool(name, cpu)}" for name in ("objdump", "readelf", "addr2line")]
         result = run(command, status=status)
         return result.stderr if status else result.stdout
 
@@ -81,7 +95,7 @@ FAULTS = {
         "entry: uses lazy TLS",
     ),
     "big array": (
-        "APART long big(void) { char bytes[2000]; return use(bytes); }"
+        "APART long big(void) { char bytes[2020]; return use(bytes); }"
         "long entry(long n) { return big() + n; }",
         r"over the bound of 2048 bytes, entry needs \d+ bytes of stack:\n.* entry\n +20\d\d  big\n",
     ),
@@ -113,19 +127,19 @@ FAULTS = {
         r"entry -> \(by its address\) unsafe: uses malloc",
     ),
     "known pointer to a big frame": (
-        JUMP + "APART long big(long n) { char bytes[2000]; return use(bytes) + n; }"
+        JUMP + "APART long big(long n) { char bytes[2020]; return use(bytes) + n; }"
         "long entry(long n) { return sf_trace_jump(big) + n; }",
         r"over the bound(.*\n)+.* sf_trace_jump\n.* big\n",
     ),
     "system call": (
         "long entry(long n) { return sf_syscall(SYS_futex, n, 0, 0, 0, 0, 0); }",
-        "entry: makes system call 202,",
+        "entry: makes system call (202|98|221),",
     ),
     "one of two system calls": (
         "long entry(long n) { long number = SYS_gettid;"
         "  if (use(&n)) { use(0); number = SYS_futex; }"
         "  return sf_syscall(number, n, 0, 0, 0, 0, 0); }",
-        "entry: makes system call 202,",
+        "entry: makes system call (202|98|221),",
     ),
     "computed system call": (
         "long entry(long n) { return sf_syscall(SYS_gettid + n, 0, 0, 0, 0, 0, 0); }",
@@ -139,6 +153,22 @@ FAULTS = {
 def test_rejects(check, fault, style):
     code, message = FAULTS[fault]
     assert re.search(message, check(code, "-Wl,-Bsymbolic-functions", *STYLES[style]))
+
+
+@pytest.mark.parametrize("cpu", TRIPLETS)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_rejects_for_another_cpu(check, fault, cpu):
+    code, message = FAULTS[fault]
+    assert re.search(message, check(code, "-Wl,-Bsymbolic-functions", "-fno-plt", cpu=cpu))
+
+
+@pytest.mark.parametrize("cpu", TRIPLETS)
+def test_sees_through_the_plt_and_huge_frames_of_another_cpu(check, cpu):
+    code = "long entry(long n) { char bytes[70000]; return use(bytes) + unsafe(n); }"
+    faults = check(UNSAFE + code, cpu=cpu)
+    assert "entry -> unsafe: uses malloc" in faults
+    assert re.search(r" 700\d\d  entry\n", faults)
+    assert "variable size" not in faults
 
 
 def test_rejects_a_call_in_a_cold_part(check, tmp_path):
@@ -200,10 +230,10 @@ long entry(long n) { if (use(&n)) n = rare(n) * 3;
 # Paints the stack below itself, and looks how far down the call has changed it.
 MEASURE = r"""
 #include <stdio.h>
+#include "arch/machine.h"
 long entry(long n);
 int main(void) {
-    volatile char *sp;
-    __asm__ volatile("mov %%rsp, %0" : "=r"(sp));
+    volatile char *sp = (char *)sf_own_sp();
     int used = 8192;
     for (int i = 1; i <= used; i++) sp[-i] = 0x5a;
     entry(1);
@@ -213,14 +243,21 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("style", STYLES)
-def test_accepts_clean_code_and_bounds_its_real_stack(check, tmp_path, style):
-    figure = int(re.findall(r"entry needs (\d+)", check(CLEAN, *STYLES[style], status=0))[0])
+@pytest.mark.parametrize(
+    ("cpu", "style"),
+    [(NATIVE, style) for style in STYLES]
+    + [(cpu, style) for cpu in TRIPLETS if cpu != NATIVE for style in ("plain", "no-plt-lto")],
+)
+def test_accepts_clean_code_and_bounds_its_real_stack(check, tmp_path, cpu, style):
+    report = check(CLEAN, *STYLES[style], status=0, cpu=cpu)
+    figure, red_zone = (int(re.findall(f, report)[0]) for f in (r"needs (\d+)", r"(\d+)  \(red"))
     source, program = tmp_path / "measure.c", tmp_path / "measure"
     source.write_text(MEASURE)
-    run(["gcc", "-Wl,-z,now", source, tmp_path / "libsample.so", "-o", program])
-    used = int(run([program]).stdout)
-    assert 900 < used <= figure <= used + 160
+    options = ["-O1", "-D_GNU_SOURCE", "-Wl,-z,now", *headers_of(cpu)]
+    run([tool("gcc", cpu), *options, source, tmp_path / "libsample.so", "-o", program])
+    emulator = [] if cpu == NATIVE else [f"qemu-{cpu}", "-L", f"/usr/{TRIPLETS[cpu]}"]
+    used = int(run([*emulator, program]).stdout)
+    assert 900 < used <= figure <= used + red_zone + 32
 
 
 def test_the_build_passes_when_hardened_and_keeps_failing_when_unsafe(tmp_path):
