@@ -19,7 +19,7 @@ from signal_safety_paths import Step, read_function
 from signal_safety_ppc64le import Ppc64le
 from signal_safety_x86_64 import X86
 
-CPUS: list[type[Step]] = [X86, Aarch64, Ppc64le]
+CPUS: dict[str, type[Step]] = {cpu.MACHINE: cpu for cpu in (X86, Aarch64, Ppc64le)}
 LAZY_TLS = re.compile(r"DTPMOD|DTPOFF|DTPREL|TLSDESC")  # in the kind of a relocation
 
 Chain = list[tuple[str, int]]  # each function, and its bytes of stack
@@ -32,7 +32,7 @@ def total(chain: Chain) -> int:
 class Check:
     def __init__(self, binary: Binary, roots: list[int]) -> None:
         self.binary = binary
-        self.cpu = {cpu.MACHINE: cpu for cpu in CPUS}[binary.machine]
+        self.cpu = CPUS[binary.machine]
         self.faults: list[str] = []
         self.functions: dict[int, Function] = {}
         self.routes = {root: binary.labels[root] for root in roots}
@@ -136,7 +136,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     binary = Binary(arguments.library, {tool: getattr(arguments, tool) for tool in TOOLS})
-    promises = rules.read_promises("\n".join(path.read_text() for path in arguments.headers))
+    headers = "\n".join(path.read_text() for path in arguments.headers)
+    promises = rules.read_promises(headers, CPUS[binary.machine].NAME)
     bound = promises.stack_bytes
     faults = [f"{name}: its comment must say if it is signal-safe" for name in promises.unstated]
     if not binary.binds_now:

@@ -22,6 +22,7 @@ def number(operand: str) -> int:
 
 
 class Aarch64(Step):
+    NAME = "aarch64"
     MACHINE = "AArch64"
     # The compiler reads another only if it knows that the callee keeps it.
     CHANGED_BY_CALL: ClassVar = ["x0", "x1", "x30"]

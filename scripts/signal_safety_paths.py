@@ -68,6 +68,7 @@ class Step(ABC):
     """One instruction, applied to the registers that it is reached with. It notes what it finds in
     `function`. The stack pointer is named "sp"."""
 
+    NAME: ClassVar[str]
     MACHINE: ClassVar[str]  # as readelf names it
     RED_ZONE: ClassVar[int] = 0  # what any function may use below its stack pointer
     PUSHED_BY_CALL: ClassVar[int] = 0

@@ -19,6 +19,7 @@ def register(operand: str) -> str:
 
 
 class Ppc64le(Step):
+    NAME = "ppc64le"
     MACHINE = "PowerPC64"
     RED_ZONE = 288
     # The compiler reads another only if it knows that the callee keeps it.

@@ -77,9 +77,15 @@ def verdicts(comment: str, previous: bool | None) -> list[bool | None]:
     return [previous] if words.startswith("The same function") else []
 
 
-def read_promises(headers: str) -> Promises:
-    bound = re.findall(r"^#define SUREFOOT_STACK_BYTES (\d+)\b", headers, re.MULTILINE)[0]
-    promises = Promises([], [], int(bound))
+def stack_bound(headers: str, cpu: str) -> int:
+    """The CPU's own bound if it has one, else the common one. `cpu` is as `uname -m` gives it."""
+    definition = r"^(?:#ifdef (\w+)\n)?#define SUREFOOT_STACK_BYTES (\d+)\b"
+    bounds = dict(re.findall(definition, headers, re.MULTILINE))
+    return int(bounds.get("__powerpc64__" if cpu == "ppc64le" else f"__{cpu}__", bounds[""]))
+
+
+def read_promises(headers: str, cpu: str) -> Promises:
+    promises = Promises([], [], stack_bound(headers, cpu))
     pending: list[bool | None] = []
     verdict = None
     for comment, function in COMMENT_OR_FUNCTION.findall(headers):

@@ -27,6 +27,7 @@ def number(text: str) -> int:
 
 
 class X86(Step):
+    NAME = "x86_64"
     MACHINE = "Advanced Micro Devices X86-64"
     RED_ZONE = 128
     PUSHED_BY_CALL = WORD

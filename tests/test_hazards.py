@@ -1,13 +1,15 @@
 """The walker in harm's way. test_safeguards.py shows that these tests can fail."""
 
+import platform
 import re
 import shutil
 
 import pytest
 
 from hazarding import Hazards, link
-from jdks import BUILD, ROOT, run
+from jdks import BUILD, CPU, ROOT, run
 from probing import Error
+from signal_safety_rules import stack_bound
 
 OTHER_COPY = [f"-agentpath:{BUILD}/lib/libsurefoot.so=replace-agct"]
 JAVA_FAULTS = 3  # two null checks and a stack overflow
@@ -112,7 +114,7 @@ def test_next_to_a_stack_overflow(hazards):
 
 def test_stack_use_is_within_its_bound(hazards):
     header = (ROOT / "include" / "surefoot" / "surefoot.h").read_text()
-    bound = int(re.search(r"#define SUREFOOT_STACK_BYTES (\d+)", header)[1])
+    bound = stack_bound(header, CPU or platform.machine())
     assert 500 < hazards("measure_stack")["by_walk"] <= bound
 
 

@@ -171,6 +171,20 @@ def test_sees_through_the_plt_and_huge_frames_of_another_cpu(check, cpu):
     assert "variable size" not in faults
 
 
+@pytest.mark.parametrize(("cpu", "bound"), [("aarch64", 2048), ("ppc64le", 1024)])
+def test_a_cpu_may_have_its_own_bound(check, cpu, bound):
+    header = f"#ifdef __powerpc64__\n#define SUREFOOT_STACK_BYTES 1024\n#else{HEADER}#endif\n"
+    assert f"bound of {bound} bytes" in check(FAULTS["big array"][0], header=header, cpu=cpu)
+
+
+def test_follows_an_import_that_is_spilled_to_the_stack(check):
+    code = """long entry(long n) { __asm__ volatile(
+        "sub sp, sp, #32; adrp x0, :got:rand; ldr x0, [x0, :got_lo12:rand]; stp x1, x0, [sp, #16];"
+        "mov x0, #0; ldr x1, [sp, #24]; blr x1; add sp, sp, #32"); return n; }"""
+    faults = re.findall(r"safe: (.*)", check(code, cpu="aarch64"))
+    assert faults == ["entry: uses rand, which is not on the allow-list"]
+
+
 def test_rejects_a_call_in_a_cold_part(check, tmp_path):
     code = """__attribute__((cold)) APART long rare(long n) { return rand() + n; }
               long entry(long n) { if (use(&n)) n = rare(n) * 3; return use(&n) + 1; }"""

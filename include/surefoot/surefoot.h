@@ -22,7 +22,11 @@
 extern "C" {
 #endif
 
+#ifdef __powerpc64__
+#define SUREFOOT_STACK_BYTES 4096
+#else
 #define SUREFOOT_STACK_BYTES 3072
+#endif
 
 #pragma GCC visibility push(default)
 
