@@ -80,7 +80,7 @@ def verdicts(comment: str, previous: bool | None) -> list[bool | None]:
 def stack_bound(headers: str, cpu: str) -> int:
     """The CPU's own bound if it has one, else the common one. `cpu` is as `uname -m` gives it."""
     definition = r"^(?:#ifdef (\w+)\n)?#define SUREFOOT_STACK_BYTES (\d+)\b"
-    bounds = dict(re.findall(definition, headers, re.MULTILINE))
+    bounds: dict[str, str] = dict(re.findall(definition, headers, re.MULTILINE))
     return int(bounds.get("__powerpc64__" if cpu == "ppc64le" else f"__{cpu}__", bounds[""]))
 
 
