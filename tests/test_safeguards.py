@@ -236,7 +236,7 @@ CACHE_REMOVALS = {
     ),
     "the class epoch": Removal(
         "walk/methods.h",
-        "atomic_load_explicit(&sf_class_epoch, memory_order_acquire) +",
+        "atomic_load_explicit(&sf_class_epoch, memory_order_relaxed) +",
         "",
         replace_code_and_classes,
     ),
