@@ -48,7 +48,7 @@ CALL_EARLIER_HANDLER = {"pass_on"}  # which would have run without us
 
 # Addresses of code that are taken, but not in order to call it.
 ONLY_COMPARED = {"on_fault", "sf_guarded_load", "sf_guarded_fault", "sf_guarded_recovery"}
-ONLY_PREFETCH = {"sf_prefetch_code"}
+ONLY_PREFETCHED = {"sf_walk"}
 
 
 @dataclass
@@ -77,9 +77,15 @@ def verdicts(comment: str, previous: bool | None) -> list[bool | None]:
     return [previous] if words.startswith("The same function") else []
 
 
-def read_promises(headers: str) -> Promises:
-    bound = re.findall(r"^#define SUREFOOT_STACK_BYTES (\d+)\b", headers, re.MULTILINE)[0]
-    promises = Promises([], [], int(bound))
+def stack_bound(headers: str, cpu: str) -> int:
+    """The CPU's own bound if it has one, else the common one. `cpu` is as `uname -m` gives it."""
+    definition = r"^(?:#ifdef (\w+)\n)?#define SUREFOOT_STACK_BYTES (\d+)\b"
+    bounds: dict[str, str] = dict(re.findall(definition, headers, re.MULTILINE))
+    return int(bounds.get("__powerpc64__" if cpu == "ppc64le" else f"__{cpu}__", bounds[""]))
+
+
+def read_promises(headers: str, cpu: str) -> Promises:
+    promises = Promises([], [], stack_bound(headers, cpu))
     pending: list[bool | None] = []
     verdict = None
     for comment, function in COMMENT_OR_FUNCTION.findall(headers):
