@@ -7,7 +7,7 @@
 /* The ucontext_t, given sp in the code that the handler returns to. */
 uintptr_t sf_signal_context(sf_reader *reader, uintptr_t sp);
 
-/* The siginfo_t that goes with it, or 0. */
+/* The siginfo_t that goes with it. */
 uintptr_t sf_signal_info(sf_reader *reader, uintptr_t context);
 
 #endif

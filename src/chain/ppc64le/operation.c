@@ -28,7 +28,8 @@ static address_form form_of(sf_reader *reader, uintptr_t pc, sf_instruction in, 
 static void describe_access(sf_reader *reader, uintptr_t pc, sf_instruction in, operation *to)
 {
     sf_transfer transfer = sf_transfer_of(in);
-    to->uses_data = transfer.size && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
+    bool ends_atomic = transfer.is_atomic && !transfer.is_load; /* its load stands for both */
+    to->uses_data = transfer.size && !ends_atomic && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
     if (!to->uses_data)
         return;
     to->access = transfer.is_atomic ? ACCESS_EXCHANGE | ACCESS_COMPARE_AND_SET

@@ -57,9 +57,8 @@ static void flows(void **state)
 
 static uint64_t target_of(sf_range code, uintptr_t cache)
 {
-    sf_reader reader = {0};
+    sf_reader reader = reader_of(code);
     uint64_t target = sf_constant_before(&reader, code.begin + code.size, SF_CTR, cache);
-    sf_reader_close(&reader);
     return target;
 }
 

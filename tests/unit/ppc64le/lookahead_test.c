@@ -20,9 +20,8 @@ static sf_ahead look(sf_code_kind kind, sf_range range, size_t instruction)
                     .kind = kind,
                     .frame_size = kind == SF_CODE_COMPILED ? FRAME : 0,
                     .caller_sp_register = 21};
-    sf_reader reader = {0};
+    sf_reader reader = reader_of(range);
     sf_ahead ahead = sf_look_ahead(&reader, &code, address_in(range, instruction), &row);
-    sf_reader_close(&reader);
     return ahead;
 }
 
