@@ -47,4 +47,10 @@ static inline bool sf_is_call(sf_flow flow)
     return flow.kind == SF_FLOW_CALL || flow.kind == SF_FLOW_CALL_OF_REGISTER;
 }
 
+static inline bool sf_word_before_calls(sf_reader *reader, uintptr_t pc)
+{
+    return pc % SF_INSTRUCTION_BYTES == 0 &&
+           sf_is_call(sf_flow_of(sf_instruction_at(reader, pc - SF_INSTRUCTION_BYTES)));
+}
+
 #endif

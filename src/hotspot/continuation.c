@@ -129,7 +129,8 @@ bool sf_chunk_open(sf_reader *reader, uintptr_t object, sf_chunk *chunk)
     int64_t first = sf_number_in(reader, object, &top, sizeof(int32_t));
     int64_t last = sf_field_of(reader, object, &bottom)
                        ? sf_number_in(reader, object, &bottom, sizeof(int32_t))
-                       : words - SF_LINKAGE_BYTES / SF_WORD - sf_number_in(reader, object, &arguments, sizeof(int32_t));
+                       : words - SF_LINKAGE_BYTES / SF_WORD -
+                             sf_number_in(reader, object, &arguments, sizeof(int32_t));
     *chunk = (sf_chunk){start + (uintptr_t)(first < last ? first : last) * SF_WORD,
                         start + (uintptr_t)last * SF_WORD, start + (uintptr_t)words * SF_WORD};
     return first >= 0 && last >= 0 && last <= words;

@@ -40,7 +40,8 @@ static const row rows[] = {
     WANT(CONSTANT, state.exiting, "JavaThread::_thread_exiting"),
     NEED(OFFSET, anchor.sp, "JavaFrameAnchor::_last_Java_sp"),
     NEED(OFFSET, anchor.pc, "JavaFrameAnchor::_last_Java_pc"),
-    NEED(OFFSET, anchor.fp, SF_HAS_BACK_CHAIN ? "JavaFrameAnchor::_last_Java_sp" : "JavaFrameAnchor::_last_Java_fp"),
+    NEED(OFFSET, anchor.fp,
+         SF_HAS_BACK_CHAIN ? "JavaFrameAnchor::_last_Java_sp" : "JavaFrameAnchor::_last_Java_fp"),
     NEED(OFFSET, anchor.in_call_wrapper, "JavaCallWrapper::_anchor"),
 
     WANT(STATIC, code_cache.only_heap, "CodeCache::_heap"),

@@ -79,7 +79,8 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
     uintptr_t sp =
         sf_needs_no_sp(pc) ? fp - SF_SAVED_FP_SLOT : word_at(at, fp + SF_INTERPRETER_CALLER_SP);
     if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
-                    !source->sees_redefinition || !sf_is_beyond(sp, fp) || sp >= at->stack_end || sp % SF_WORD))
+                    !source->sees_redefinition || !sf_is_beyond(sp, fp) || sp >= at->stack_end ||
+                    sp % SF_WORD))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
     at->frame = (sf_anchor){pc, sp, word_at(at, fp + SF_INTERPRETER_CALLER_FP)};

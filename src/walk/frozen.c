@@ -62,7 +62,9 @@ static int step_compiled(sf_walker *w, const sf_chunk *chunk, frozen_frame *at)
         return SUREFOOT_END_BAD_FRAME;
     *at = (frozen_frame){sp, sp};
     result = is_stub ? SF_GO_ON : sf_report_compiled(w, &site);
-    return result == SF_GO_ON && sp >= chunk->bottom + SF_SAVED_FP_SLOT - SF_LINKAGE_BYTES ? END_OF_CHUNK : result;
+    return result == SF_GO_ON && sp >= chunk->bottom + SF_SAVED_FP_SLOT - SF_LINKAGE_BYTES
+               ? END_OF_CHUNK
+               : result;
 }
 
 static int report_chunk(sf_walker *w, const sf_chunk *chunk)

@@ -226,7 +226,8 @@ static int step_entry(sf_walker *w, const sf_site *site)
 {
     uintptr_t saved = w->sp + site->anchor_offset;
     if (site->kind == SF_SITE_CALL_STUB)
-        saved = sf_stack_word(w, w->fp + sf_call_wrapper_slot(sf_vm.assumed.jdk)) + sf_vm.anchor.in_call_wrapper;
+        saved = sf_stack_word(w, w->fp + sf_call_wrapper_slot(sf_vm.assumed.jdk)) +
+                sf_vm.anchor.in_call_wrapper;
     if (saved <= w->sp || !sf_range_has_all(w->thread.stack, saved, sizeof(sf_anchor)))
         return SUREFOOT_END_BAD_FRAME;
     w->source.reader.window = w->mapped;

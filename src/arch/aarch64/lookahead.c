@@ -163,8 +163,7 @@ int sf_trace_step(sf_tracer *t)
 
 bool sf_follows_call(sf_reader *reader, uintptr_t pc)
 {
-    return pc % SF_INSTRUCTION_BYTES == 0 &&
-           sf_is_call(sf_flow_of(sf_instruction_at(reader, pc - SF_INSTRUCTION_BYTES)));
+    return sf_word_before_calls(reader, pc);
 }
 
 /* Every function that makes a call saves fp, so a walk has it by the time it is needed. */

@@ -47,7 +47,8 @@ uint32_t sf_preempted_field(sf_reader *reader, uintptr_t pc)
         return 0;
     sf_instruction code[WAY_OUT];
     for (unsigned i = 0; i < WAY_OUT; i++)
-        code[i] = sf_instruction_at(reader, pc - (uintptr_t)(WAY_OUT - 1 - i) * SF_INSTRUCTION_BYTES);
+        code[i] =
+            sf_instruction_at(reader, pc - (uintptr_t)(WAY_OUT - 1 - i) * SF_INSTRUCTION_BYTES);
     return field_cleared_by(code);
 }
 

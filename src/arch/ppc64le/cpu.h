@@ -24,7 +24,10 @@ enum { SF_PERF_SP = 1, SF_PERF_PC = 32 }; /* as perf_event_open() numbers them *
  * in r31, and the back chain stands in for that. */
 static inline unsigned sf_register_from_dwarf(uint64_t number)
 {
-    return number < 31 ? (unsigned)number : number == 31 ? SF_FP : number == 65 ? SF_LR : SF_REGISTERS;
+    return number < 31    ? (unsigned)number
+           : number == 31 ? SF_FP
+           : number == 65 ? SF_LR
+                          : SF_REGISTERS;
 }
 
 /* Offsets within a ucontext_t. */

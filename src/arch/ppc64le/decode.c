@@ -17,12 +17,16 @@ sf_flow sf_flow_of(sf_instruction in)
     if (opcode == B || opcode == BC) {
         bool is_branch = opcode == BC && sf_is_conditional(in);
         int64_t words = sf_signed_bits(in, 2, opcode == B ? 24 : 14);
-        return (sf_flow){links ? SF_FLOW_CALL : is_branch ? SF_FLOW_BRANCH : SF_FLOW_JUMP,
+        return (sf_flow){links       ? SF_FLOW_CALL
+                         : is_branch ? SF_FLOW_BRANCH
+                                     : SF_FLOW_JUMP,
                          (int32_t)words * SF_INSTRUCTION_BYTES};
     }
     if (opcode == TO_REGISTER && (extended == BCLR || extended == BCCTR))
-        return (sf_flow){links ? SF_FLOW_CALL_OF_REGISTER
-                         : extended == BCLR ? SF_FLOW_RETURN : SF_FLOW_JUMP_TO_REGISTER, 0};
+        return (sf_flow){links              ? SF_FLOW_CALL_OF_REGISTER
+                         : extended == BCLR ? SF_FLOW_RETURN
+                                            : SF_FLOW_JUMP_TO_REGISTER,
+                         0};
     bool traps = opcode == 0 || (sf_may_trap(in) && sf_rt(in) == ALWAYS);
     return (sf_flow){traps ? SF_FLOW_TRAP : SF_FLOW_ON, 0};
 }

@@ -27,6 +27,12 @@ static int return_to(sf_tracer *t, sf_place pc)
     return sf_trace_caller(t, pc, t->state.regs[SF_SP], t->state.regs[SF_FP]);
 }
 
+/* The return address in the frame at sp. */
+static sf_place saved_pc(const sf_tracer *t)
+{
+    return sf_symbolic_load(&t->state, sf_place_plus(t->state.regs[SF_SP], SF_RETURN_PC_SLOT));
+}
+
 /* pc' = lr, sp' = sp, fp' = fp */
 int sf_trace_return(sf_tracer *t)
 {
@@ -77,12 +83,23 @@ static int jump_in_interpreter(sf_tracer *t)
     return result == SF_TRACE_ON ? SF_DEAD_END : result;
 }
 
+/* With -XX:-UseSIGTRAP, a poll at a return spoils lr, and notes its own pc by std r12, n(r16). */
+static bool leaves_from_poll(sf_tracer *t)
+{
+    enum { FARTHEST = 6 };
+    for (unsigned count = 2; count <= FARTHEST; count++)
+        if (instruction_back(t, count) >> 16 == 0xf990)
+            return true;
+    return false;
+}
+
 /* C1 leaves its frame to the stub that unwinds it, whose address it builds in r0. */
-static bool leaves_frame_to_stub(sf_tracer *t)
+static int jump_from_compiled(sf_tracer *t)
 {
     sf_instruction source = instruction_at(t, source_of_target(t));
-    return sf_is_extended(source, SF_ADD) && sf_rt(source) == 0 &&
-           sf_rb(source) == SF_CACHE_REGISTER;
+    if (!sf_is_extended(source, SF_ADD) || sf_rt(source) != 0 || sf_rb(source) != SF_CACHE_REGISTER)
+        return sf_trace_return(t);
+    return leaves_from_poll(t) ? return_to(t, saved_pc(t)) : sf_trace_full_frame(t);
 }
 
 static int jump_to_register(sf_tracer *t)
@@ -93,7 +110,7 @@ static int jump_to_register(sf_tracer *t)
                    ? sf_trace_return(t)
                    : SF_DEAD_END;
     if (kind == SF_CODE_COMPILED)
-        return leaves_frame_to_stub(t) ? sf_trace_full_frame(t) : sf_trace_return(t);
+        return jump_from_compiled(t);
     uintptr_t target =
         sf_constant_before(t->reader, t->pc - SF_INSTRUCTION_BYTES, SF_CTR, t->code->cache);
     if (target)
@@ -113,7 +130,8 @@ static bool makes_frame(sf_instruction in)
 static bool is_in_prologue(sf_tracer *t)
 {
     enum { LONGEST = 16 };
-    for (uintptr_t at = t->pc; at < t->pc + LONGEST * SF_INSTRUCTION_BYTES; at += SF_INSTRUCTION_BYTES) {
+    for (uintptr_t at = t->pc; at < t->pc + LONGEST * SF_INSTRUCTION_BYTES;
+         at += SF_INSTRUCTION_BYTES) {
         sf_instruction in = sf_range_has(t->range, at) ? sf_instruction_at(t->reader, at) : 0;
         if (makes_frame(in) || sf_flow_of(in).kind != SF_FLOW_ON || sf_move_of(in).from == SF_LR)
             return makes_frame(in);
@@ -174,8 +192,8 @@ static int execute(sf_tracer *t, uintptr_t at, sf_instruction in)
 static bool uses_interpreter_frame(const sf_tracer *t, sf_instruction in, sf_transfer transfer)
 {
     const sf_place *regs = t->state.regs;
-    return sf_ra(in) == SF_BCP_REGISTER ||
-           (transfer.offset < 0 && sf_ra(in) != SF_SP && sf_place_equal(regs[sf_ra(in)], regs[SF_FP]));
+    return sf_ra(in) == SF_BCP_REGISTER || (transfer.offset < 0 && sf_ra(in) != SF_SP &&
+                                            sf_place_equal(regs[sf_ra(in)], regs[SF_FP]));
 }
 
 /* On entry, the interpreter resizes its caller's frame and saves the return address there. Then it
@@ -187,14 +205,12 @@ static int watch_interpreter(sf_tracer *t, sf_instruction in)
         return SF_TRACE_ON;
     if (uses_interpreter_frame(t, in, transfer))
         return sf_trace_interpreter_frame(t);
-    bool saves_pc = !transfer.is_load && sf_ra(in) == SF_SP && transfer.offset == SF_RETURN_PC_SLOT &&
-                    sf_moves_sp_with_chain(instruction_back(t, 2)) &&
-                    !makes_frame(instruction_back(t, 2));
+    bool saves_pc =
+        !transfer.is_load && sf_ra(in) == SF_SP && transfer.offset == SF_RETURN_PC_SLOT &&
+        sf_moves_sp_with_chain(instruction_back(t, 2)) && !makes_frame(instruction_back(t, 2));
     if (!saves_pc && !(makes_frame(in) && transfer.is_indexed))
         return SF_TRACE_ON;
-    sf_place slot = sf_place_plus(t->state.regs[SF_SP], SF_RETURN_PC_SLOT);
-    int result = call_interpreter(t, saves_pc ? t->state.regs[sf_rt(in)]
-                                              : sf_symbolic_load(&t->state, slot));
+    int result = call_interpreter(t, saves_pc ? t->state.regs[sf_rt(in)] : saved_pc(t));
     return result == SF_DEAD_END ? result : SF_AHEAD_METHOD_ENTRY;
 }
 
@@ -205,7 +221,8 @@ int sf_trace_step(sf_tracer *t)
         return SF_DEAD_END;
     sf_instruction in = sf_instruction_at(t->reader, at);
     t->pc += SF_INSTRUCTION_BYTES;
-    if (sf_opcode(in) == SF_OP_PREFIX) { /* POWER10's long instructions never touch a frame's links */
+    if (sf_opcode(in) ==
+        SF_OP_PREFIX) { /* POWER10's long instructions never touch a frame's links */
         t->pc += SF_INSTRUCTION_BYTES;
         return SF_TRACE_ON;
     }
@@ -215,8 +232,7 @@ int sf_trace_step(sf_tracer *t)
 
 bool sf_follows_call(sf_reader *reader, uintptr_t pc)
 {
-    return pc % SF_INSTRUCTION_BYTES == 0 &&
-           sf_is_call(sf_flow_of(sf_instruction_at(reader, pc - SF_INSTRUCTION_BYTES)));
+    return sf_word_before_calls(reader, pc);
 }
 
 /* The back chain gives fp wherever sp is known. */

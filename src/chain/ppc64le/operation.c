@@ -15,26 +15,29 @@ static bool counts_branch(sf_reader *reader, uintptr_t pc, sf_instruction in, bo
 }
 
 /* C1 adds an array's index to its address first, and puts a long or patched offset in r0. */
-static address_form form_of(sf_reader *reader, uintptr_t pc, sf_instruction in, sf_transfer transfer)
+static address_form form_of(sf_reader *reader, uintptr_t pc, sf_instruction in,
+                            sf_transfer transfer)
 {
     if (!transfer.is_indexed)
         return transfer.offset ? ADDRESS_DISPLACED : ADDRESS_BARE;
     if (sf_ra(in) == 0)
         return ADDRESS_BARE;
     return sf_rb(in) == 0 || counts_branch(reader, pc, in, transfer.is_load) ? ADDRESS_DISPLACED
-                                                                            : ADDRESS_UNSAFE;
+                                                                             : ADDRESS_UNSAFE;
 }
 
 static void describe_access(sf_reader *reader, uintptr_t pc, sf_instruction in, operation *to)
 {
     sf_transfer transfer = sf_transfer_of(in);
     bool ends_atomic = transfer.is_atomic && !transfer.is_load; /* its load stands for both */
-    to->uses_data = transfer.size && !ends_atomic && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
+    to->uses_data =
+        transfer.size && !ends_atomic && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
     if (!to->uses_data)
         return;
-    to->access = transfer.is_atomic ? ACCESS_EXCHANGE | ACCESS_COMPARE_AND_SET
+    to->access = transfer.is_atomic                ? ACCESS_EXCHANGE | ACCESS_COMPARE_AND_SET
                  : transfer.updates || to->is_poll ? 0
-                 : transfer.is_load ? ACCESS_LOAD : ACCESS_STORE;
+                 : transfer.is_load                ? ACCESS_LOAD
+                                                   : ACCESS_STORE;
     to->form = transfer.is_atomic ? ADDRESS_UNSAFE : form_of(reader, pc, in, transfer);
     to->moves_a_byte = transfer.size == 1;
 }

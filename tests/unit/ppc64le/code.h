@@ -7,7 +7,7 @@
 /* Defines the range `name`. */
 #define CODE(name, text)                                                                           \
     extern const char name##_begin[], name##_end[];                                                \
-    __asm__(".pushsection .rodata; .machine push; .machine power9; .balign 4; .long 0, 0\n" #name     \
+    __asm__(".pushsection .rodata; .machine push; .machine power9; .balign 4; .long 0, 0\n" #name  \
             "_begin: " text "\n" #name "_end: .long 0, 0; .machine pop; .popsection");             \
     const sf_range name = {(uintptr_t)name##_begin, (uintptr_t)(name##_end - name##_begin)}
 

@@ -55,6 +55,16 @@ static void code_that_was_given_up(void **state)
                   AT(SP, FRAME));
 }
 
+static void jumps_from_compiled_code_to_stubs(void **state)
+{
+    (void)state;
+    CODE(unwind, "std 0,920(16); lis 0,1891; ori 0,0,1664; add 0,0,29; mtctr 0; bctr");
+    CODE(poll, "std 12,848(16); lis 0,1891; ori 0,0,1664; add 0,0,29; mtctr 0; bctr");
+    assert_caller(look(SF_CODE_COMPILED, unwind, 5), AT(SP, FRAME + 16), sf_place_plus(SP, FRAME),
+                  AT(SP, FRAME));
+    assert_caller(look(SF_CODE_COMPILED, poll, 5), AT(SP, 16), SP, FP);
+}
+
 static void frame_of_unknown_size_is_left_by_its_chain(void **state)
 {
     (void)state;
@@ -109,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_instruction_of_a_compiled_frame),
         cmocka_unit_test(code_that_was_given_up),
+        cmocka_unit_test(jumps_from_compiled_code_to_stubs),
         cmocka_unit_test(frame_of_unknown_size_is_left_by_its_chain),
         cmocka_unit_test(adapter_gives_the_sp_that_it_found),
         cmocka_unit_test(interpreter_from_entry_to_return),
