@@ -17,25 +17,27 @@ MAKEFLAGS += --no-print-directory
 # The lock lets .ci/run make two targets at once.
 CMAKE := flock Makefile cmake
 
-define build
-$(CMAKE) -S . -B build/$(CPU) --log-level=WARNING $(if $(CPU),--toolchain cmake/cross.cmake) $(1) $(CMAKE_FLAGS)
-$(CMAKE) --build build/$(CPU) --parallel $(shell nproc)
-endef
+CONFIGURE = $(CMAKE) -S . -B build/$(CPU) --log-level=WARNING $(if $(CPU),--toolchain cmake/cross.cmake)
+BUILD = $(CMAKE) --build build/$(CPU) --parallel $(shell nproc)
 
-.PHONY: all dev fuzzers demo test test-cross emulated lint bench soak fuzz clean
+.PHONY: all dev configured fuzzers demo test test-cross emulated lint bench soak fuzz clean
 
 all:
 	@scripts/install build $(CPU)
-	$(call build)
+	$(CONFIGURE) $(CMAKE_FLAGS)
+	$(BUILD)
 
 # The product, and the C parts of the tests and the benchmark.
-dev:
+dev: configured
+	$(BUILD)
+
+configured:
 	@scripts/install build dev python $(CPU)
-	$(call build,-DSUREFOOT_DEV=ON)
+	$(CONFIGURE) -DSUREFOOT_DEV=ON $(CMAKE_FLAGS)
 
 fuzzers: dev
 	@scripts/install fuzz
-	$(CMAKE) --build build --parallel $(shell nproc) --target fuzzers
+	$(BUILD) --target fuzzers
 
 demo: all
 	@scripts/install python
@@ -57,6 +59,7 @@ emulated: dev
 
 lint: dev
 	@scripts/install lint fuzz
+	for cpu in $(CPUS); do $(MAKE) configured CPU=$$cpu || exit; done
 	scripts/lint
 
 bench: dev
