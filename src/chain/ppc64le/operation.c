@@ -26,15 +26,29 @@ static address_form form_of(sf_reader *reader, uintptr_t pc, sf_instruction in,
                                                                              : ADDRESS_UNSAFE;
 }
 
+/* A compare-and-set may first try a plain load: ld; cmp; bne; ldarx. */
+enum { TRIAL_BYTES = 3 * SF_INSTRUCTION_BYTES };
+
+static bool is_trial(sf_reader *reader, uintptr_t pc)
+{
+    sf_instruction first = sf_instruction_at(reader, pc);
+    sf_instruction second = sf_instruction_at(reader, pc + TRIAL_BYTES);
+    sf_transfer plain = sf_transfer_of(first), reserving = sf_transfer_of(second);
+    return plain.is_load && !plain.is_indexed && reserving.is_load && reserving.is_atomic &&
+           sf_rt(first) == sf_rt(second) && sf_ra(first) == sf_rb(second);
+}
+
+/* The first instruction of an atomic operation stands for all of it. */
 static void describe_access(sf_reader *reader, uintptr_t pc, sf_instruction in, operation *to)
 {
     sf_transfer transfer = sf_transfer_of(in);
-    bool ends_atomic = transfer.is_atomic && !transfer.is_load; /* its load stands for both */
+    bool is_later = transfer.is_atomic && (!transfer.is_load || is_trial(reader, pc - TRIAL_BYTES));
     to->uses_data =
-        transfer.size && !ends_atomic && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
+        transfer.size && !is_later && sf_ra(in) != SF_SP && sf_ra(in) != SF_THREAD_REGISTER;
     if (!to->uses_data)
         return;
     to->access = transfer.is_atomic                ? ACCESS_EXCHANGE | ACCESS_COMPARE_AND_SET
+                 : is_trial(reader, pc)            ? ACCESS_COMPARE_AND_SET
                  : transfer.updates || to->is_poll ? 0
                  : transfer.is_load                ? ACCESS_LOAD
                                                    : ACCESS_STORE;
