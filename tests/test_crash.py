@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 from functools import cache
+from itertools import dropwhile
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ from crashing import (
     crashes,
     report_in,
 )
-from jdks import ROOT, run
+from jdks import CPU, ROOT, run
 from jfr_judges import counts_by_judge
 from profiles import AGENT, ANY_JDK, report
 
@@ -46,13 +47,20 @@ def environment(jdk):
     return {"REPORT_VM_ERROR": found[1]}
 
 
+def native_frames(log):
+    """On POWER the JVM's handler reads the instruction at a null pc, and so reports itself. The
+    handlers that called it are then left out, down to the signal's frame, outside any library."""
+    frames = re.findall(r"^[CjJV] .*", log.partition("P R O C E S S")[0], re.MULTILINE)
+    if CPU == "ppc64le" and any("JVM_handle_linux_signal" in frame for frame in frames[:2]):
+        return list(dropwhile(lambda frame: "[lib" in frame, frames))
+    return frames
+
+
 def death(result, folder):
     """All that a user sees of it, without the numbers that differ from run to run."""
     logs = [path.read_text(errors="replace") for path in folder.glob("hs_err_pid*.log")]
     ends = [log.rstrip().splitlines()[-1].split(":")[0] for log in logs]
-    frames = [
-        re.findall(r"^[CjJV] .*", log.partition("P R O C E S S")[0], re.MULTILINE) for log in logs
-    ]
+    frames = [native_frames(log) for log in logs]
     printed = re.sub(r"(?m)^.*\[warning\].*\n", "", result.stdout.replace(str(folder), ""))
     words = re.sub(r"0x\w+|\d+", "N", f"{printed} {frames}")
     return result.returncode, words, ends, (folder / "on-error").exists()

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from jdks import run
+from jdks import CPU, run
 from probing import LIBRARY, OWN_SOURCES, Asgst, Source, Type, every_way, parse_settings
 
 REQUESTS = every_way(*OWN_SOURCES)
@@ -36,6 +36,11 @@ def gap_edges(snapshot):
 @in_each_tier
 def test_code_without_unwind_table_between_java_frames(probe, flags):
     snapshot = probe([*flags, "Plugins", "between", plugin("bare")], REQUESTS)["between"]
+    if CPU == "ppc64le":  # its back chain needs no table
+        snapshot.assert_whole_and_true()
+        names = [frame.dl_symbol for frame in snapshot[native(Native.C_FRAMES)].frames]
+        assert list(pairwise(names)).count(("plugin_call", "Java_Plugins_callThrough")) == 2
+        return
     snapshot.assert_whole_and_true(gaps=2)
     assert gap_edges(snapshot) == {(("plugin_call", "callThrough"),) * 2}
 

@@ -67,6 +67,21 @@ static void find_first_fault(uintptr_t ucontext)
     }
 }
 
+/* On POWER the JVM's handler reads the faulting instruction. If that could not be fetched, the
+ * handler faults at the same address, and the cause is the fault that it was handling. */
+static void pass_fault_of_handler(uintptr_t ucontext)
+{
+    sf_walk_facts facts;
+    sf_walk(&failure.thread.stack, (const void *)ucontext, WALK_OPTIONS, &facts);
+    if (!facts.next_context)
+        return;
+    sf_reader reader = {0};
+    uintptr_t older_pc = sf_read_word(&reader, facts.next_context + SF_CONTEXT_PC);
+    sf_reader_close(&reader);
+    if (older_pc == (uintptr_t)failure.info.si_addr && !reader.faults)
+        note_signal(info_beside(facts.next_context), facts.next_context);
+}
+
 static void walk_from_cause(void)
 {
     /* No instruction ran at a pc that could not be fetched, so it is as good as null. */
@@ -89,6 +104,8 @@ static void describe_failure(const siginfo_t *info, const void *ucontext, enum f
     note_signal((uintptr_t)info, (uintptr_t)ucontext);
     if (kind == FAILURE_ABORT)
         find_first_fault((uintptr_t)ucontext);
+    if (kind == FAILURE_FAULT)
+        pass_fault_of_handler((uintptr_t)ucontext);
     walk_from_cause();
 }
 
