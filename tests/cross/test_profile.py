@@ -14,7 +14,7 @@ def test_recording_has_whole_mixed_stacks(jdk, tmp_path):
     cpu, wall = (report(recording, "-e", event, "--thread", "main") for event in ("cpu", "wall"))
     for part in "Calls", "Stubs", "Clock", "Natives", "Churn":
         assert cpu.matching(rf"^Medley\.main;{part}\.main;Loop\.run") > 0.05 * cpu.total, part
-    assert cpu.matching(r"Clock\.read;.*os::javaTime") > 0
+    assert cpu.matching(r"Clock\.read;.*;_*clock_gettime") > 0
     assert cpu.matching(r"Deflater\.deflate.*;Java_java_util_zip_Deflater_deflate") > 0
     assert cpu.incomplete <= 0.005 * cpu.total
     assert wall.matching(r"^Medley\.main") > 0.7 * wall.total

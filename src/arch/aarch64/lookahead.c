@@ -44,8 +44,8 @@ static int jump(sf_tracer *t, uintptr_t target)
     return sf_trace_jump(t, back);
 }
 
-/* JDK 8 takes sp from fp if an exception comes to the call of a method handle. They are equal there,
- * but on any other way fp may hold anything. */
+/* JDK 8 takes sp from fp if an exception comes to the call of a method handle. They are equal
+ * there, but on any other way fp may hold anything. */
 static int branch(sf_tracer *t, uintptr_t target)
 {
     bool skips_move = target == t->pc + SF_INSTRUCTION_BYTES &&
@@ -89,8 +89,8 @@ static int jump_to_register(sf_tracer *t, uintptr_t at, unsigned reg)
     if (t->code->kind == SF_CODE_LIBRARY) /* only the linker's registers surely make a tail call */
         return reg == FIRST_LINKER_REGISTER || reg == LAST_LINKER_REGISTER ? sf_trace_return(t)
                                                                            : SF_DEAD_END;
-    if (t->code->kind == SF_CODE_COMPILED)
-        return reg == SF_SCRATCH ? sf_trace_return(t) : SF_DEAD_END;
+    if (t->code->kind == SF_CODE_COMPILED) /* with no frame, it only passes a call on */
+        return reg == SF_SCRATCH || !t->code->frame_size ? sf_trace_return(t) : SF_DEAD_END;
     return leave_stub(t, at, reg);
 }
 
