@@ -5,7 +5,17 @@ from itertools import pairwise
 import pytest
 
 from jdks import CPU, run
-from probing import LIBRARY, OWN_SOURCES, Asgst, Source, Type, every_way, parse_settings
+from probing import (
+    LIBRARY,
+    OWN_SOURCES,
+    Asgst,
+    Native,
+    Source,
+    Type,
+    every_way,
+    native,
+    parse_settings,
+)
 
 REQUESTS = every_way(*OWN_SOURCES)
 TURNS = 8
