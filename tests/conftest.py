@@ -1,6 +1,6 @@
 """Fixtures for tests that drive real JVMs. `run`, `BUILD` and `Jdk` come from scripts/jdks.py."""
 
-from functools import partial
+import re
 
 import pytest
 
@@ -23,11 +23,18 @@ def classes(tmp_path_factory):
     return Jdk(VERSIONS[0]).compile(sources, tmp_path_factory.mktemp("classes"))
 
 
+def skip_without_c1(jdk, arguments):
+    wants_c1 = any(re.fullmatch("-XX:TieredStopAtLevel=[123]", str(word)) for word in arguments)
+    if wants_c1 and (CPU, jdk.version) == ("ppc64le", 8):
+        pytest.skip("JDK 8 has no C1 on ppc64le")
+
+
 @pytest.fixture(scope="session")
 def java(jdk, classes):
     """`java("-Xint", "Main", "arg")` runs a test class on each JDK. Keywords go to `run`."""
 
     def launch(*arguments, **options):
+        skip_without_c1(jdk, arguments)
         return run([jdk.java, "-cp", classes, *arguments], **options)
 
     return launch
@@ -38,4 +45,8 @@ def probe(jdk, classes):
     """`probe(["Main", "arg"], requests)` runs a test class with tests/probe, on each JDK."""
     from probing import run_probe  # only now, so that its assertions are rewritten
 
-    return partial(run_probe, jdk, classes)
+    def launch(arguments, *requests, **options):
+        skip_without_c1(jdk, arguments)
+        return run_probe(jdk, classes, arguments, *requests, **options)
+
+    return launch

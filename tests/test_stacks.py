@@ -136,7 +136,7 @@ def test_c_frames_are_described_as_the_dynamic_linker_sees_them(sandwich):
     c_frames = [frame for frame in walk.frames if frame.type == Type.C]
     assert [frame.is_return_address for frame in c_frames] == [0] + [1] * (len(c_frames) - 1)
     for frame in c_frames:
-        assert os.path.samefile(frame.library, frame.dl_library)
+        assert os.path.realpath(frame.library) == os.path.realpath(frame.dl_library)
         assert frame.offset == frame.dl_offset - frame.is_return_address
 
 

@@ -18,8 +18,8 @@ MODES = {
 @pytest.mark.skipif(CPU != "ppc64le", reason="the JVM uses SIGTRAP only there")
 @pytest.mark.parametrize("mode", MODES)
 def test_samples_inside_the_handler_reach_the_root(jdk, java, mode):
-    if jdk.version == 8 and mode != "int":
-        pytest.skip("JDK 8 has no C1 there, and polls by SIGSEGV")
+    if jdk.version == 8 and mode == "c2":
+        pytest.skip("JDK 8 polls by SIGSEGV")
     library = BUILD / "tests" / "sigtrap" / "libtraps.so"
     counts = json.loads(java(*MODES[mode], "Traps", library, str(WANTED)).stdout)
     print(counts)
