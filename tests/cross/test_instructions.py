@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from harness import OUR_WALKERS, VIRTUAL, Limits, Sampling, can_run, measure, workload
+from jdks import CPU
 
 EVERY_INSTRUCTION = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}  # its old and new names
 # Each walker gets its turn, because a walk is as slow as the program.
@@ -33,6 +34,8 @@ def assert_true_stacks(report, limits):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_signals_at_every_instruction(jdk, mode, monkeypatch):
+    if (CPU, jdk.version, mode) == ("ppc64le", 8, "c1"):
+        pytest.skip("JDK 8 has no C1 on ppc64le")
     for name, value in EVERY_INSTRUCTION.items():
         monkeypatch.setenv(name, value)
     arguments = ["-XX:+UseSerialGC", *MODES[mode], *workload("Medley", 1.5)]

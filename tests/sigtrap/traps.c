@@ -16,7 +16,7 @@ static uintptr_t root; /* the method main */
 static volatile sig_atomic_t inside, java_only, with_c, call_trace, compiled;
 
 /* Returns the last Java frame if the walk is whole, and counts the Java frames. */
-static surefoot_frame walk(void *context, unsigned options, int *count, int *top_level)
+static surefoot_frame walk(void *context, unsigned options, int *count, bool *is_compiled)
 {
     surefoot_frame frames[DEPTH], last = {0};
     surefoot_stack stack = {.frames = frames, .capacity = DEPTH};
@@ -27,7 +27,7 @@ static surefoot_frame walk(void *context, unsigned options, int *count, int *top
         if (frames[i].type > SUREFOOT_FRAME_NATIVE_METHOD)
             continue;
         if ((*count)++ == 0)
-            *top_level = frames[i].level;
+            *is_compiled = frames[i].level > 0;
         last = frames[i];
     }
     return is_whole ? last : (surefoot_frame){0};
@@ -35,16 +35,17 @@ static surefoot_frame walk(void *context, unsigned options, int *count, int *top
 
 static void sample(void *context)
 {
-    int count = 0, count_with_c = 0, level = 0;
+    int count = 0, count_with_c = 0;
+    bool is_compiled = false;
     ASGCT_CallFrame frames[DEPTH];
     ASGCT_CallTrace trace = {.env_id = env, .frames = frames};
     surefoot_get_call_trace(&trace, DEPTH, context);
     inside++;
-    java_only += walk(context, 0, &count, &level).address == root;
-    with_c += walk(context, SUREFOOT_C_FRAMES, &count_with_c, &level).address == root &&
+    java_only += walk(context, 0, &count, &is_compiled).address == root;
+    with_c += walk(context, SUREFOOT_C_FRAMES, &count_with_c, &is_compiled).address == root &&
               count_with_c == count;
     call_trace += count > 0 && trace.num_frames == count;
-    compiled += level > 0;
+    compiled += is_compiled;
 }
 
 static void arm(void)
@@ -78,8 +79,9 @@ JNIEXPORT void JNICALL Java_Traps_start(JNIEnv *jni, jclass class)
     JavaVM *vm;
     env = jni;
     (*jni)->GetJavaVM(jni, &vm);
-    int count = 0, level = 0, failed = surefoot_init(vm);
-    root = walk(NULL, 0, &count, &level).address;
+    bool is_compiled = false;
+    int count = 0, failed = surefoot_init(vm);
+    root = walk(NULL, 0, &count, &is_compiled).address;
     open_handler_of_traps();
     struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigaction(SIGPROF, &action, NULL);
