@@ -119,7 +119,7 @@ def test_other_faults(dies_as_before, way, cause, top):
 
 
 def test_call_through_a_null_pointer(jdk, dies_as_before):
-    if (CPU, jdk.version) == ("ppc64le", 8):
+    if CPU == "ppc64le" and jdk.version < 17:
         pytest.skip("the JVM's handler faults with SIGSEGV blocked, and the kernel ends it at once")
     stacks = dies_as_before(jdk, "null_call")
     assert stacks["Signal"] == ["SIGSEGV, call or jump through a null pointer"]
