@@ -221,8 +221,8 @@ int sf_trace_step(sf_tracer *t)
         return SF_DEAD_END;
     sf_instruction in = sf_instruction_at(t->reader, at);
     t->pc += SF_INSTRUCTION_BYTES;
-    if (sf_opcode(in) ==
-        SF_OP_PREFIX) { /* POWER10's long instructions never touch a frame's links */
+    /* POWER10's long instructions never touch a frame's links. */
+    if (sf_opcode(in) == SF_OP_PREFIX) {
         t->pc += SF_INSTRUCTION_BYTES;
         return SF_TRACE_ON;
     }
