@@ -64,7 +64,7 @@ REMOVALS = {
         on.test_handler_installed_after_ours_gets_no_fault_of_ours,
     ),
     "breaking a circle of handlers": Removal(
-        "safe/fault.c", "visits > MAX_VISITS", "false", on.test_circle_of_handlers_is_broken
+        "safe/fault.c", "/ one_visit > MAX_VISITS", "&& false", on.test_circle_of_handlers_is_broken
     ),
     "no handler under -Xcheck:jni": Removal(
         "api/setup.c",
@@ -135,7 +135,7 @@ REMOVALS = {
     ),
     "sp must rise": Removal(
         "walk/steps.c",
-        "w->arrival != SF_INTERRUPTED && caller.sp <= w->sp",
+        "caller.sp <= w->sp && !may_keep_sp(w, site, caller)",
         "false",
         on.test_frames_that_lead_in_a_circle,
     ),

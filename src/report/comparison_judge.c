@@ -196,6 +196,7 @@ static int by_rows(const void *left, const void *right)
 
 struct neighbourhood {
     double *changes; /* by row: the net change in the self time of its near callers and callees */
+    double *waiting; /* by row: the part of its own net change in which it did not run */
     struct neighbour *callers;
     size_t caller_count;
 };
@@ -209,6 +210,8 @@ static void note_neighbours(struct neighbourhood *near, const struct comparison 
         size_t place = rank_self_place(side->profile, frames, stack->depth);
         size_t row = side->self_rows[index];
         size_t first = near->caller_count;
+        uint64_t running = profile_samples_in(side->profile, stack, JFR_RUNNING);
+        near->waiting[row] += amount * (double)(stack->samples - running);
         if (place == stack->depth || !comparison->methods[row].is_java)
             continue;
         for (size_t up = 1; up <= NEAR_FRAMES && up <= place; up++) {
@@ -218,34 +221,39 @@ static void note_neighbours(struct neighbourhood *near, const struct comparison 
                 is_new &= near->callers[i].other != caller;
             if (!is_new)
                 continue;
-            near->changes[caller] += amount * (double)stack->samples;
+            near->changes[caller] += amount * (double)running;
             near->callers[near->caller_count++] = (struct neighbour){row, caller};
         }
     }
 }
 
-/* Inlining moves self time between a method and its near callers and callees. A change that theirs
- * cancel by more than half has only moved. */
+/* Inlining moves running time between a method and its near callers and callees. A change that
+ * theirs cancel by more than half has only moved. The place of a wait is always exact. */
 static bool find_moves(struct comparison *comparison, const struct side sides[SIDE_COUNT])
 {
     size_t stacks =
         profile_stack_count(sides[BEFORE].profile) + profile_stack_count(sides[AFTER].profile);
     struct neighbourhood near = {calloc(comparison->method_count, sizeof *near.changes),
+                                 calloc(comparison->method_count, sizeof *near.waiting),
                                  calloc(stacks * NEAR_FRAMES, sizeof *near.callers), 0};
-    bool ok = near.changes && near.callers;
+    bool ok = near.changes && near.waiting && near.callers;
     if (ok) {
         note_neighbours(&near, comparison, &sides[BEFORE], -amount_of(comparison, BEFORE));
         note_neighbours(&near, comparison, &sides[AFTER], amount_of(comparison, AFTER));
         qsort(near.callers, near.caller_count, sizeof *near.callers, by_rows);
         for (size_t i = 0; i < near.caller_count; i++)
             if (i == 0 || by_rows(&near.callers[i - 1], &near.callers[i]) != 0)
-                near.changes[near.callers[i].row] += comparison->methods[near.callers[i].other].net;
+                near.changes[near.callers[i].row] +=
+                    comparison->methods[near.callers[i].other].net -
+                    near.waiting[near.callers[i].other];
     }
     for (size_t row = 0; ok && row < comparison->method_count; row++) {
         struct change *method = &comparison->methods[row];
-        method->has_moved = is_beyond_noise(method) && near.changes[row] / method->net < -0.5;
+        method->has_moved = is_beyond_noise(method) && near.changes[row] / method->net < -0.5 &&
+                            near.waiting[row] / method->net < 0.5;
     }
     free(near.changes);
+    free(near.waiting);
     free(near.callers);
     return ok;
 }

@@ -47,7 +47,7 @@ static sf_anchor caller_by_rule(sf_walker *w, const sf_rule *rule)
 static void follow_kept_registers(sf_walker *w, const sf_site *site, uintptr_t caller_sp)
 {
     for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++) {
-        intptr_t slot = site->kept_slots[i];
+        intptr_t slot = sf_sign_extend((uint8_t)site->kept_slots[i], 1);
         w->kept[i] = slot == SF_KEPT_UNCHANGED ? sf_register_address(w, sf_kept_register(i))
                      : slot == SF_KEPT_LOST    ? 0
                      : slot < 0                ? caller_sp + (uintptr_t)slot * SF_WORD
