@@ -18,17 +18,18 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SUREFOOT_WERROR}>:-Werror>)
 
-# Only the headers are used. Nothing links against a JVM, so one binary serves every JDK.
+# Its headers are used, and its javac for the jar. Nothing links against a JVM, so one binary serves
+# every JDK. It must be 11 or later, for the sampler of allocations. JDK 8 has no jlink.
 find_program(JAVAC javac)
 get_filename_component(javac_file ${JAVAC} REALPATH)
 get_filename_component(javac_folder ${javac_file} DIRECTORY)
-find_path(JNI_INCLUDE_DIR jvmti.h REQUIRED
-          HINTS $ENV{JAVA_HOME}/include ${javac_folder}/../include
-                $ENV{SUREFOOT_CACHE}/jdk21/lib/jvm/include)
+find_path(JDK bin/jlink REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
+          HINTS $ENV{JAVA_HOME} ${javac_folder}/.. $ENV{SUREFOOT_CACHE}/jdk21/lib/jvm)
 add_library(jni_headers INTERFACE)
-target_include_directories(jni_headers SYSTEM INTERFACE ${JNI_INCLUDE_DIR} ${JNI_INCLUDE_DIR}/linux)
+target_include_directories(jni_headers SYSTEM INTERFACE ${JDK}/include ${JDK}/include/linux)
 
 add_subdirectory(src)
+add_subdirectory(java)
 add_subdirectory(examples)
 
 # Only a check that passes leaves its stamp, so one that fails is made again by the next build.

@@ -1,27 +1,34 @@
 // Writes amounts in the unit of their event.
 /** @import { Comparison, Profile } from "./data.js" */
 
-/** @type {[number, string][]} */
-const TIME_UNITS = [
-  [1, "s"],
-  [1e-3, "ms"],
-  [1e-6, "µs"],
-  [1e-9, "ns"],
-];
+/** @type {Record<string, [number, string][]>} The largest is first. */
+const SCALES = {
+  ns: [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]],
+  bytes: [[2 ** 40, "TB"], [2 ** 30, "GB"], [2 ** 20, "MB"], [2 ** 10, "KB"], [1, "B"]],
+};
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /** @param {number} number */
 export const rounded = (number) =>
   Math.abs(number) >= 100 ? whole.format(number) : String(Number(number.toPrecision(3)));
 
-/** @param {number} seconds */
-export function timeText(seconds) {
-  const [size, unit] = TIME_UNITS.find(([each]) => Math.abs(seconds) >= each) ?? TIME_UNITS[3];
-  return seconds ? `${rounded(seconds / size)} ${unit}` : "0 s";
+/**
+ * @param {string} unit
+ * @param {number} amount
+ */
+export function textIn(unit, amount) {
+  const scales = SCALES[unit];
+  if (!scales) return `${rounded(amount)} ${amount === 1 ? unit.slice(0, -1) : unit}`;
+  if (!amount && unit === "ns") return "0 s";
+  const [size, name] = scales.find(([each]) => Math.abs(amount) >= each) ?? scales[scales.length - 1];
+  return `${rounded(amount / size)} ${name}`;
 }
 
+/** @param {number} seconds */
+export const timeText = (seconds) => textIn("ns", Number((seconds * 1e9).toPrecision(12)));
+
 /** @param {number} count */
-export const samplesText = (count) => `${rounded(count)} sample${count === 1 ? "" : "s"}`;
+export const samplesText = (count) => textIn("samples", count);
 
 /**
  * @param {number} part
@@ -31,14 +38,14 @@ export const percent = (part, total, digits = 1) =>
   `${(total ? (100 * part) / total : 0).toFixed(digits)}%`;
 
 /**
- * Time if the profile has it, and else samples.
+ * Time if the samples have an interval, and else in the event's unit.
  * @param {Profile} profile
  * @param {number} amount
  */
 export function amountText({ facts, comparison }, amount) {
   if (!comparison)
-    return facts.intervalNs ? timeText((amount * facts.intervalNs) / 1e9) : samplesText(amount);
-  const text = comparison.inSeconds ? timeText(amount) : samplesText(amount);
+    return facts.intervalNs ? textIn("ns", amount * facts.intervalNs) : textIn(facts.unit, amount);
+  const text = textIn(comparison.unit, amount);
   return comparison.perOperation ? `${text}/op` : text;
 }
 
@@ -50,6 +57,9 @@ export function amountAndSamples(profile, amount) {
   const text = amountText(profile, amount);
   return profile.facts.intervalNs ? `${text}, ${samplesText(amount)}` : text;
 }
+
+/** @param {Profile} profile */
+export const measureOf = ({ facts: { unit } }) => (unit === "samples" || unit === "ns" ? "time" : unit);
 
 /**
  * @param {Profile} profile

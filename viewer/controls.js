@@ -5,7 +5,7 @@ import { button, byId, element, field, refill } from "./dom.js";
 import { zoomTo } from "./graph.js";
 import { matchingBranches } from "./search.js";
 import { currentState, navigate, resetView } from "./state.js";
-import { rankThreads } from "./tables.js";
+import { rankLabels, rankThreads } from "./tables.js";
 
 const MOST_SUGGESTIONS = 200;
 
@@ -19,6 +19,7 @@ function isDark() {
 /** @param {View} view */
 export function viewNames({ profile, samples }) {
   if (profile.comparison) return ["", "changes"];
+  if (samples.hasLabels) return ["", "methods", "threads", "labels"];
   return samples.hasTimes ? ["", "methods", "threads"] : ["", "methods"];
 }
 
@@ -34,6 +35,12 @@ function threadSuggestions(view) {
     .slice(0, MOST_SUGGESTIONS)
     .map((name) => element("option", "", name));
 }
+
+/** @param {View} view */
+const labelSuggestions = (view) =>
+  rankLabels(view)
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ name }) => element("option", "", name));
 
 /** @param {string} event */
 const chooseEvent = (event) => navigate({ event, zoom: "" });
@@ -61,6 +68,8 @@ export function showControls(view, events) {
   field("search").value = state.search;
   field("thread").value = state.thread;
   field("thread").hidden = !samples.hasTimes;
+  field("label").value = state.label;
+  field("label").hidden = !samples.hasLabels && !state.label;
   field("inverted").checked = Boolean(state.invert);
   field("folds").checked = !state.unfold;
   field("folds-idle").checked = !state.idle;
@@ -88,6 +97,7 @@ function shortcuts(view, events) {
     ...Object.fromEntries(viewNames(view).map((name, i) => [i + 1, () => chooseView(name)])),
     "/": () => field("search").select(),
     t: () => field("thread").select(),
+    l: () => field("label").select(),
     n: () => visitMatch(view, 1),
     N: () => visitMatch(view, -1),
     e: () => chooseEvent(nextEvent),
@@ -133,6 +143,8 @@ export function connectControls(currentView, events, graph) {
   byId("search").oninput = () => navigate({ search: field("search").value }, true);
   byId("thread").oninput = () => navigate({ thread: field("thread").value }, true);
   byId("thread").onfocus = () => refill(byId("thread-names"), threadSuggestions(currentView()));
+  byId("label").oninput = () => navigate({ label: field("label").value }, true);
+  byId("label").onfocus = () => refill(byId("label-names"), labelSuggestions(currentView()));
   for (const id of ["from", "to"]) byId(id).onchange = () => navigate({ [id]: field(id).value });
   byId("inverted").onchange = () => navigate({ ...flipped("invert"), zoom: "" });
   byId("folds").onchange = () => navigate(flipped("unfold"));

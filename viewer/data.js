@@ -9,7 +9,11 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {string} event
  * @property {string} jvm
  * @property {string} program
+ * @property {string} unit of `samples`: that word itself, or "bytes", "ns" or "events"
  * @property {number} samples
+ * @property {number} draws how many there really are, if they have another unit
+ * @property {number} drawInterval
+ * @property {number} untested the bytes that `live` leaves out
  * @property {number} incomplete
  * @property {number} intervalNs
  * @property {number} startNs
@@ -19,7 +23,7 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {number} cells
  * @property {number} slices
  * @property {number} sliceNs
- * @property {Record<number, string>} threads
+ * @property {Record<number, string[]>} threads each its name, and then its labels
  * @property {([string, number] | [number, number, number, string?])[]} frames
  *
  * @typedef {object} Change
@@ -33,7 +37,7 @@ import { kindOf, NO_KIND } from "./kinds.js";
  *
  * @typedef {object} Comparison
  * @property {string[]} files
- * @property {number} inSeconds
+ * @property {string} unit
  * @property {number} perOperation
  * @property {number[]} sampleAmounts
  * @property {number} drift by this factor the machine took longer in the second run
@@ -41,12 +45,13 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {Change} whole
  * @property {Change[]} methods
  *
- * @typedef {{name: string, isJava: boolean, isMarker: boolean}} Method
+ * @typedef {{name: string, isJava: boolean, isClass?: boolean, isMarker: boolean}} Method
  * @typedef {{method: number, kind: number, line: number, file: string}} Frame
  * @typedef {{facts: Facts, stacks: Element}} Source
  */
 
 const MARKER = /^\[(incomplete: .*|inlined callees unknown|missing C frames|unknown)\]$/;
+const [JAVA, CLASS] = [1, 2];
 export const ALL = 0;
 export const NO_JAVA_FRAME = 1;
 
@@ -105,11 +110,11 @@ export class Profile {
 
   /**
    * @param {string} name
-   * @param {boolean} isJava
+   * @param {number} flag
    */
-  #methodNamed(name, isJava) {
+  #methodNamed(name, flag) {
     const method = this.methodsByName.get(name) ?? this.methods.length;
-    this.methods[method] ??= { name, isJava, isMarker: MARKER.test(name) };
+    this.methods[method] ??= { name, isJava: flag === JAVA, isClass: flag === CLASS, isMarker: MARKER.test(name) };
     this.methodsByName.set(name, method);
     return method;
   }
@@ -123,7 +128,7 @@ export class Profile {
     const first = this.frames.length;
     for (const [id, flag, line = 0, file = ""] of facts.frames) {
       const isMethod = typeof id === "string";
-      const method = isMethod ? this.#methodNamed(id, flag > 0) : this.frames[first + id].method;
+      const method = isMethod ? this.#methodNamed(id, flag) : this.frames[first + id].method;
       const kind = this.comparison ? side : kindOf(this.methods[method], isMethod ? NO_KIND : flag);
       this.frames.push({ method, kind, line, file });
     }

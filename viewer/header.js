@@ -8,6 +8,7 @@ import {
   percent,
   samplesText,
   signedPercent,
+  textIn,
   timeText,
 } from "./amounts.js";
 import { byId, element } from "./dom.js";
@@ -15,7 +16,7 @@ import { BEFORE, KINDS, STATES } from "./kinds.js";
 import { sharesText } from "./tooltip.js";
 
 const WORRYING_INCOMPLETE_SHARE = 0.01;
-const LEGEND_ORDER = "interpreted C1 C2 inlined Java native C++ kernel".split(" ");
+const LEGEND_ORDER = "interpreted C1 C2 inlined Java native C++ kernel class".split(" ");
 
 /** @param {Facts[]} sides */
 function factsAbout(sides) {
@@ -26,11 +27,13 @@ function factsAbout(sides) {
   };
   const worries = sides.some((side) => side.incomplete > side.samples * WORRYING_INCOMPLETE_SHARE);
   return [
-    ...fact(({ event, intervalNs }) =>
-      intervalNs ? `${event} every ${timeText(intervalNs / 1e9)}` : event,
-    ),
+    ...fact(({ event, intervalNs, unit, drawInterval }) => {
+      if (intervalNs) return `${event} every ${textIn("ns", intervalNs)}`;
+      return drawInterval ? `${event} every ${textIn(unit, drawInterval)}` : event;
+    }),
     ...fact(({ durationNs }) => durationNs && `${timeText(durationNs / 1e9)} long`),
-    ...fact(({ samples }) => samplesText(samples)),
+    ...fact(({ unit, samples, draws }) => samplesText(unit === "samples" ? samples : draws)),
+    ...fact(({ untested }) => untested && `${textIn("bytes", untested)} not yet through a collection`),
     ...fact(
       ({ incomplete, samples }) => `${percent(incomplete, samples, 2)} incomplete`,
       worries ? "warning" : "",
@@ -87,6 +90,7 @@ function wholeChangeText(profile, { whole, drift, realChange }) {
 /** @param {View} view */
 function selectionText({ profile, samples }) {
   if (profile.comparison) return wholeChangeText(profile, profile.comparison);
+  if (!profile.facts.samples && profile.facts.event === "lock") return "No thread waited for a lock.";
   if (!profile.facts.samples) return "No samples: run for longer, or shorten the interval.";
   if (!samples.total) return "No samples pass the filters.";
   const states = samples.hasIdle ? `: ${sharesText(samples.byState, STATES)}` : "";
@@ -95,7 +99,7 @@ function selectionText({ profile, samples }) {
 
 /** @param {View} view */
 function matchesText({ profile, samples, search, state }) {
-  if (!state.search || state.view === "threads") return "";
+  if (!state.search || state.view === "threads" || state.view === "labels") return "";
   if (!search.amount) return "No match";
   if (profile.comparison) return changeText(profile, search.mix);
   return `${percent(search.amount, samples.total)}, ${amountAndSamples(profile, search.amount)}`;

@@ -11,6 +11,7 @@ export const KINDS = [
   { name: "C1", colour: "c1" },
   { name: "Java", colour: "java" },
   { name: "marker", colour: "marker" },
+  { name: "class", colour: "class" },
 ];
 export const NO_KIND = 7;
 
@@ -38,7 +39,8 @@ const kindNamed = (name) => KINDS.findIndex((kind) => kind.name === name);
  * @param {import("./data.js").Method} method
  * @param {number} recorded
  */
-export function kindOf({ name, isJava, isMarker }, recorded) {
+export function kindOf({ name, isJava, isClass, isMarker }, recorded) {
+  if (isClass) return kindNamed("class");
   if (isMarker) return kindNamed("marker");
   if (recorded !== NO_KIND) return recorded;
   if (isJava) return kindNamed("Java");

@@ -10,7 +10,7 @@ import { showPanel } from "./panel.js";
 import { searchFor } from "./search.js";
 import { Samples } from "./selection.js";
 import { currentState } from "./state.js";
-import { showChanges, showMethods, showThreads } from "./tables.js";
+import { showChanges, showLabels, showMethods, showThreads } from "./tables.js";
 import { showTimeline } from "./timeline.js";
 import { describe } from "./tooltip.js";
 import { Tree } from "./tree.js";
@@ -47,9 +47,9 @@ const pageEvents = pageProfiles.map((each) => each.event);
 /** @returns {View} */
 function viewOfState() {
   const state = currentState();
-  const { thread, from, to, idle, invert } = state;
+  const { thread, label, from, to, idle, invert } = state;
   const profile = pageProfiles[Math.max(0, pageEvents.indexOf(state.event))].decoded();
-  const filters = [profile, thread, from, to, idle];
+  const filters = [profile, thread, label, from, to, idle];
   const samples = remember("samples", filters, () => new Samples(profile, state));
   const root = profile.methodsByName.get(state.root) ?? ALL;
   const tree = remember("tree", [samples, root, invert], () => new Tree(samples, root, !!invert));
@@ -63,7 +63,7 @@ function viewOfState() {
 }
 
 /** @type {Record<string, (view: View) => void>} */
-const TABLES = { methods: showMethods, threads: showThreads, changes: showChanges };
+const TABLES = { methods: showMethods, threads: showThreads, labels: showLabels, changes: showChanges };
 const flameGraph = new Graph(viewOfState());
 
 function showPage() {

@@ -5,7 +5,9 @@
  * "java.util.HashMap.get" is "java.util.", "HashMap." and "get".
  * @param {Method} method
  */
-export function partsOf({ name, isJava }) {
+export function partsOf({ name, isJava, isClass }) {
+  const end = name.lastIndexOf(".") + 1;
+  if (isClass) return { scope: name.slice(0, end), owner: "", own: name.slice(end) };
   const separator = isJava ? "." : "::";
   const parts = (isJava ? name : name.replace(/[<(].*/, "")).split(separator).slice(0, -1);
   const scopes = parts.map((part) => part + separator);
@@ -26,7 +28,7 @@ export function shortName(method) {
  */
 export function spellingsOf(method) {
   const { scope, owner, own } = partsOf(method);
-  const initials = method.isJava ? scope.replace(/([^.])[^.]*/gu, "$1") : "";
+  const initials = method.isJava || method.isClass ? scope.replace(/([^.])[^.]*/gu, "$1") : "";
   const inner = owner.replace(/^.*[^$]\$(?=[A-Z])/, "");
   return [method.name, initials + owner + own, owner + own, inner + own, own];
 }

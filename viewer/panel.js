@@ -5,6 +5,7 @@ import {
   amountAndSamples,
   changeText,
   measuredText,
+  measureOf,
   percent,
   signedAmount,
   withoutDrift,
@@ -51,17 +52,25 @@ function overview({ profile, samples, ranks }) {
         methodCell(profile, change.name, true),
       ]);
     const none = element("p", "faint", "No method changed by more than the noise.");
-    return rows.length ? list("hottest", "Real net changes of self time", rows) : [none];
+    return rows.length ? list("hottest", `Real net changes of self ${measureOf(profile)}`, rows) : [none];
   }
+  const classes = ranks
+    .filter((rank) => profile.methods[rank.method].isClass)
+    .sort((a, b) => b.total - a.total)
+    .slice(0, MOST_NEIGHBOURS)
+    .map((rank) => [
+      shareCell(rank.total, samples.total),
+      methodCell(profile, profile.methods[rank.method].name, true),
+    ]);
   const rows = ranks
-    .slice(0, MOST_HOT_METHODS)
+    .slice(0, MOST_HOT_METHODS - classes.length)
     .filter((rank) => rank.self > 0)
     .map((rank) => [
       shareCell(rank.self, samples.total),
       methodCell(profile, profile.methods[rank.method].name, true),
     ]);
-  const title = samples.hasIdle ? "Methods that run or wait most" : "Hottest methods, by self time";
-  return list("hottest", title, rows);
+  const title = samples.hasIdle ? "Methods that run or wait most" : `Hottest methods, by self ${measureOf(profile)}`;
+  return [...list("hottest", title, rows), ...list("classes", "Classes", classes)];
 }
 
 /**
@@ -85,6 +94,7 @@ function summaryOf({ profile, samples, ranks }, method, mix) {
   /** @param {number} amount */
   const text = (amount) =>
     `${percent(amount, samples.total)}, ${amountAndSamples(profile, amount)}`;
+  if (profile.methods[method].isClass) return [`Total ${text(total)}`];
   const hasSelf = profile.facts.event !== "wall" || profile.methods[method].isJava;
   const own = hasSelf ? `Self ${text(self)}` : "In wall time, only Java methods have self time";
   return [`Total ${text(total)}`, own, kindsText(mix)];

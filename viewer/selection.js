@@ -3,18 +3,20 @@
 import { idleStacks } from "./idle.js";
 import { RUNNING, STATES } from "./kinds.js";
 
-/** @typedef {{thread: string, from: string, to: string, idle: string}} Filters */
+/** @typedef {{thread: string, label: string, from: string, to: string, idle: string}} Filters */
 
 /**
- * @param {Record<number, string>} threads
- * @param {string} pattern a thread's name, or else a pattern with * and ?
+ * @param {Record<number, string[]>} threads
+ * @param {(thread: string[]) => string[]} textsOf
+ * @param {string} pattern one of those texts, or else a pattern with * and ?
  */
-function threadsMatching(threads, pattern) {
+function threadsMatching(threads, textsOf, pattern) {
+  if (!pattern) return undefined;
   const literal = pattern.replace(/[.+^${}()|[\]\\]/g, "\\$&");
   const glob = new RegExp(`^${literal.replace(/\*+/g, ".*").replaceAll("?", ".")}$`, "u");
-  const isName = Object.values(threads).includes(pattern);
-  const matching = Object.entries(threads).filter(([, name]) =>
-    isName ? name === pattern : glob.test(name),
+  const isText = Object.values(threads).some((thread) => textsOf(thread).includes(pattern));
+  const matching = Object.entries(threads).filter(([, thread]) =>
+    textsOf(thread).some((text) => (isText ? text === pattern : glob.test(text))),
   );
   return new Set(matching.map(([index]) => Number(index)));
 }
@@ -42,6 +44,9 @@ export class Samples {
     this.bySlice = new Float64Array(slices);
     /** @type {Map<number, number[]>} By state, whatever threads are selected. */
     this.byThread = new Map();
+    /** @type {Map<number, number>} By thread, whatever label is selected. */
+    this.byLabels = new Map();
+    this.hasLabels = this.hasTimes && Object.values(facts.threads).some((thread) => thread.length > 1);
     this.idle = 0;
     this.#addCells(filters);
     for (let stack = 0; stack < leaves.length; stack++)
@@ -54,8 +59,12 @@ export class Samples {
   /** @param {Filters} filters */
   #addCells(filters) {
     const { cells, facts } = this.profile;
-    const threads =
-      this.hasTimes && filters.thread ? threadsMatching(facts.threads, filters.thread) : undefined;
+    const [named, labelled] = this.hasTimes
+      ? [
+          threadsMatching(facts.threads, ([name]) => [name], filters.thread),
+          threadsMatching(facts.threads, (thread) => thread.slice(1), filters.label),
+        ]
+      : [];
     const idle = this.hasIdle ? idleStacks(this.profile) : undefined;
     for (let cell = 0; cell < cells.stacks.length; cell++) {
       const stack = cells.stacks[cell];
@@ -64,12 +73,15 @@ export class Samples {
       const state = cells.whos[cell] % STATES.length;
       const thread = (cells.whos[cell] - state) / STATES.length;
       const isInTime = !this.hasTimes || (slice >= this.firstSlice && slice < this.endSlice);
-      const isOfThread = threads?.has(thread) ?? true;
+      const hasName = named?.has(thread) ?? true;
+      const hasLabel = labelled?.has(thread) ?? true;
+      const isOfThread = hasName && hasLabel;
       if (state !== RUNNING && idle?.[stack]) {
         if (isInTime && isOfThread) this.idle += amount;
         if (!filters.idle) continue;
       }
-      if (isInTime) this.#statesOf(thread)[state] += amount;
+      if (isInTime && hasLabel) this.#statesOf(thread)[state] += amount;
+      if (isInTime && hasName && this.hasLabels) this.byLabels.set(thread, (this.byLabels.get(thread) ?? 0) + amount);
       if (isOfThread) this.bySlice[slice] += amount;
       if (isInTime && isOfThread) {
         this.byStack[stack] += amount;

@@ -5,6 +5,7 @@ const DEFAULTS = {
   event: "",
   view: "",
   thread: "",
+  label: "",
   from: "",
   to: "",
   idle: "",

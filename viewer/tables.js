@@ -1,9 +1,9 @@
-// The tables of methods, threads and changes. The search narrows each.
+// The tables of methods, threads, labels and changes. The search narrows each.
 /** @import { Change } from "./data.js" */
 /** @import { View } from "./main.js" */
 /** @import { Rank } from "./methods.js" */
 /** @import { Column } from "./table.js" */
-import { amountText, relativeChange, rounded, signedAmount, signedPercent } from "./amounts.js";
+import { amountText, measureOf, relativeChange, rounded, signedAmount, signedPercent } from "./amounts.js";
 import { methodCell, numberCell, shareCell } from "./cells.js";
 import { button, element } from "./dom.js";
 import { AFTER, BEFORE, RUNNING, STATES } from "./kinds.js";
@@ -39,6 +39,12 @@ const textColumn = (title, value, cell) => ({
   cell: (row) => cell?.(value(row)) ?? element("td", "", value(row)),
 });
 
+/** @param {"thread" | "label"} filter */
+const filterCell = (filter) => (/** @type {string} */ text) => {
+  const choose = () => navigate({ [filter]: text, view: "", zoom: "", sort: "" });
+  return element("td", "", button([text], choose));
+};
+
 /** @param {View} view */
 function cellMakers({ profile, samples }) {
   return {
@@ -53,17 +59,21 @@ function cellMakers({ profile, samples }) {
 export function showMethods(view) {
   const { profile, ranks, search, state } = view;
   const { share, time, count, link } = cellMakers(view);
+  const { unit, intervalNs } = profile.facts;
+  const measure = measureOf(profile);
   /** @type {Column<Rank>[]} */
   const columns = [
     numberColumn("Self", (rank) => rank.self, share),
     numberColumn("Total", (rank) => rank.total, share),
-    numberColumn("Self time", (rank) => rank.self, time),
-    numberColumn("Total time", (rank) => rank.total, time),
+    numberColumn(`Self ${measure}`, (rank) => rank.self, time),
+    numberColumn(`Total ${measure}`, (rank) => rank.total, time),
     numberColumn("Self samples", (rank) => rank.self, count),
     textColumn("Method", (rank) => profile.methods[rank.method].name, link),
   ];
   showTable(
-    columns.filter(({ title }) => profile.facts.intervalNs || !title.endsWith("time")),
+    columns.filter(({ title }) =>
+      unit === "samples" ? intervalNs || !title.endsWith("time") : !title.endsWith("samples"),
+    ),
     ranks.filter((rank) => !state.search || search.matches[rank.method]),
     state.sort || "Self",
   );
@@ -74,8 +84,15 @@ export function showMethods(view) {
  * @param {View} view
  */
 export function rankThreads({ profile, samples }) {
-  const threads = [...samples.byThread].map(([thread, states]) => ({
-    name: profile.facts.threads[thread],
+  /** @type {Map<string, number[]>} A thread comes once for each set of labels. */
+  const byName = new Map();
+  for (const [thread, states] of samples.byThread) {
+    const [name] = profile.facts.threads[thread];
+    const known = byName.get(name);
+    byName.set(name, known?.map((amount, state) => amount + states[state]) ?? states);
+  }
+  const threads = [...byName].map(([name, states]) => ({
+    name,
     states,
     total: states.reduce((sum, amount) => sum + amount),
   }));
@@ -85,20 +102,16 @@ export function rankThreads({ profile, samples }) {
 /** @param {View} view */
 export function showThreads(view) {
   const { time } = cellMakers(view);
+  const busy = view.profile.facts.unit === "samples" ? "Running" : "Amount";
   const threads = rankThreads(view);
   const all = threads.reduce((sum, thread) => sum + thread.total, 0);
-  /** @param {string} thread */
-  const link = (thread) => {
-    const choose = () => navigate({ thread, view: "", zoom: "", sort: "" });
-    return element("td", "", button([thread], choose));
-  };
   /** @param {number} amount */
   const share = (amount) => shareCell(amount, all);
   /** @type {Column<(typeof threads)[number]>[]} */
   const columns = [
     numberColumn("Share", (thread) => thread.total, share),
-    numberColumn("Running", (thread) => thread.states[RUNNING], time),
-    textColumn("Thread", (thread) => thread.name, link),
+    numberColumn(busy, (thread) => thread.states[RUNNING], time),
+    textColumn("Thread", (thread) => thread.name, filterCell("thread")),
   ];
   if (view.profile.facts.event === "wall")
     columns.splice(
@@ -109,7 +122,35 @@ export function showThreads(view) {
     );
   const isMatch = matcherFor(view.state.search);
   const matching = threads.filter((thread) => isMatch(thread.name));
-  showTable(columns, matching, view.state.sort || "Running");
+  showTable(columns, matching, view.state.sort || busy);
+}
+
+/**
+ * The largest is first.
+ * @param {View} view
+ */
+export function rankLabels({ profile, samples }) {
+  /** @type {Map<string, number>} */
+  const totals = new Map();
+  for (const [thread, amount] of samples.byLabels)
+    for (const label of profile.facts.threads[thread].slice(1))
+      totals.set(label, (totals.get(label) ?? 0) + amount);
+  return [...totals].map(([name, total]) => ({ name, total })).sort((a, b) => b.total - a.total);
+}
+
+/** @param {View} view */
+export function showLabels(view) {
+  const { time } = cellMakers(view);
+  const all = [...view.samples.byLabels.values()].reduce((sum, amount) => sum + amount, 0);
+  /** @type {Column<{name: string, total: number}>[]} */
+  const columns = [
+    numberColumn("Share", (label) => label.total, (amount) => shareCell(amount, all)),
+    numberColumn("Amount", (label) => label.total, time),
+    textColumn("Label", (label) => label.name, filterCell("label")),
+  ];
+  const isMatch = matcherFor(view.state.search);
+  const matching = rankLabels(view).filter((label) => isMatch(label.name));
+  showTable(columns, matching, view.state.sort || "Amount");
 }
 
 /** @param {Change} change */

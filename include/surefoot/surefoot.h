@@ -146,6 +146,20 @@ int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size);
 /* The same function for the virtual thread that `carrier` runs now. */
 int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t size);
 
+/* Labels say what a thread is working for, such as an endpoint. surefoot.jar keeps them in a
+ * ThreadLocal, whose value is an AtomicReference to the innermost. `label_class` has the fields
+ * `String key`, `String value` and `Object outer`, which is the next label or null. False if it
+ * lacks one, if walks are not ready, or after 16 such calls. Not signal-safe. */
+bool surefoot_follow_labels(JNIEnv *env, jobject thread_local, jclass label_class);
+
+enum { SUREFOOT_LABEL_BYTES = 1024 };
+
+/* Copies the labels of a thread, or of the virtual thread that it runs: "key=value" for each key,
+ * innermost first, with newlines between. Keys and values are modified UTF-8, cut to 128 bytes, and
+ * have '_' for a newline, as keys have for '='. Outer labels that might not fit are left out.
+ * False, with "", while a pause of the collector hides them. Signal-safe. */
+bool surefoot_labels(surefoot_thread thread, char text[SUREFOOT_LABEL_BYTES]);
+
 /* Walks a thread that is blocked or in native code, with no signal and without waking it. C frames
  * are known while it sleeps in a system call, and are otherwise a gap. A thread in Java code gives
  * SUREFOOT_END_NEEDS_CONTEXT. With SUREFOOT_ASLEEP_IN_JAVA and SUREFOOT_C_FRAMES, one is walked all
@@ -162,6 +176,7 @@ typedef struct surefoot_unmounted {
     char name[256];   /* as from surefoot_thread_name() */
     surefoot_end end; /* of its walk */
     uint64_t weight;  /* it is met once in this many turns */
+    const char *labels; /* as from surefoot_labels(); NULL if they could not be read */
 } surefoot_unmounted;
 
 /* The JDK keeps virtual threads in hash tables. A round takes some threads from each, and the

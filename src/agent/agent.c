@@ -10,8 +10,10 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "agent/allocation_pace.h"
 #include "agent/control.h"
 #include "agent/host.h"
+#include "agent/java_calls.h"
 #include "agent/java_threads.h"
 #include "agent/listener.h"
 #include "agent/own_recording.h"
@@ -60,6 +62,7 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     spare_stack_give();
+    allocation_pace_note_thread();
     introduce_current_thread(jvmti, jni, thread);
 }
 
@@ -87,8 +90,21 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
     plan = own_recording_prepare(text);
     /* The walker subscribes first, so it is ready by the time our VMInit comes. */
     is_loaded =
-        plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) && subscribe(vm);
+        plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) && subscribe(vm) &&
+ (plan != OWN_RECORDING || host_can_sample(own_recording_options()));
     return is_loaded ? JNI_OK : JNI_ERR;
+}
+
+static bool load_late(JavaVM *vm)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!is_loaded && subscribe(vm)) {
+        is_loaded = true;
+        traps_set_with_walker(vm); /* whoever needs the walker hears of a refusal */
+    }
+    pthread_mutex_unlock(&lock);
+    return is_loaded;
 }
 
 /* The command gives no options, and takes a positive result for the errno of the socket. With
@@ -96,16 +112,28 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 {
     (void)reserved;
-    if (!is_loaded && subscribe(vm)) {
-        is_loaded = true;
-        traps_set_with_walker(vm); /* a command that needs the walker hears of a refusal */
-    }
-    if (!is_loaded)
+    if (!load_late(vm))
         return JNI_ERR;
     int error = serve();
     if (!text || !*text)
         return error;
     if (error == EADDRINUSE)
         complain("this JVM has another copy of the agent: use 'surefoot start'");
-    return error != EADDRINUSE && control_start_own(text) ? JNI_OK : JNI_ERR;
+    return error != EADDRINUSE && control_start_own(text) == 0 ? JNI_OK : JNI_ERR;
+}
+
+static void JNICALL bind_jar(JNIEnv *jni, jclass class)
+{
+    JavaVM *vm;
+    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK || !load_late(vm))
+        return;
+    surefoot_init_native(vm); /* a Java agent can call before our VMInit */
+    serve();
+    java_calls_register(jni, class);
+}
+
+JNIEXPORT void JNICALL Java_surefoot_Agent_bind(JNIEnv *jni, jclass class)
+{
+    java_binder first = is_loaded ? NULL : java_calls_first_binder(__func__);
+    (first && first != Java_surefoot_Agent_bind ? first : bind_jar)(jni, class);
 }

@@ -7,6 +7,7 @@ const char *const loss_reasons[LOSS_COUNT] = {
     [LOST_NO_WORKSPACE] = "too many walks at once",
     [LOST_BETWEEN_TICKS] = "ran between ticks",
     [LOST_IN_SCOPES] = "virtual threads left out",
+    [LOST_AT_THREAD_END] = "after the last sample",
 };
 
 const char *text_in(const struct generation *generation, entry_id text)
@@ -14,9 +15,9 @@ const char *text_in(const struct generation *generation, entry_id text)
     return (const char *)table_entry(&generation->texts, text)->key;
 }
 
-const struct thread_label *thread_in(const struct generation *generation, entry_id thread)
+const struct thread_tag *thread_in(const struct generation *generation, entry_id thread)
 {
-    return (const struct thread_label *)table_entry(&generation->threads, thread)->key;
+    return (const struct thread_tag *)table_entry(&generation->threads, thread)->key;
 }
 
 struct stack_contents stack_in(const struct generation *generation, entry_id stack)
@@ -27,6 +28,8 @@ struct stack_contents stack_in(const struct generation *generation, entry_id sta
     const char *reason = count == 0 ? "no frames" : NULL;
     if (recorded->end == END_BETWEEN_TICKS)
         reason = loss_reasons[LOST_BETWEEN_TICKS];
+    else if (recorded->end == END_BRIEF_WAIT)
+        reason = "wait too brief";
     else if (recorded->end != SUREFOOT_END_ROOT)
         reason = surefoot_end_name(recorded->end);
     return (struct stack_contents){recorded->frames, count, reason};

@@ -9,7 +9,7 @@
 extern const char *const loss_reasons[LOSS_COUNT];
 
 const char *text_in(const struct generation *generation, entry_id text);
-const struct thread_label *thread_in(const struct generation *generation, entry_id thread);
+const struct thread_tag *thread_in(const struct generation *generation, entry_id thread);
 
 struct stack_contents {
     const entry_id *frames; /* innermost first */

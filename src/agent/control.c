@@ -4,15 +4,16 @@
 #include "agent/control.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "agent/description.h"
 #include "agent/host.h"
-#include "agent/java_threads.h"
 #include "agent/own_recording.h"
 #include "agent/own_thread.h"
 #include "common/message.h"
@@ -81,8 +82,7 @@ static void hand_over(int fd, uint64_t length)
 /* Returns whether all went well, as far as the agent can tell. */
 static bool finish(bool caller_wants_recording)
 {
-    bool is_well = session_stop();
-    stop_following_java_threads();
+    bool is_well = host_stop_session(is_shut_down);
     struct stat file;
     if (caller_wants_recording && fstat(recording, &file) == 0)
         hand_over(recording, (uint64_t)file.st_size);
@@ -153,12 +153,17 @@ static void serve_start(struct packet *request)
         finish(false);
 }
 
-/* Whether the caller can make `file` of the recording. */
-static bool can_become(const char *file)
+static bool fits(const char *file)
 {
     struct options wanted = *session_status().options;
     wanted.file = *file ? file : NULL;
-    if (options_fit_file(&wanted))
+    return options_fit_file(&wanted);
+}
+
+/* Whether the caller can make `file` of the recording. */
+static bool can_become(const char *file)
+{
+    if (fits(file))
         return true;
     refuse("surefoot: a .collapsed file holds one event: give -o a .jfr file, and then use "
            "'surefoot report -e EVENT'");
@@ -296,39 +301,101 @@ void control_take_caller(int connection)
     packet_send(queue[1], PACKET_CALLER, 0, NULL, connection);
 }
 
-static bool start_prepared(void)
+static int start_prepared(void)
 {
     struct session_request request = {0};
     if (!own_recording_open(&request))
-        return false;
-    if (start(request) == EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    int status = start(request);
+    if (status == EXIT_SUCCESS)
         owner = AGENT;
     else
         own_recording_discard();
-    return owner == AGENT;
+    return status;
 }
 
 static bool is_free(void)
 {
-    return !is_shut_down &&
+    finish_if_ended();
+    return (!is_shut_down || complain("the JVM is ending")) &&
            (owner == NOBODY || complain("this JVM is being recorded already: use 'surefoot stop'"));
 }
 
 bool control_start_prepared(void)
 {
     pthread_mutex_lock(&lock);
-    bool has_started = is_free() && start_prepared();
+    bool has_started = is_free() && start_prepared() == EXIT_SUCCESS;
     pthread_mutex_unlock(&lock);
     return has_started;
 }
 
-bool control_start_own(const char *option_text)
+static int start_own(const char *option_text)
+{
+    enum own_plan plan = own_recording_prepare(option_text);
+    return plan == OWN_RECORDING       ? start_prepared()
+           : plan == OWN_CRASH_REPORTS ? EXIT_SUCCESS
+                                       : EXIT_WRONG_CALL;
+}
+
+int control_start_own(const char *option_text)
 {
     pthread_mutex_lock(&lock);
-    enum own_plan plan = is_free() ? own_recording_prepare(option_text) : OWN_MISTAKE;
-    bool is_done = plan == OWN_CRASH_REPORTS || (plan == OWN_RECORDING && start_prepared());
+    int status = is_free() ? start_own(option_text) : EXIT_FAILURE;
     pthread_mutex_unlock(&lock);
-    return is_done;
+    return status;
+}
+
+static struct {
+    int fd;
+    uint64_t length;
+} sealed;
+
+static void keep_sealed(int fd, uint64_t length)
+{
+    sealed.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    sealed.length = length;
+}
+
+static int dump(const char *file)
+{
+    if (!fits(file)) {
+        complain("a .collapsed file holds one event: dump to a .jfr file");
+        return EXIT_WRONG_CALL;
+    }
+    if (!session_dump(keep_sealed) || sealed.fd < 0) {
+        complain("the recording cannot be copied: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    int status = own_recording_copy(sealed.fd, sealed.length, file);
+    close(sealed.fd);
+    return status;
+}
+
+int control_dump(const char *file)
+{
+    pthread_mutex_lock(&lock);
+    finish_if_ended();
+    int status =
+        owner != NOBODY || complain("this JVM is not being recorded") ? dump(file) : EXIT_FAILURE;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+int control_stop(void)
+{
+    pthread_mutex_lock(&lock);
+    bool is_well = owner == NOBODY || finish(false);
+    pthread_mutex_unlock(&lock);
+    return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+bool control_is_recording(void)
+{
+    pthread_mutex_lock(&lock);
+    finish_if_ended();
+    bool is_recording = owner != NOBODY;
+    pthread_mutex_unlock(&lock);
+    return is_recording;
 }
 
 void control_shut_down(void)

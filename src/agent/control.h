@@ -1,5 +1,5 @@
 /* Decides when recordings start and stop: on the agent's own options, on commands (see
- * common/packet.h), and when the JVM ends. Any thread may call these. */
+ * common/packet.h), on calls from Java, and when the JVM ends. Any thread may call these. */
 #ifndef SUREFOOT_AGENT_CONTROL_H
 #define SUREFOOT_AGENT_CONTROL_H
 
@@ -15,8 +15,15 @@ void control_take_caller(int connection);
  */
 bool control_start_prepared(void);
 
-/* Both steps at once, in a JVM that may be recording already. */
-bool control_start_own(const char *option_text);
+/* The next three return 0, or an exit status after telling the user why. This one takes both steps
+ * at once, in a JVM that may be recording already. */
+int control_start_own(const char *option_text);
+
+/* These act on any recording, whoever started it. A stop does nothing if there is none. */
+int control_dump(const char *file);
+int control_stop(void);
+
+bool control_is_recording(void);
 
 /* For VMDeath. Ends any recording, and starts no more. */
 void control_shut_down(void);

@@ -11,15 +11,26 @@ static void write_time(FILE *out, uint64_t ns, uint64_t unit_ns, const char *uni
     fprintf(out, " %s", unit);
 }
 
+static void write_interval(FILE *out, enum event_unit unit, uint64_t interval)
+{
+    if (unit == UNIT_EVENTS)
+        fprintf(out, "%" PRIu64, interval);
+    else if (unit == UNIT_BYTES)
+        fprintf(out, "%" PRIu64 " KB", interval / 1024);
+    else if (interval < 100000)
+        write_time(out, interval, 1000, "us");
+    else
+        write_time(out, interval, 1000000, "ms");
+}
+
 static void write_events(FILE *out, const struct options *options)
 {
-    static const char *const names[JFR_EVENT_COUNT] = {[JFR_CPU] = "cpu", [JFR_WALL] = "wall"};
     const char *separator = "";
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
         if (!options_interval(options, event))
             continue;
-        fprintf(out, "%s%s every ", separator, names[event]);
-        write_time(out, options_interval(options, event), 1000000, "ms");
+        fprintf(out, "%s%s every ", separator, event_name(event));
+        write_interval(out, event_kinds[event].unit, options_interval(options, event));
         separator = ", ";
     }
 }

@@ -33,6 +33,7 @@ void exporter_destroy(struct exporter *exporter)
     symbol_cache_clear(&exporter->symbols);
     kernel_symbols_clear(&exporter->kernel);
     recompiler_clear(&exporter->recompiler);
+    live_set_clear(&exporter->live);
     free(exporter->frames);
 }
 
@@ -147,11 +148,12 @@ static jfr_id export_stack(const struct export_job *job, entry_id id)
 static jfr_id export_thread(const struct export_job *job, entry_id id)
 {
     struct entry *entry = table_entry(&job->generation->threads, id);
-    const struct thread_label *label = thread_in(job->generation, id);
+    const struct thread_tag *tag = thread_in(job->generation, id);
+    const char *labels = tag->labels ? text_in(job->generation, tag->labels) : NULL;
     if (!entry->value)
-        entry->value =
-            jfr_add_thread(job->writer, &(struct jfr_thread){label->name, label->tid,
-                                                             label->java_id, label->is_virtual});
+        entry->value = jfr_add_thread(
+            job->writer,
+            &(struct jfr_thread){tag->name, tag->tid, tag->java_id, tag->is_virtual, labels});
     return entry->value;
 }
 
@@ -166,32 +168,95 @@ static void note_unknown_inlining(const struct export_job *job,
         if (facts.method->kind == METHOD_JAVA) {
             if (follows_marker)
                 recompiler_note(&job->exporter->recompiler,
-                                text_in(job->generation, facts.method->owner), sample->count);
+                                text_in(job->generation, facts.method->owner), sample->amount);
             return;
         }
         follows_marker = facts.frame->type == FRAME_UNKNOWN_INLINING;
     }
 }
 
+static jfr_id export_class(const struct export_job *job, entry_id id)
+{
+    struct entry *entry = table_entry(&job->generation->texts, id);
+    if (!entry->value)
+        entry->value = jfr_add_class(job->writer, text_in(job->generation, id));
+    return entry->value;
+}
+
+/* It stays in the recording, so that the total and the shares are true. */
+static void export_loss(struct jfr_writer *writer, enum loss loss, struct jfr_sample sample)
+{
+    struct jfr_frame marker = incomplete_marker(writer, loss_reasons[loss]);
+    sample.thread = jfr_add_thread(writer, &(struct jfr_thread){.name = "[unknown]"});
+    sample.stack = jfr_add_stack(writer, &marker, 1, true);
+    if (event_has_classes(sample.event)) /* the JDK's tools expect one */
+        sample.class = jfr_add_class(writer, JFR_UNKNOWN_CLASS);
+    jfr_add_sample(writer, &sample);
+}
+
+static bool export_sample(const struct export_job *job, const struct recorded_sample *sample)
+{
+    struct jfr_sample exported = {
+        .event = sample->event,
+        .state = sample->state,
+        .time_ns = sample->time_ns,
+        .amount = sample->amount,
+        .size = sample->event == JFR_LIVE ? sample->specimen->size : sample->wait_ns};
+    if (sample->stack) {
+        exported.thread = export_thread(job, sample->thread);
+        exported.stack = export_stack(job, sample->stack);
+        exported.class = sample->class ? export_class(job, sample->class) : 0;
+        jfr_add_sample(job->writer, &exported);
+    } else {
+        export_loss(job->writer, LOST_MEMORY_LIMIT, exported);
+    }
+    return jfr_pending_bytes(job->writer) <= MOST_PENDING_BYTES || jfr_flush(job->writer);
+}
+
+/* The list is gone through even after a failure, because it owns specimens. */
 bool export_samples(struct exporter *exporter, struct generation *generation,
                     struct jfr_writer *writer)
 {
     struct export_job job = {exporter, generation, writer};
+    bool is_written = true;
     for (const struct recorded_sample *sample = take_oldest_first(generation); sample;
          sample = sample->next) {
-        if (!options_want_thread(exporter->options, thread_in(generation, sample->thread)->name))
-            continue;
-        jfr_add_sample(writer, &(struct jfr_sample){.event = sample->event,
-                                                    .state = sample->state,
-                                                    .time_ns = sample->time_ns,
-                                                    .thread = export_thread(&job, sample->thread),
-                                                    .stack = export_stack(&job, sample->stack),
-                                                    .count = sample->count});
-        if (exporter->options->recompile)
+        bool is_wanted = is_written && options_want_thread(exporter->options,
+                                                           thread_in(generation, sample->thread)->name);
+        if (sample->event == JFR_LIVE && is_wanted)
+            live_set_add(&exporter->live, sample);
+        else if (sample->event == JFR_LIVE)
+            specimen_discard(sample->specimen);
+        else if (is_wanted)
+            is_written = export_sample(&job, sample);
+        if (is_wanted && exporter->options->recompile && !event_is_weighed(sample->event))
             note_unknown_inlining(&job, sample);
-        if (jfr_pending_bytes(writer) > MOST_PENDING_BYTES && !jfr_flush(writer))
-            return false;
     }
+    live_set_prune(&exporter->live, generation);
+    return is_written;
+}
+
+void export_nothing(struct generation *generation)
+{
+    for (const struct recorded_sample *at = take_oldest_first(generation); at; at = at->next)
+        if (at->event == JFR_LIVE)
+            specimen_discard(at->specimen);
+}
+
+bool export_census(struct exporter *exporter, struct generation *generation,
+                   struct jfr_writer *writer)
+{
+    struct export_job job = {exporter, generation, writer};
+    const struct live_set *live = &exporter->live;
+    uint64_t untested = 0;
+    for (size_t i = 0; i < live->count; i++)
+        if (live_set_fate(live, &live->samples[i], generation) == FATE_UNTESTED)
+            untested += live->samples[i].amount;
+    jfr_add_census(writer, untested);
+    for (size_t i = 0; i < live->count; i++)
+        if (live_set_fate(live, &live->samples[i], generation) == FATE_ALIVE &&
+            !export_sample(&job, &live->samples[i]))
+            return false;
     return true;
 }
 
@@ -203,29 +268,18 @@ void export_crash(struct exporter *exporter, struct generation *generation,
                   place->stack ? export_stack(&job, place->stack) : 0);
 }
 
-static void export_loss(struct jfr_writer *writer, enum loss loss, enum jfr_event event,
-                        uint64_t count)
+/* Nobody knows whether a lost object lives. */
+void export_losses(struct recording *recording, struct jfr_writer *writer)
 {
-    struct jfr_frame marker = incomplete_marker(writer, loss_reasons[loss]);
-    struct jfr_thread nobody = {.name = "[unknown]"};
-    jfr_add_sample(writer, &(struct jfr_sample){.event = event,
-                                                .time_ns = clock_ns(CLOCK_MONOTONIC),
-                                                .thread = jfr_add_thread(writer, &nobody),
-                                                .stack = jfr_add_stack(writer, &marker, 1, true),
-                                                .count = (uint32_t)count});
-}
-
-/* They stay in the recording, so that its total and its shares are true. */
-uint64_t export_losses(struct recording *recording, struct jfr_writer *writer)
-{
-    uint64_t over_memory_limit = 0;
     for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
         for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
-            uint64_t count = atomic_exchange(&recording->lost[loss][event], 0);
-            if (count)
-                export_loss(writer, loss, event, count);
-            over_memory_limit += loss == LOST_MEMORY_LIMIT ? count : 0;
+            uint64_t amount = atomic_exchange(&recording->lost[loss][event], 0);
+            if (amount && event != JFR_LIVE)
+                export_loss(writer, loss,
+                            (struct jfr_sample){.event = event,
+                                                .time_ns = clock_ns(CLOCK_MONOTONIC),
+                                                .amount = amount,
+                                                .size = amount});
         }
     }
-    return over_memory_limit;
 }

@@ -4,6 +4,7 @@
 
 #include "agent/kernel_symbols.h"
 #include "agent/library.h"
+#include "agent/live_set.h"
 #include "agent/recompile.h"
 #include "agent/recording.h"
 #include "common/options.h"
@@ -14,6 +15,7 @@ struct exporter {
     struct kernel_symbols kernel;
     const struct options *options;
     struct recompiler recompiler;
+    struct live_set live; /* takes the samples of `live`, until a census */
     struct jfr_frame *frames; /* a stack, and its marker */
 };
 
@@ -26,8 +28,15 @@ void exporter_destroy(struct exporter *exporter);
 bool export_samples(struct exporter *exporter, struct generation *generation,
                     struct jfr_writer *writer);
 
-/* Likewise for the samples that have no stack. Returns how many of them the memory limit cost. */
-uint64_t export_losses(struct recording *recording, struct jfr_writer *writer);
+/* Drops them instead. */
+void export_nothing(struct generation *generation);
+
+/* As export_samples(), for the samples that have no stack. */
+void export_losses(struct recording *recording, struct jfr_writer *writer);
+
+/* Likewise for the objects that are alive now, once in a chunk. */
+bool export_census(struct exporter *exporter, struct generation *generation,
+                   struct jfr_writer *writer);
 
 /* Likewise for the thread and the stack of a crash. */
 void export_crash(struct exporter *exporter, struct generation *generation,

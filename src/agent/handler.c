@@ -1,37 +1,37 @@
 /* The handler is never removed: a signal may still be on its way, and a handler installed later may
- * pass signals to it. It announces itself in `running` before it looks at `is_recording`, and
- * handler_stop() does the two in the other order, so one of them always sees the other. */
+ * pass signals to it. */
 #include "agent/handler.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 
+#include "agent/counter.h"
+#include "agent/gate.h"
 #include "agent/sampler.h"
 #include "agent/signal_choice.h"
 #include "agent/threads.h"
 #include "common/message.h"
 
-static struct recorder *current;
 static bool counts_cpu;
-static atomic_bool is_recording;
-static atomic_uint running;
 static pthread_mutex_t signal_lock = PTHREAD_MUTEX_INITIALIZER; /* for the next three */
 static struct sigaction displaced[NSIG];
 static sigset_t blocked_in_jvm, ever_taken;
 static int chosen_signal;
 static _Atomic signal_guest guest;
 
-static bool take(void *owner, const struct interruption *place, uint32_t cpu_samples)
+static bool take(struct recorder *recorder, void *owner, const struct interruption *place,
+                 uint32_t cpu_samples)
 {
     struct thread *thread = owner;
-    uint32_t counts[JFR_EVENT_COUNT] = {
-        [JFR_CPU] = counts_cpu ? cpu_samples : 0, [JFR_WALL] = atomic_exchange(&thread->owed, 0)};
+    struct recorded_sample due[] = {
+        {.event = JFR_CPU, .amount = counts_cpu ? cpu_samples : 0},
+        {.event = JFR_WALL, .amount = atomic_exchange(&thread->owed, 0)},
+        {.event = JFR_SWITCHES, .amount = atomic_exchange(&thread->owed_switches, 0)}};
     if (place->unseen && counts_cpu && thread->is_selected)
-        current->recording.lost[LOST_BETWEEN_TICKS][JFR_CPU] += place->unseen;
-    if (!thread->is_selected || !(counts[JFR_CPU] || counts[JFR_WALL]))
+        recorder->recording.lost[LOST_BETWEEN_TICKS][JFR_CPU] += place->unseen;
+    if (!thread->is_selected || !(due[0].amount | due[1].amount | due[2].amount))
         return false;
-    recorder_sample(current, thread->label, place, counts);
+    recorder_sample(recorder, thread->tag, place, due, sizeof due / sizeof *due);
     return true;
 }
 
@@ -52,19 +52,25 @@ static void pass_on(int signal, siginfo_t *info, void *ucontext)
         previous->sa_handler(signal);
 }
 
-static void deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext)
+static void deliver(struct sampler *sampler, struct counter *counter, const siginfo_t *info,
+                    void *ucontext)
 {
-    running++;
-    if (is_recording)
-        sampler_deliver(sampler, info, ucontext, take);
-    running--;
+    struct recorder *recorder = gate_enter();
+    if (!recorder)
+        return;
+    if (sampler)
+        sampler_deliver(sampler, recorder, info, ucontext, take);
+    else
+        counter_deliver(counter, recorder, ucontext);
+    gate_leave();
 }
 
 static void on_signal(int signal, siginfo_t *info, void *ucontext)
 {
     struct sampler *sampler = sampler_of(info);
+    struct counter *counter = sampler ? NULL : counter_of(info);
     bool is_for_guest = info->si_code == SI_TIMER && info->si_value.sival_ptr == &guest;
-    if (!sampler && !is_for_guest) {
+    if (!sampler && !counter && !is_for_guest) {
         pass_on(signal, info, ucontext);
         return;
     }
@@ -72,7 +78,7 @@ static void on_signal(int signal, siginfo_t *info, void *ucontext)
     if (is_for_guest)
         guest(ucontext);
     else
-        deliver(sampler, info, ucontext);
+        deliver(sampler, counter, info, ucontext);
     errno = saved_errno;
 }
 
@@ -135,22 +141,13 @@ struct sigevent handler_lend_signal(signal_guest to)
     return (struct sigevent){.sigev_signo = claim_signal(0), .sigev_value.sival_ptr = &guest};
 }
 
-bool handler_start(struct recorder *recorder, struct options *options)
+bool handler_start(struct options *options)
 {
     options->signal = claim_signal(options->signal);
     if (!options->signal)
         complain("this JVM is not profiled: no signal is free, so name one with 'signal'");
     if (options->signal <= 0)
         return false;
-    current = recorder;
     counts_cpu = options_interval(options, JFR_CPU) != 0;
-    is_recording = true;
     return true;
-}
-
-void handler_stop(void)
-{
-    is_recording = false;
-    while (running > 0)
-        sched_yield();
 }

@@ -4,8 +4,11 @@
 
 #include <stdlib.h>
 
+#include "agent/allocations.h"
 #include "agent/handler.h"
 #include "agent/java_threads.h"
+#include "agent/locks.h"
+#include "agent/perf_event.h"
 #include "api/setup.h"
 #include "common/message.h"
 #include "surefoot/surefoot.h"
@@ -27,8 +30,12 @@ static bool enable(jvmtiEvent event)
 
 bool host_subscribe(JavaVM *vm, const jvmtiEventCallbacks *callbacks)
 {
+    jvmtiEventCallbacks all = *callbacks;
+    all.SampledObjectAlloc = on_sampled_object;
+    all.MonitorContendedEnter = on_monitor_wanted;
+    all.MonitorContendedEntered = on_monitor_entered;
     if (!sf_get_jvmti(vm, &jvmti) ||
-        (*jvmti)->SetEventCallbacks(jvmti, callbacks, sizeof *callbacks) != JVMTI_ERROR_NONE ||
+        (*jvmti)->SetEventCallbacks(jvmti, &all, sizeof all) != JVMTI_ERROR_NONE ||
         !enable(JVMTI_EVENT_VM_INIT) || !enable(JVMTI_EVENT_VM_DEATH) ||
         !enable(JVMTI_EVENT_THREAD_START) || !enable(JVMTI_EVENT_THREAD_END))
         return complain("this JVM does not offer JVMTI's events");
@@ -74,14 +81,31 @@ void host_visit(void (*work)(jvmtiEnv *jvmti, void *argument), void *argument)
     end_visit(visit);
 }
 
+bool host_can_sample(const struct options *options)
+{
+    return allocations_check(jvmti, options) && perf_events_check(options_events(options));
+}
+
+static void end_events(JNIEnv *jni)
+{
+    allocations_stop(jvmti, jni);
+    locks_stop(jni);
+}
+
 static int start_on(JNIEnv *jni, const struct session_request *request)
 {
     if (surefoot_init_native(java_vm) != 0) {
         complain("this JVM is not profiled, because it was refused: %s", surefoot_refusal());
         return EXIT_WRONG_CALL;
     }
-    if (!session_start(request))
+    if (!host_can_sample(request->options))
+        return EXIT_WRONG_CALL;
+    end_events(jni); /* the last stop may have found the heap full */
+    if (!allocations_start(jvmti, request->options) || !locks_start(jvmti, jni, request->options) ||
+        !session_start(request)) {
+        end_events(jni);
         return EXIT_FAILURE;
+    }
     follow_java_threads(jvmti, jni);
     return EXIT_SUCCESS;
 }
@@ -97,4 +121,17 @@ int host_start_session(struct session_request request)
     int status = start_on(visit.jni, &request);
     end_visit(visit);
     return status;
+}
+
+bool host_stop_session(bool is_jvm_ending)
+{
+    unsigned of_jvm = 1U << JFR_ALLOC | 1U << JFR_LIVE | 1U << JFR_LOCK;
+    bool needs_visit = !is_jvm_ending && options_events(session_status().options) & of_jvm;
+    bool is_well = session_stop();
+    stop_following_java_threads();
+    struct visit visit = needs_visit ? begin_visit() : (struct visit){0};
+    if (visit.jni)
+        end_events(visit.jni);
+    end_visit(visit);
+    return is_well;
 }

@@ -34,7 +34,7 @@ struct kernel_stacks *kernel_stacks_open(uint64_t period_ns)
         .exclude_callchain_user = true,
         .write_backward = true,
     };
-    int fd = perf_event_open_clock(&attributes, 0, period_ns);
+    int fd = perf_event_open(&attributes, JFR_CPU, 0, period_ns);
     if (fd < 0)
         return NULL;
     void *mapping = mmap(NULL, mapping_size(), PROT_READ, MAP_SHARED, fd, 0);

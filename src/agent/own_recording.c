@@ -50,6 +50,11 @@ enum own_plan own_recording_prepare(const char *option_text)
     return OWN_RECORDING;
 }
 
+const struct options *own_recording_options(void)
+{
+    return &options;
+}
+
 static int open_next(uint64_t number)
 {
     return rotation_open(options.file, getpid(), number, options.kept_files);
@@ -81,17 +86,32 @@ static void on_process_exit(int status, void *unused)
 }
 
 /* A .jfr file is finished as it is. To read it for a summary would take memory without limit. */
-static bool write_output(void)
+static bool write_output(struct output *to, int fd)
 {
-    if (output_is_recording(&output))
+    if (output_is_recording(to))
         return true;
-    struct selection selection = output_selection(&output);
-    struct profile *profile = profile_load(recording, "the recording", &selection);
-    bool is_written = profile && output_write(&output, profile);
+    struct selection selection = output_selection(to);
+    struct profile *profile = profile_load(fd, "the recording", &selection);
+    bool is_written = profile && output_write(to, profile);
     if (!profile)
-        output_discard(&output);
+        output_discard(to);
     profile_free(profile);
     return is_written;
+}
+
+int own_recording_copy(int from, uint64_t length, const char *file)
+{
+    struct output copy;
+    if (is_file_at(from, file)) {
+        complain("'%s' is the recording itself: give another name", file);
+        return EXIT_WRONG_CALL;
+    }
+    if (!output_prepare_for_recording(&copy, &(struct options){.file = file}))
+        return EXIT_WRONG_CALL;
+    int fd = output_open_copy(&copy, from, length);
+    bool is_written = fd >= 0 && write_output(&copy, fd) && output_finish(&copy, EXIT_SUCCESS);
+    close_if_open(&fd);
+    return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 bool own_recording_finish(bool is_whole, bool is_jvm_ending)
@@ -107,7 +127,7 @@ bool own_recording_finish(bool is_whole, bool is_jvm_ending)
         output_announce_series(&output);
         return true;
     }
-    bool is_written = write_output();
+    bool is_written = write_output(&output, recording);
     close_if_open(&recording);
     if (is_written && is_whole && is_jvm_ending)
         return on_exit(on_process_exit, NULL) == 0;

@@ -10,6 +10,8 @@ enum own_plan { OWN_RECORDING, OWN_CRASH_REPORTS, OWN_NOTHING, OWN_MISTAKE };
 /* Checks all that can be checked before the JVM runs. */
 enum own_plan own_recording_prepare(const char *option_text);
 
+const struct options *own_recording_options(void);
+
 /* Fills in the options and the files of a request. */
 bool own_recording_open(struct session_request *request);
 
@@ -19,5 +21,9 @@ void own_recording_discard(void);
 /* Follows session_stop(). If the JVM is ending, its status decides whether an older output is
  * replaced, so that is left to the exit. */
 bool own_recording_finish(bool is_whole, bool is_jvm_ending);
+
+/* Writes the first `length` bytes of any recording to `file`, in its format. Returns 0 or an exit
+ * status. */
+int own_recording_copy(int recording, uint64_t length, const char *file);
 
 #endif

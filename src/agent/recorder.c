@@ -10,9 +10,11 @@
 
 #include "agent/library.h"
 #include "common/clocks.h"
+#include "jfr/format.h"
 
-/* One more workspace belongs to recorder_observe(). */
-enum { SHARED_WORKSPACES = 64, NAME_SPACE = 16384 };
+/* Each observer has one more workspace. */
+enum { SHARED_WORKSPACES = 64, WORKSPACES = SHARED_WORKSPACES + OBSERVER_COUNT };
+enum { NAME_SPACE = 16384 };
 
 enum { UNKNOWN_ID = -1 }; /* of a virtual thread, while the collector moves it */
 
@@ -21,7 +23,8 @@ struct workspace {
     atomic_bool taken;
     char names[NAME_SPACE];
     library_page page;
-    struct thread_label mounted;
+    struct thread_tag tag;
+    char labels[SUREFOOT_LABEL_BYTES], earlier_labels[SUREFOOT_LABEL_BYTES];
     uint64_t kernel_pcs[MAX_KERNEL_FRAMES];
     surefoot_frame frames[];
 };
@@ -47,7 +50,7 @@ static struct workspace *workspace_at(const struct recorder *recorder, size_t in
 bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth)
 {
     recorder->depth = depth;
-    recorder->workspaces = reserve_memory((SHARED_WORKSPACES + 1) * size_of_workspace(recorder));
+    recorder->workspaces = reserve_memory(WORKSPACES * size_of_workspace(recorder));
     return recording_create(&recorder->recording, memory_limit) && recorder->workspaces;
 }
 
@@ -55,7 +58,7 @@ void recorder_destroy(struct recorder *recorder)
 {
     recording_destroy(&recorder->recording);
     if (recorder->workspaces)
-        munmap(recorder->workspaces, (SHARED_WORKSPACES + 1) * size_of_workspace(recorder));
+        munmap(recorder->workspaces, WORKSPACES * size_of_workspace(recorder));
 }
 
 /* Each CPU tries its own first, so few workspaces are ever touched and those stay in its cache. */
@@ -81,12 +84,13 @@ struct entering {
     struct workspace *workspace;
     bool is_own_stack;
     size_t kernel_depth;
+    size_t skipped; /* innermost frames of the walk */
     bool is_pinned;
 };
 
 static entry_id intern_text(const struct entering *to, const char *text)
 {
-    return table_intern(&to->generation->texts, text, strlen(text) + 1, 0);
+    return generation_intern_text(to->generation, text);
 }
 
 static entry_id intern_library(const struct entering *to, const surefoot_frame *frame,
@@ -136,12 +140,17 @@ static entry_id intern_marker(const struct entering *to, uint8_t type)
     return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
 }
 
+static bool is_gap_of_java(const surefoot_frame *frame)
+{
+    return frame->type == SUREFOOT_FRAME_GAP && frame->stamp == SUREFOOT_GAP_OF_JAVA;
+}
+
 static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
 {
     entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (known)
         return known;
-    if (frame->type == SUREFOOT_FRAME_GAP && frame->stamp == SUREFOOT_GAP_OF_JAVA)
+    if (is_gap_of_java(frame))
         return intern_marker(to, FRAME_IN_THAW);
     if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
         return intern_marker(to, frame->type);
@@ -171,7 +180,7 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
     if (to->is_pinned) /* so it has no kernel frames */
         stack->frames[count++] = intern_marker(to, FRAME_PINNED);
     bool owes_marker = walk->is_inlining_unknown;
-    for (size_t i = 0; i < walk->count; i++) {
+    for (size_t i = to->skipped; i < walk->count; i++) {
         if (owes_marker && walk->frames[i].type == SUREFOOT_FRAME_JAVA) {
             stack->frames[count++] = intern_marker(to, FRAME_UNKNOWN_INLINING);
             owes_marker = false;
@@ -183,57 +192,111 @@ static entry_id intern_stack(const struct entering *to, const surefoot_stack *wa
     return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
 }
 
-bool label_mounted_thread(surefoot_thread carrier, struct thread_label *label)
+bool tag_mounted_thread(surefoot_thread carrier, struct thread_tag *tag)
 {
-    label->java_id = surefoot_virtual_thread_name(carrier, label->name, sizeof label->name);
-    label->tid = carrier.tid;
-    label->is_virtual = true;
-    return label->java_id != 0;
+    tag->java_id = surefoot_virtual_thread_name(carrier, tag->name, sizeof tag->name);
+    tag->tid = carrier.tid;
+    tag->is_virtual = true;
+    return tag->java_id != 0;
 }
 
-/* A stack without its carrier's frames belongs to no carrier. */
-static const struct thread_label *find_mounted(const struct recorder *recorder,
-                                               struct workspace *workspace, surefoot_thread carrier)
+/* Notes in the workspace whose stack it is, and its labels. False if a pause of the collector hides
+ * any of that. A stack without its carrier's frames belongs to no carrier. */
+static bool identify(const struct recorder *recorder, struct workspace *workspace,
+                     const struct thread_tag *own, surefoot_thread thread, bool is_virtual)
 {
-    if (!label_mounted_thread(carrier, &workspace->mounted))
-        workspace->mounted.java_id = UNKNOWN_ID;
-    if (recorder->options & SUREFOOT_STOP_AT_VIRTUAL_ROOT)
-        workspace->mounted.tid = 0;
-    return &workspace->mounted;
+    struct thread_tag *tag = &workspace->tag;
+    if (!is_virtual)
+        memcpy(tag, own, offsetof(struct thread_tag, name) + strlen(own->name) + 1);
+    else if (!tag_mounted_thread(thread, tag))
+        tag->java_id = UNKNOWN_ID;
+    if (is_virtual && recorder->options & SUREFOOT_STOP_AT_VIRTUAL_ROOT)
+        tag->tid = 0;
+    if (surefoot_labels(thread, workspace->labels))
+        return tag->java_id != UNKNOWN_ID;
+    memcpy(workspace->labels, JFR_UNREAD_LABELS, sizeof JFR_UNREAD_LABELS);
+    return false;
 }
 
-static void walk_and_count(struct recorder *recorder, const struct entering *to,
-                           const struct thread_label *label, const void *ucontext,
-                           const uint32_t counts[JFR_EVENT_COUNT])
+static entry_id intern_thread(struct generation *generation, struct thread_tag *tag,
+                              const char *labels)
 {
-    struct recording *recording = &recorder->recording;
-    surefoot_stack walk = {.frames = to->workspace->frames, .capacity = recorder->depth};
-    struct recorded_sample sample = {.time_ns = clock_ns(CLOCK_MONOTONIC), .state = JFR_RUNNING};
-    surefoot_end end = surefoot_walk(&walk, ucontext, WALK_OPTIONS | recorder->options);
-    if (end == SUREFOOT_END_NOT_READY)
-        return; /* the profile starts when the walker does */
-    recording->walk_ns += clock_ns(CLOCK_MONOTONIC) - sample.time_ns;
-    recording->walks++;
+    tag->labels = *labels ? generation_intern_text(generation, labels) : 0;
+    return *labels && !tag->labels ? 0 : generation_intern_thread(generation, tag);
+}
 
-    if (walk.is_virtual)
-        label = find_mounted(recorder, to->workspace, surefoot_current_thread());
-    sample.thread = generation_intern_thread(to->generation, label);
-    sample.stack = intern_stack(to, &walk, end);
-    for (sample.event = 0; sample.event < JFR_EVENT_COUNT; sample.event++) {
-        sample.count = counts[sample.event];
-        if (sample.count)
-            recording_add(recording, to->generation, &sample);
+/* A thread that the JVM has called out of could not go on in a pause anyway. */
+static bool waits_a_little(const struct interruption *place, unsigned *waits)
+{
+    enum { MOST_WAITS = 2000, WAIT_NS = 500000 };
+    return !place->ucontext && (*waits)++ < MOST_WAITS &&
+           (nanosleep(&(struct timespec){0, WAIT_NS}, NULL), true);
+}
+
+static surefoot_end walk_own_stack(struct recorder *recorder, struct workspace *workspace,
+                                   const struct thread_tag *tag, const struct interruption *place,
+                                   surefoot_stack *walk, uint64_t start_ns)
+{
+    for (unsigned waits = 0;;) {
+        surefoot_end end = surefoot_walk(walk, place->ucontext, WALK_OPTIONS | recorder->options);
+        if (waits == 0 && end != SUREFOOT_END_NOT_READY) {
+            recorder->recording.walk_ns += clock_ns(CLOCK_MONOTONIC) - start_ns;
+            recorder->recording.walks++;
+        }
+        surefoot_thread self = {0};
+        if (walk->kind == SUREFOOT_THREAD_JAVA)
+            self = surefoot_current_thread();
+        if (identify(recorder, workspace, tag, self, walk->is_virtual) ||
+            !waits_a_little(place, &waits))
+            return end;
     }
 }
 
-bool recorder_sample(struct recorder *recorder, const struct thread_label *label,
-                     const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT])
+/* The JVM's way to its call of us says nothing about the program. */
+static size_t frames_of_jvm(const surefoot_stack *walk)
+{
+    size_t count = 0;
+    while (count < walk->count && walk->frames[count].type >= SUREFOOT_FRAME_C &&
+           !is_gap_of_java(&walk->frames[count]))
+        count++;
+    return count;
+}
+
+static void walk_and_count(struct recorder *recorder, struct entering *to,
+                           const struct thread_tag *tag, const struct interruption *place,
+                           struct recorded_sample *samples, size_t count)
+{
+    struct workspace *workspace = to->workspace;
+    surefoot_stack walk = {.frames = workspace->frames, .capacity = recorder->depth};
+    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    surefoot_end end = walk_own_stack(recorder, workspace, tag, place, &walk, now);
+    if (end == SUREFOOT_END_NOT_READY)
+        return; /* the profile starts when the walker does */
+    to->skipped = place->ucontext ? 0 : frames_of_jvm(&walk);
+    entry_id thread = intern_thread(to->generation, &workspace->tag, workspace->labels);
+    entry_id class = place->class_name ? intern_text(to, place->class_name) : 0;
+    entry_id stack = intern_stack(to, &walk, end);
+    for (struct recorded_sample *sample = samples; sample < samples + count; sample++) {
+        sample->time_ns = sample->time_ns ? sample->time_ns : now;
+        sample->thread = thread;
+        sample->stack = stack;
+        sample->class = class;
+        if (!sample->amount || !recording_add(&recorder->recording, to->generation, sample))
+            sample->stack = 0;
+    }
+}
+
+bool recorder_sample(struct recorder *recorder, const struct thread_tag *tag,
+                     const struct interruption *place, struct recorded_sample *samples,
+                     size_t count)
 {
     struct recording *recording = &recorder->recording;
-    struct workspace *workspace = borrow_workspace(recorder);
-    if (!workspace) {
-        for (int event = 0; event < JFR_EVENT_COUNT; event++)
-            recording->lost[LOST_NO_WORKSPACE][event] += counts[event];
+    struct workspace *workspace;
+    for (unsigned waits = 0; !(workspace = borrow_workspace(recorder));) {
+        if (waits_a_little(place, &waits))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            recording->lost[LOST_NO_WORKSPACE][samples[i].event] += samples[i].amount;
         return false;
     }
     struct entering to = {
@@ -241,7 +304,7 @@ bool recorder_sample(struct recorder *recorder, const struct thread_label *label
     if (place->kernel_stacks)
         to.kernel_depth =
             kernel_stacks_draw(place->kernel_stacks, place->ucontext, workspace->kernel_pcs);
-    walk_and_count(recorder, &to, label, place->ucontext, counts);
+    walk_and_count(recorder, &to, tag, place, samples, count);
     recording_leave(recording, to.generation);
     return_workspace(workspace);
     return true;
@@ -266,8 +329,9 @@ static surefoot_end copy_walk(surefoot_stack *to, const struct held_thread *from
 struct recorded_sample recorder_adopt(struct recorder *recorder, struct generation *generation,
                                       const struct held_thread *thread)
 {
-    struct recorded_sample sample = {.thread =
-                                         generation_intern_thread(generation, &thread->label)};
+    struct thread_tag tag = thread->tag;
+    struct recorded_sample sample = {
+        .thread = intern_thread(generation, &tag, thread->labels ? thread->labels : "")};
     struct entering to = {.generation = generation, .workspace = borrow_workspace(recorder)};
     if (!to.workspace)
         return sample;
@@ -299,8 +363,9 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
                                                 const surefoot_unmounted *thread,
                                                 const surefoot_stack *stack)
 {
-    struct held_thread held = {{.java_id = thread->id, .is_virtual = true}, *stack, thread->end};
-    memcpy(held.label.name, thread->name, strnlen(thread->name, sizeof held.label.name - 1));
+    struct held_thread held = {{.java_id = thread->id, .is_virtual = true}, *stack, thread->end,
+ thread->labels ? thread->labels : JFR_UNREAD_LABELS};
+    memcpy(held.tag.name, thread->name, strnlen(thread->name, sizeof held.tag.name - 1));
     struct recorded_sample sample = recorder_adopt(recorder, generation, &held);
     sample.state = (uint8_t)state_of(stack);
     return sample;
@@ -329,29 +394,44 @@ static surefoot_end walk_at_rest(const struct recorder *recorder, surefoot_stack
     return end;
 }
 
+/* The thread may go on to other work, and a carrier to another thread. So its labels and its name
+ * must hold from before the walk to after it. */
+static surefoot_end walk_and_identify(const struct recorder *recorder, struct workspace *workspace,
+                                      const struct thread_tag *tag, surefoot_thread thread,
+                                      surefoot_stack *walk, bool *is_known)
+{
+    bool had_labels = surefoot_labels(thread, workspace->earlier_labels);
+    surefoot_end end = walk_at_rest(recorder, walk, thread);
+    if (found_no_stack(end))
+        return end;
+    *is_known = identify(recorder, workspace, tag, thread, walk->is_virtual);
+    if (walk->is_virtual) {
+        int64_t id = workspace->tag.java_id;
+        end = walk_at_rest(recorder, walk, thread);
+        *is_known = identify(recorder, workspace, tag, thread, true);
+        end = walk->is_virtual && workspace->tag.java_id == id ? end : SUREFOOT_END_MOVED;
+    }
+    bool has_gone_on =
+        had_labels && *is_known && strcmp(workspace->earlier_labels, workspace->labels) != 0;
+    return has_gone_on ? SUREFOOT_END_MOVED : end;
+}
+
 surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
-                              const struct thread_label *label, surefoot_thread thread,
+                              const struct thread_tag *tag, surefoot_thread thread,
                               struct recorded_sample *sample, struct look *look)
 {
-    struct entering to = {.generation = generation,
-                          .workspace = workspace_at(recorder, SHARED_WORKSPACES)};
-    surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
-    surefoot_end end = walk_at_rest(recorder, &walk, thread);
-    if (walk.is_virtual && !found_no_stack(end)) {
-        /* The carrier may go on to another thread, so the name must hold from before to after. */
-        int64_t id = find_mounted(recorder, to.workspace, thread)->java_id;
-        end = walk_at_rest(recorder, &walk, thread);
-        label = find_mounted(recorder, to.workspace, thread);
-        end = walk.is_virtual && label->java_id == id ? end : SUREFOOT_END_MOVED;
-    }
+    struct workspace *workspace = workspace_at(recorder, SHARED_WORKSPACES + look->observer);
+    struct entering to = {.generation = generation, .workspace = workspace};
+    surefoot_stack walk = {.frames = workspace->frames, .capacity = recorder->depth};
+    bool is_known = false;
+    surefoot_end end = walk_and_identify(recorder, workspace, tag, thread, &walk, &is_known);
     bool is_unsure = holds_carrier(&walk) && may_be_at_safepoint(&walk) && !look->is_repeat;
-    bool is_in_pause = walk.is_virtual && label->java_id == UNKNOWN_ID;
     look->is_final =
-        (end == SUREFOOT_END_ROOT || end == SUREFOOT_END_DEPTH) && !is_unsure && !is_in_pause;
+        (end == SUREFOOT_END_ROOT || end == SUREFOOT_END_DEPTH) && !is_unsure && is_known;
     if (found_no_stack(end) || (look->is_repeat && !look->is_final))
         return end;
     to.is_pinned = holds_carrier(&walk) && !is_unsure;
-    sample->thread = generation_intern_thread(generation, label);
+    sample->thread = intern_thread(generation, &workspace->tag, workspace->labels);
     sample->stack = intern_stack(&to, &walk, end);
     sample->state = (uint8_t)state_of(&walk);
     return end;

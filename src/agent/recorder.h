@@ -20,26 +20,32 @@ struct recorder {
 bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth);
 void recorder_destroy(struct recorder *recorder);
 
+/* Without a ucontext, the JVM has called us: the stack then begins at its last Java frame, and the
+ * recorder may wait a little for what it needs. */
 struct interruption {
     const void *ucontext;
+    const char *class_name;                    /* of the samples, or NULL */
     const struct kernel_stacks *kernel_stacks; /* NULL unless the signal stands for system time */
     uint32_t unseen; /* CPU samples of the time before it, which have no stack */
 };
 
-/* Walks the calling thread, and adds the given number of samples of each event to its stack.
+/* Walks the calling thread, and adds each of the samples that has an amount. It fills in their
+ * thread, stack and class, and a time of 0. One that could not be added is left with no stack.
  * False if too many others do so at this moment. */
-bool recorder_sample(struct recorder *recorder, const struct thread_label *label,
-                     const struct interruption *place, const uint32_t counts[JFR_EVENT_COUNT]);
+bool recorder_sample(struct recorder *recorder, const struct thread_tag *tag,
+                     const struct interruption *place, struct recorded_sample *samples,
+                     size_t count);
 
-/* Fills in the label of the virtual thread that `carrier` runs. False if there is none, or the
+/* Fills in the tag of the virtual thread that `carrier` runs. False if there is none, or the
  * collector is moving it. */
-bool label_mounted_thread(surefoot_thread carrier, struct thread_label *label);
+bool tag_mounted_thread(surefoot_thread carrier, struct thread_tag *tag);
 
 /* A thread that has walked itself, and stays where it is. */
 struct held_thread {
-    struct thread_label label;
+    struct thread_tag tag;
     surefoot_stack stack;
     surefoot_end end;
+    const char *labels; /* or NULL */
 };
 
 /* Fills in the thread and the stack of a sample, as far as there is room for them. */
@@ -52,15 +58,18 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
                                                 const surefoot_unmounted *thread,
                                                 const surefoot_stack *stack);
 
+enum observer { OBSERVER_OF_WALL, OBSERVER_OF_SWITCHES, OBSERVER_COUNT };
+
 struct look {
+    enum observer observer;
     bool is_repeat; /* the thread has not run since an earlier one, which filled in the sample */
     bool is_final;  /* set by the look: another would tell no more. Only such a repeat counts. */
 };
 
 /* Walks a thread without disturbing it, and fills in the thread, stack and state of `sample`.
- * Returns how the walk ended. Only one thread may call it. */
+ * Returns how the walk ended. Only one thread may call it as each observer. */
 surefoot_end recorder_observe(struct recorder *recorder, struct generation *generation,
-                              const struct thread_label *label, surefoot_thread thread,
+                              const struct thread_tag *tag, surefoot_thread thread,
                               struct recorded_sample *sample, struct look *look);
 
 /* True for the results of recorder_observe() that leave `sample` alone. */

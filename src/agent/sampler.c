@@ -83,6 +83,11 @@ static void start(struct sampler *sampler)
     tick_timer_start(sampler->timer);
 }
 
+bool sampler_is_needed(const struct options *options)
+{
+    return options_events(options) & (1U << JFR_CPU | 1U << JFR_WALL | 1U << JFR_SWITCHES);
+}
+
 bool sampler_wants_perf(const struct options *options)
 {
     return options_interval(options, JFR_CPU) && !options->timers_only;
@@ -95,7 +100,8 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
         if (++sampler == samplers + MAX_THREADS)
             return NULL;
 
-    uint64_t interval = options->interval_ns;
+    uint64_t interval = options_interval(options, JFR_CPU);
+    interval = interval ? interval : tick_ns();
     *sampler = (struct sampler){.tid = tid, .owner = owner, .interval_ns = (int64_t)interval};
     struct sigevent event = {.sigev_signo = options->signal, .sigev_value.sival_ptr = sampler};
     if (!tick_timer_create(&sampler->timer, tid, event))
@@ -104,7 +110,7 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
     uint64_t first =
         plan_first_period(sampler, 0, (int64_t)random_part_of((uint64_t)perf_period(sampler)));
     sampler->perf =
-        sampler_wants_perf(options) ? perf_event_create(tid, options->signal, first) : -1;
+        sampler_wants_perf(options) ? perf_event_create(JFR_CPU, tid, first, tid, options->signal) : -1;
     start(sampler);
     return sampler;
 }
@@ -195,7 +201,7 @@ static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
     return sampler->kernel_stacks;
 }
 
-void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
+void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info, void *ucontext,
                      sample_taker take)
 {
     /* A signal can outlast its recording, and find its sampler closed or given to another thread.
@@ -211,8 +217,7 @@ void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucont
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
     bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
-    struct interruption place = {ucontext, is_system_time ? kernel_stacks_of(sampler) : NULL,
-                                 unseen};
-    if (take(sampler->owner, &place, (uint32_t)samples))
+    struct interruption place = {.ucontext = ucontext, .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL, .unseen = unseen};
+    if (take(recorder, sampler->owner, &place, (uint32_t)samples))
         leave_out_time_since(sampler, now);
 }

@@ -13,6 +13,7 @@ enum { MAX_THREADS = 65536 };
 
 struct sampler;
 
+bool sampler_is_needed(const struct options *options);
 bool sampler_wants_perf(const struct options *options);
 
 /* NULL if the kernel refuses a timer. */
@@ -31,10 +32,10 @@ void sampler_close(struct sampler *sampler);
 struct sampler *sampler_of(const siginfo_t *info);
 
 /* Gets the number of samples that a signal stands for, often 0. Returns whether it walked. */
-typedef bool (*sample_taker)(void *owner, const struct interruption *place, uint32_t samples);
+typedef bool (*sample_taker)(struct recorder *recorder, void *owner, const struct interruption *place, uint32_t samples);
 
 /* Signal-safe. */
-void sampler_deliver(struct sampler *sampler, const siginfo_t *info, void *ucontext,
+void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info, void *ucontext,
                      sample_taker take);
 
 #endif

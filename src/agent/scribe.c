@@ -19,7 +19,7 @@ static bool begin_file(struct scribe *scribe)
 {
     if (options_rotate(scribe->options))
         scribe->fd = scribe->open_next(++scribe->files);
-    scribe->file_start_ns = clock_ns(CLOCK_MONOTONIC);
+    scribe->file_start_ns = scribe->chunk_start_ns = clock_ns(CLOCK_MONOTONIC);
     scribe->writer = scribe->fd >= 0 ? jfr_writer_create(scribe->fd, &scribe->settings) : NULL;
     return scribe->writer != NULL;
 }
@@ -39,27 +39,32 @@ bool scribe_open(struct scribe *scribe, const struct options *options, struct re
 void scribe_close(struct scribe *scribe)
 {
     close_file(scribe);
+    for (int i = 0; i < 2; i++) /* after a failure, samples may be left */
+        export_nothing(&scribe->recording->generations[i]);
     exporter_destroy(&scribe->exporter);
 }
 
-static void add_statistics(struct scribe *scribe, uint64_t samples_over_memory_limit)
+static void add_statistics(struct scribe *scribe)
 {
     struct jfr_statistics statistics = {
         .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - scribe->cpu_ns,
         .walks = atomic_exchange(&scribe->recording->walks, 0),
         .walk_ns = atomic_exchange(&scribe->recording->walk_ns, 0),
-        .samples_over_memory_limit = samples_over_memory_limit,
+        .samples_over_memory_limit = atomic_exchange(&scribe->recording->samples_over_memory_limit, 0),
     };
     scribe->cpu_ns += statistics.cpu_ns;
     threads_count(&statistics);
     jfr_add_statistics(scribe->writer, &statistics);
 }
 
-static bool write_generation(struct scribe *scribe, struct generation *generation)
+static bool write_generation(struct scribe *scribe, struct generation *generation, bool ends_chunk)
 {
-    if (!export_samples(&scribe->exporter, generation, scribe->writer))
+    bool takes_census = ends_chunk && options_interval(scribe->options, JFR_LIVE);
+    if (!export_samples(&scribe->exporter, generation, scribe->writer) ||
+        (takes_census && !export_census(&scribe->exporter, generation, scribe->writer)))
         return false;
-    add_statistics(scribe, export_losses(scribe->recording, scribe->writer));
+    export_losses(scribe->recording, scribe->writer);
+    add_statistics(scribe);
     return jfr_flush(scribe->writer);
 }
 
@@ -76,13 +81,24 @@ static bool is_file_full(const struct scribe *scribe)
            (options->file_size && jfr_file_bytes(scribe->writer) >= options->file_size);
 }
 
+/* A JVM that runs out of memory is often killed, and then has only its last census. */
+static bool is_census_due(const struct scribe *scribe)
+{
+    enum { CENSUS_SECONDS = 30 };
+    return options_interval(scribe->options, JFR_LIVE) &&
+           clock_ns(CLOCK_MONOTONIC) - scribe->chunk_start_ns >= CENSUS_SECONDS * (uint64_t)NS_PER_SECOND;
+}
+
 static bool end_generation(struct scribe *scribe)
 {
     wall_ticker_hold();
     wall_settle(scribe->recording, threads_roster(), true);
     struct generation *old = recording_turn(scribe->recording);
     wall_ticker_release();
-    bool is_written = write_generation(scribe, old);
+    bool is_written = write_generation(scribe, old, true);
+    struct recording *recording = scribe->recording;
+    live_set_carry(&scribe->exporter.live, old, &recording->generations[recording->current]);
+    scribe->chunk_start_ns = clock_ns(CLOCK_MONOTONIC);
     generation_empty(old);
     return is_written;
 }
@@ -116,10 +132,10 @@ bool scribe_flush(struct scribe *scribe, bool is_last)
         close_file(scribe);
         return begin_file(scribe);
     }
-    if (!is_last && recording->is_crowded)
+    if (!is_last && (recording->is_crowded || is_census_due(scribe)))
         return scribe_seal(scribe, &(uint64_t){0});
     wall_ticker_hold();
     wall_settle(recording, threads_roster(), false);
     wall_ticker_release();
-    return write_generation(scribe, &recording->generations[recording->current]);
+    return write_generation(scribe, &recording->generations[recording->current], is_last);
 }

@@ -18,7 +18,7 @@ struct scribe {
     struct jfr_writer *writer;
     int fd;
     series_opener open_next;
-    uint64_t files, file_start_ns;
+    uint64_t files, file_start_ns, chunk_start_ns;
     uint64_t cpu_ns; /* the process's clock at the last flush */
 };
 

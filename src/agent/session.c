@@ -11,10 +11,12 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "agent/gate.h"
 #include "agent/handler.h"
 #include "agent/own_thread.h"
 #include "agent/perf_event.h"
 #include "agent/sampler.h"
+#include "agent/switch_watcher.h"
 #include "agent/threads.h"
 #include "agent/wall_ticker.h"
 #include "common/clocks.h"
@@ -61,7 +63,9 @@ static void look_for_threads(uint64_t now)
     session.next_look_ns = now + earlier(later(cpu_ns * REST_PER_LOOK, LOOK_NS), LONGEST_LOOK_NS);
     /* This costs the same however seldom it is done, so it must not put the next look off. */
     wall_ticker_hold();
+    switch_watcher_hold();
     threads_drop_ended();
+    switch_watcher_release();
     wall_ticker_release();
 }
 
@@ -98,7 +102,8 @@ static bool work_until_end(void)
 static void stop_sampling(void)
 {
     wall_ticker_stop();
-    handler_stop();
+    switch_watcher_stop();
+    gate_close();
     threads_stop();
 }
 
@@ -152,11 +157,17 @@ static void plan(const struct options *options)
 
 static bool start_sampling(void)
 {
-    if (!handler_start(&session.recorder, &session.options))
+    struct options *options = &session.options;
+    if (!handler_start(options))
         return false;
-    if (!threads_start(&session.options, &session.recorder.recording))
+    if (options->signal >= SIGRTMIN && options_events(options) & COUNTER_EVENTS)
+        return complain("perf events cannot use the real-time signal %d: name another with 'signal'",
+                        options->signal);
+    gate_open(&session.recorder);
+    bool has_watcher = switch_watcher_start(&session.recorder, options);
+    if (has_watcher && !threads_start(options, &session.recorder.recording))
         complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
-    else if (!wall_ticker_start(&session.recorder, &session.options) ||
+    else if (!has_watcher || !wall_ticker_start(&session.recorder, options) ||
              !start_agent_thread(&session.thread, run_session))
         complain("cannot start a thread: %s", strerror(errno));
     else
@@ -169,7 +180,7 @@ static bool open_file_and_start(const struct session_request *request)
 {
     struct jfr_settings settings = *request->jvm;
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
-        settings.interval_ns[event] = options_interval(&session.options, event);
+        settings.intervals[event] = options_interval(&session.options, event);
     settings.tick_ns = tick_ns();
     settings.pid = getpid();
     settings.start_ns = session.start_ns;

@@ -14,7 +14,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/counter.h"
 #include "agent/sampler.h"
+#include "agent/switch_watcher.h"
 #include "agent/tasks.h"
 #include "agent/wall.h"
 #include "common/clocks.h"
@@ -30,7 +32,7 @@ static struct known_threads {
     struct recording *recording;
     struct jfr_statistics counts;
     double missed_ns, missed_squares; /* summed over the threads that have settled */
-} known;
+} known = {.tasks = -1};
 
 static struct roster_entry roster[MAX_THREADS];
 static pid_t own_threads[OWN_THREAD_COUNT];
@@ -76,7 +78,7 @@ static struct thread *find_or_add_thread(pid_t tid)
         free(thread);
         return NULL;
     }
-    *thread = (struct thread){.tid = tid, .label = thread->labels};
+    *thread = (struct thread){.tid = tid, .tag = thread->tags};
     roster[known.count++] = (struct roster_entry){.thread = thread};
     return *slot = thread;
 }
@@ -90,22 +92,24 @@ static void set_selected(struct thread *thread, bool is_selected)
 static void give_sampler(struct thread *thread)
 {
     thread->was_given_sampler = true;
-    thread->sampler = sampler_open(thread->tid, known.options, thread);
+    bool needs_sampler = sampler_is_needed(known.options);
+    thread->sampler = needs_sampler ? sampler_open(thread->tid, known.options, thread) : NULL;
+    bool has_counters = counters_open(thread, known.options, switch_watcher_tid());
     if (thread->sampler && sampler_uses_perf(thread->sampler))
         known.counts.perf_threads++;
     else if (thread->sampler)
         known.counts.timer_threads++;
-    else if (!has_ended(thread->tid))
+    if ((!has_counters || (needs_sampler && !thread->sampler)) && !has_ended(thread->tid))
         known.counts.unsampled_threads++;
 }
 
 static void set_name(struct thread *thread, const char *name, int64_t java_id)
 {
-    struct thread_label *label = &thread->labels[thread->label == thread->labels];
-    label->java_id = java_id;
-    label->tid = thread->tid;
-    snprintf(label->name, sizeof label->name, "%s", name);
-    thread->label = label;
+    struct thread_tag *tag = &thread->tags[thread->tag == thread->tags];
+    tag->java_id = java_id;
+    tag->tid = thread->tid;
+    snprintf(tag->name, sizeof tag->name, "%s", name);
+    thread->tag = tag;
     /* A carrier may run a wanted thread, so its samples are sorted out as they are written. */
     bool is_wanted = options_want_thread(known.options, name) ||
                      fnmatch("ForkJoinPool-*-worker-*", name, 0) == 0;
@@ -128,7 +132,7 @@ static void note_task(pid_t tid)
     struct thread *thread = find_or_add_thread(tid);
     if (thread) {
         thread->is_listed = true;
-        if (!thread->label->java_id && thread->looks < LOOKS_AT_NAME) {
+        if (!thread->tag->java_id && thread->looks < LOOKS_AT_NAME) {
             thread->looks++;
             take_name_from_kernel(thread);
         }
@@ -145,6 +149,7 @@ static void drop_thread(struct roster_entry *entry)
     htab_remove_elt_with_hash(known.by_tid, &thread->tid, (hashval_t)thread->tid);
     if (thread->sampler)
         sampler_close(thread->sampler);
+    counters_close(thread, known.recording);
     wall_part_with(known.recording, thread);
     free(thread);
 }
@@ -210,6 +215,16 @@ void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id
     pthread_mutex_unlock(&lock);
 }
 
+const struct thread_tag *threads_current_tag(void)
+{
+    pthread_mutex_lock(&lock);
+    struct thread *thread = find_or_add_thread(surefoot_current_thread().tid);
+    if (thread && !thread->tag->tid) /* the JVM is attaching it */
+        take_name_from_kernel(thread);
+    pthread_mutex_unlock(&lock);
+    return thread && thread->is_selected ? thread->tag : NULL;
+}
+
 void threads_settle_current(void)
 {
     pthread_mutex_lock(&lock);
@@ -248,11 +263,13 @@ void threads_stop(void)
     pthread_mutex_lock(&lock);
     while (known.count)
         drop_thread(&roster[0]);
-    count_time_between_ticks();
-    if (known.by_tid)
+    if (known.by_tid) {
+        count_time_between_ticks();
         htab_delete(known.by_tid);
+    }
     close_if_open(&known.tasks);
-    own_threads[OWN_SESSION] = own_threads[OWN_TICKER] = 0; /* their ids will be used again */
+    for (int role = OWN_SESSION; role < OWN_THREAD_COUNT; role++)
+        own_threads[role] = 0; /* its id will be used again */
     known.by_tid = NULL;
     pthread_mutex_unlock(&lock);
 }

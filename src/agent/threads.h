@@ -8,7 +8,7 @@
 #include "common/options.h"
 #include "surefoot/surefoot.h"
 
-enum own_thread { OWN_WATCH, OWN_CONTROL, OWN_SESSION, OWN_TICKER, OWN_THREAD_COUNT };
+enum own_thread { OWN_WATCH, OWN_CONTROL, OWN_SESSION, OWN_TICKER, OWN_SWITCH_WATCHER, OWN_THREAD_COUNT };
 
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {
@@ -24,21 +24,22 @@ struct rest {
 struct thread {
     pid_t tid;
     _Atomic uintptr_t address; /* as in surefoot_thread */
-    const struct thread_label *_Atomic label;
+    const struct thread_tag *_Atomic tag;
     atomic_bool is_selected;
     _Atomic uint32_t owed; /* wall samples for which it must give its own stack */
+    _Atomic uint64_t owed_switches; /* likewise */
+    struct counter *counters;
     struct rest rest;      /* the wall sampler's */
 
     /* Private. */
     struct sampler *sampler;       /* NULL if it was never selected, or the kernel refused one */
-    struct thread_label labels[2]; /* a new name goes into the one that nobody reads */
+    struct thread_tag tags[2]; /* a new name goes into the one that nobody reads */
     unsigned looks;
     bool is_listed; /* in the look that is under way */
     bool was_given_sampler;
 };
 
-/* Starts with the threads that exist. The handler must be in place. False with errno set; call
- * threads_stop() in either case. */
+/* Starts with the threads that exist. The handler must be in place. False with errno set. */
 bool threads_start(const struct options *options, struct recording *recording);
 
 /* The first finds the threads that have begun since the last look. The second follows it. */
@@ -64,13 +65,16 @@ struct roster threads_roster(void);
  * NULL. Does nothing before the start or after the stop. */
 void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id);
 
+/* For a call from the JVM, behind the gate. NULL if the calling thread is not sampled. */
+const struct thread_tag *threads_current_tag(void);
+
 /* Notes how much of the calling thread's time got no samples. Call it as the thread ends. */
 void threads_settle_current(void);
 
 /* Moves the counts of new threads into `statistics`. */
 void threads_count(struct jfr_statistics *statistics);
 
-/* Closes every sampler. The handler must have stopped. */
+/* Closes every sampler. The gate must be closed. */
 void threads_stop(void);
 
 #endif

@@ -15,7 +15,7 @@ static bool note_thread(surefoot_round *round, const surefoot_unmounted *thread,
     struct unmounted_sampler *sampler = round->client;
     struct recorded_sample sample =
         recorder_adopt_unmounted(sampler->recorder, sampler->generation, thread, stack);
-    sample.count = thread->weight < UINT32_MAX ? (uint32_t)thread->weight : UINT32_MAX;
+    sample.amount = thread->weight < UINT32_MAX ? thread->weight : UINT32_MAX;
     sampler->met[sampler->count++] = sample;
     return sampler->count < MOST_IN_ROUND;
 }
@@ -93,7 +93,7 @@ static bool take_round(struct unmounted_sampler *sampler)
     for (struct recorded_sample *at = sampler->met; at < sampler->met + sampler->count; at++) {
         at->time_ns = now;
         at->event = JFR_WALL;
-        at->count = at->count * intervals < INT32_MAX ? at->count * (uint32_t)intervals : INT32_MAX;
+        at->amount = at->amount * intervals < INT32_MAX ? at->amount * intervals : INT32_MAX;
         recording_add(&sampler->recorder->recording, sampler->generation, at);
     }
     sampler->last_tick += intervals;

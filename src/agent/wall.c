@@ -6,9 +6,9 @@ enum { DORMANT_TICKS = 16, LOOKS_IN_TICK = 256, LONGEST_SPAN = 8 };
 
 static void add_batch(struct recording *recording, struct generation *generation, struct rest *rest)
 {
-    if (rest->batch.count)
+    if (rest->batch.amount)
         recording_add(recording, generation, &rest->batch);
-    rest->batch.count = 0;
+    rest->batch.amount = 0;
 }
 
 /* A walk can fail for a passing reason, and the thread may then rest for hours. So it is repeated,
@@ -19,7 +19,7 @@ static surefoot_end observe(struct recorder *recorder, struct generation *genera
     struct rest *rest = &thread->rest;
     surefoot_thread handle = {thread->address, thread->tid};
     surefoot_end end =
-        recorder_observe(recorder, generation, thread->label, handle, &rest->batch, &look);
+        recorder_observe(recorder, generation, thread->tag, handle, &rest->batch, &look);
     rest->retry = look.is_final ? 0 : tick + (tick - rest->since) + 1;
     return end;
 }
@@ -34,7 +34,7 @@ static uint32_t place_missed(struct thread *thread, uint32_t missed, uint64_t us
     thread->owed += running;
     if (rest->place != REST_IN_BATCH)
         return running;
-    rest->batch.count += missed - running;
+    rest->batch.amount += missed - running;
     return missed;
 }
 
@@ -85,10 +85,10 @@ void wall_sample(struct recorder *recorder, struct roster threads, struct wall_t
         struct rest *rest = &at->thread->rest;
         uint32_t count = find_rest(recorder, generation, at->thread, &tick);
         at->due = plan_next_look(rest, tick.number, threads.selected);
-        if (rest->batch.count == 0)
+        if (rest->batch.amount == 0)
             rest->batch.time_ns = now;
         rest->batch.event = JFR_WALL;
-        rest->batch.count += count;
+        rest->batch.amount += count;
     }
     recording_leave(&recorder->recording, generation);
 }
@@ -109,15 +109,7 @@ void wall_part_with(struct recording *recording, struct thread *thread)
 {
     struct generation *generation = recording_enter(recording);
     add_batch(recording, generation, &thread->rest);
-    if (thread->owed) {
-        struct recorded_stack none = {END_BETWEEN_TICKS};
-        thread->rest.batch = (struct recorded_sample){
-            .time_ns = clock_ns(CLOCK_MONOTONIC),
-            .thread = generation_intern_thread(generation, thread->label),
-            .stack = table_intern(&generation->stacks, &none, sizeof none, 0),
-            .count = thread->owed,
-            .event = JFR_WALL};
-        add_batch(recording, generation, &thread->rest);
-    }
     recording_leave(recording, generation);
+    if (thread->owed)
+        recording_add_stackless(recording, thread->tag, END_BETWEEN_TICKS, JFR_WALL, thread->owed);
 }

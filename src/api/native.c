@@ -1,10 +1,13 @@
 /* The front door of surefoot.h. */
 #include "api/setup.h"
+#include "hotspot/labels.h"
 #include "hotspot/thread.h"
 #include "hotspot/thread_list.h"
 #include "hotspot/thread_state.h"
 #include "walk/describe.h"
 #include "walk/walk.h"
+
+#include <pthread.h>
 
 int surefoot_init_native(JavaVM *vm)
 {
@@ -97,6 +100,33 @@ int64_t surefoot_thread_name(surefoot_thread thread, char *name, size_t size)
 int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t size)
 {
     return name_thread(carrier, true, name, size);
+}
+
+SF_RARE bool surefoot_follow_labels(JNIEnv *env, jobject thread_local, jclass label_class)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool is_followed = sf_is_ready(SF_READY) && sf_labels_follow(env, thread_local, label_class);
+    pthread_mutex_unlock(&lock);
+    return is_followed;
+}
+
+SF_RARE static bool read_labels(surefoot_thread thread, char *text, size_t size)
+{
+    sf_reader reader = {.own_stack = sf_current_stack()};
+    bool is_read = sf_thread_tid(&reader, thread.address) != thread.tid ||
+                   sf_thread_labels(&reader, thread.address, text, size);
+    sf_reader_close(&reader);
+    if (!is_read)
+        *text = '\0';
+    return is_read;
+}
+
+bool surefoot_labels(surefoot_thread thread, char text[SUREFOOT_LABEL_BYTES])
+{
+    *text = '\0';
+    return !sf_labels_are_followed() || !thread.address ||
+           read_labels(thread, text, SUREFOOT_LABEL_BYTES);
 }
 
 surefoot_end surefoot_walk_unmounted(surefoot_stack *stack, surefoot_round *round)

@@ -143,7 +143,7 @@ static bool open_tables(JavaVM *vm, sf_vmstructs *tables)
 }
 
 /* JVMTI's major version is the JDK's since JDK 9. */
-static int jdk_version(jvmtiEnv *env)
+int sf_jdk_version(jvmtiEnv *env)
 {
     jint version = 0;
     (*env)->GetVersionNumber(env, &version);
@@ -200,7 +200,7 @@ static bool begin(JavaVM *vm)
         return refuse("its VMStructs tables lack %s", missing);
     if (!sf_get_jvmti(vm, &env))
         return refuse("it has no JVMTI");
-    jdk = jdk_version(env);
+    jdk = sf_jdk_version(env);
     if (jdk > SF_NEWEST_JDK)
         return refuse("it is JDK %d, and Surefoot knows %d to %d", jdk, SF_OLDEST_JDK,
                       SF_NEWEST_JDK);

@@ -31,4 +31,6 @@ bool sf_setup_is_under_way(void);
 /* Returns 0, or -1 if the JVM is refused. Not signal-safe. */
 int sf_setup(JavaVM *vm, sf_readiness wanted);
 
+int sf_jdk_version(jvmtiEnv *env);
+
 #endif

@@ -107,8 +107,11 @@ static verdict judge(tree *t, uintptr_t pc)
         best.at = shared_by_recorded_accesses(t, code.access);
     if (best.at.node)
         return best;
-    bool is_of_another_access = code.later && unsafe_access_at(t, end);
-    bool is_near = !is_coarse && !code.has_strayed && !is_of_another_access;
+    /* The next record may be that of a later access, or of what follows an access of Unsafe's. */
+    bool is_of_other_code = unsafe_access_at(t, end)
+                                ? code.later > 0
+                                : t->nmethod.level != C2_LEVEL && code.form == ADDRESS_UNSAFE;
+    bool is_near = !is_coarse && !code.has_strayed && !is_of_other_code;
     return (verdict){CHAIN_APPROXIMATE, is_near ? end : (place){0}};
 }
 

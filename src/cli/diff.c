@@ -26,7 +26,7 @@ static bool check_options(const struct options *options)
         !options_file_ends_with(options, ".html"))
         return complain("diff cannot write '%s': end the name with .html or .txt", options->file);
     return __builtin_popcount(options->events) <= 1 ||
-           complain("diff compares one event: give -e cpu or -e wall");
+           complain("diff compares one event: give -e just one");
 }
 
 static bool open_input(struct input *input, const struct options *options)
@@ -54,8 +54,8 @@ static bool choose_event(const struct input inputs[SIDE_COUNT], struct compariso
         }
     }
     complain("'%s' has only %s samples, and '%s' only %s: record both with the same -e",
-             inputs[BEFORE].path, profile_event_name(inputs[BEFORE].chain->event),
-             inputs[AFTER].path, profile_event_name(inputs[AFTER].chain->event));
+             inputs[BEFORE].path, profile_events_listed(inputs[BEFORE].chain).text,
+             inputs[AFTER].path, profile_events_listed(inputs[AFTER].chain).text);
     return false;
 }
 
@@ -68,7 +68,7 @@ static bool compare(const struct input inputs[SIDE_COUNT], const struct options 
         const struct profile *profile = comparison->profiles[side];
         if (!profile->samples)
             return complain("'%s' has no %s samples to compare: record for longer, or give -e",
-                            inputs[side].path, profile_event_name(profile->event));
+                            inputs[side].path, event_name(profile->event));
         if (profile->is_partial && options->may_fail)
             return complain("'%s' is not whole, so --fail-above cannot judge it",
                             inputs[side].path);

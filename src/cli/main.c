@@ -73,12 +73,18 @@ static int print_help(void)
          "far, and stop ends it. list shows the running JVMs.\n"
          "stacks prints the Java and C stack of every thread, and needs no safepoint.\n"
          "top shows the hottest methods of the last 5 seconds, live. A FILTER is --thread,\n"
-         "--include or --exclude.\n"
+         "--label, --include or --exclude.\n"
          "report prints the hottest methods of a recording to stdout, for each event that it has,\n"
          "or writes a .html, .pprof, .collapsed or .txt file.\n"
          "diff ranks the methods by how their time changed, on stdout or in a .html or .txt.\n\n"
          "Options of record and start:");
     print_options(FOR_RECORD, 0);
+    puts("\nEvents, each with an optional :INTERVAL of its own:\n"
+         "  cpu, wall  CPU time, and all time; ctimer is cpu without perf\n"
+         "  alloc      bytes allocated (default 512k)\n"
+         "  live       those of them that survive\n"
+         "  lock       time spent waiting for locks; all waits of over the interval (default 100us)\n"
+         "  perf events, such as cycles, cache-misses, page-faults and context-switches");
     puts("\nOptions of report and diff, beside event, thread and file:");
     print_options(FOR_REPORT, FOR_RECORD);
     puts("\nOptions of diff:");

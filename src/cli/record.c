@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/perf_event.h"
 #include "cli/child.h"
 #include "cli/inject.h"
 #include "cli/input.h"
@@ -103,7 +104,8 @@ static bool open_recording(struct job *job)
 int record(const struct options *options, char **command)
 {
     struct job job = {.command = command, .options = *options};
-    if (!options_check(options) || !output_prepare_for_recording(&job.output, options))
+    if (!options_check(options) || !perf_events_check(options_events(options)) ||
+!output_prepare_for_recording(&job.output, options))
         return EXIT_WRONG_CALL;
     if (!parts_folder_create(&job.folder))
         return EXIT_FAILURE;

@@ -1,6 +1,5 @@
 #include "cli/remote.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,7 +13,6 @@
 #include "cli/untrusted.h"
 #include "common/message.h"
 #include "common/packet.h"
-#include "report/part.h"
 
 /* Sends a request and takes the first answer, which is IDLE too if the JVM lacks the agent. */
 static int ask(struct process *jvm, enum packet_kind kind, const char *text, int *agent,
@@ -75,18 +73,6 @@ static int hear_out(struct process *jvm, int agent, struct packet *packet,
     return is_done ? (int)packet->number : status;
 }
 
-/* Returns the descriptor to read the profile from, or -1. The JVM's file may still grow. */
-static int copy_recording(struct output *output, const struct handover *handover)
-{
-    int copy = output_open_recording(output);
-    if (copy < 0 || part_copy(handover->fd, handover->length, copy))
-        return copy;
-    complain("cannot copy the recording: %s", strerror(errno));
-    output_discard(output);
-    close(copy);
-    return -1;
-}
-
 static bool report_on(int fd, struct output *output)
 {
     struct profile *profile = fd >= 0 ? load_own_recording(fd, output) : NULL;
@@ -112,7 +98,7 @@ static int write_output(struct output *output, const struct handover *handover, 
     if (is_same)
         output->name = NULL;
     bool needs_copy = !is_finished || output_is_recording(output);
-    int fd = needs_copy ? copy_recording(output, handover) : handover->fd;
+    int fd = needs_copy ? output_open_copy(output, handover->fd, handover->length) : handover->fd;
     return report_on(fd, output) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -17,7 +17,7 @@ static bool check_output(const struct options *options)
         return complain("report cannot write '%s': end the name with %s", options->file,
                         output_extensions(false).text);
     if (options_file_ends_with(options, ".collapsed") && __builtin_popcount(options->events) > 1)
-        return complain("a .collapsed file holds one event: give -e cpu or -e wall");
+        return complain("a .collapsed file holds one event: give -e just one");
     return true;
 }
 
@@ -31,18 +31,20 @@ static bool print_summary(const struct profile *profile)
 static bool write_file(const struct options *options, struct output *output,
                        struct profile *profile)
 {
-    bool leaves_out_wall = profile->next && options_file_ends_with(options, ".collapsed");
-    if (leaves_out_wall && !profile->samples && profile->next->samples)
-        return complain("only wall samples are left for '%s': add -e wall", options->file);
-    if (leaves_out_wall) {
-        profile_free(profile->next);
+    struct profile *others = options_file_ends_with(options, ".collapsed") ? profile->next : NULL;
+    for (const struct profile *other = others; other && !profile->samples; other = other->next)
+        if (other->samples)
+            return complain("no %s samples are left for '%s': add -e %s", event_name(profile->event),
+                            options->file, event_name(other->event));
+    if (others)
         profile->next = NULL;
-    }
-    if (!output_write(output, profile) || !output_finish(output, 0))
-        return false;
-    if (leaves_out_wall)
-        fputs("It holds the cpu samples. For the wall samples, add -e wall.\n", stderr);
-    return true;
+    bool is_written = output_write(output, profile) && output_finish(output, 0);
+    if (is_written && others)
+        fprintf(stderr, "It holds the %s samples. For the %s samples, add -e %s.\n",
+                event_name(profile->event), profile_events_listed(others).text,
+                others->next ? "and one of those" : event_name(others->event));
+    profile_free(others);
+    return is_written;
 }
 
 static int report_on(const struct options *options, int fd, const char *path)

@@ -121,6 +121,7 @@ static void part_with_keeper(struct top *top, int status)
     if (top->is_over)
         return;
     top->options.events = 1U << top->view.event;
+    top->options.intervals[JFR_WALL] *= top->view.event == JFR_WALL; /* or that would add it */
     start_sampling(top);
 }
 
@@ -137,10 +138,10 @@ static void hear_keeper(struct top *top)
     }
 }
 
-/* Only the event on show is sampled, unless -e has named both. */
+/* Only the event on show is sampled, unless -e has named several. */
 static void switch_event(struct top *top)
 {
-    top->view.event = top->view.event == JFR_CPU ? JFR_WALL : JFR_CPU;
+    top->view.event = view_next_event(&top->view);
     if (options_interval(&top->options, top->view.event))
         return;
     top->view.is_paused = false;
@@ -195,14 +196,15 @@ int show_top(const struct options *options, const char *target)
 {
     struct top top = {.options = *options, .keeper.socket = -1};
     fill_standard_streams();
-    if (!target_find(&top.jvm, target))
+    if (!options_check(options) || !target_find(&top.jvm, target))
         return EXIT_WRONG_CALL;
     top.options.loop_ns = (uint64_t)REFRESH_MS * NS_PER_MS;
     top.end_ns = options->duration_ns ? clock_ns(CLOCK_MONOTONIC) + options->duration_ns : 0;
     top.view = (struct view){.pid = top.jvm.pid,
-                             .event = options_interval(options, JFR_CPU) ? JFR_CPU : JFR_WALL,
+                             .event = __builtin_ctz(options_events(options)),
+.events = options_events(options),
                              .is_filtered = options->thread || *options->filter.included ||
-                                            *options->filter.excluded};
+                                            *options->filter.excluded || *options->filter.labels};
     columns_prepare();
     top.is_screen = terminal_open();
     start_sampling(&top);

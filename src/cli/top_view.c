@@ -67,6 +67,15 @@ static double load(const struct profile *profile, double seconds)
     return profile->duration_ns ? 100 * seconds * 1e9 / (double)profile->duration_ns : 0;
 }
 
+enum jfr_event view_next_event(const struct view *view)
+{
+    unsigned events = view->events;
+    if (__builtin_popcount(events) == 1)
+        events |= events == 1U << JFR_CPU ? 1U << JFR_WALL : 1U << JFR_CPU;
+    unsigned later = events >> view->event >> 1 << view->event << 1;
+    return __builtin_ctz(later ? later : events);
+}
+
 static void add_heading(struct page *page, const struct view *view, const struct profile *profile)
 {
     char clock[sizeof "23:59:59"];
@@ -74,10 +83,14 @@ static void add_heading(struct page *page, const struct view *view, const struct
     strftime(clock, sizeof clock, "%T", localtime_r(&end, &(struct tm){0}));
     add_line(page, "%s  JVM %d (%s)  %s", clock, view->pid, profile->jvm ? profile->jvm : "unknown",
              profile->program ? profile->program : "");
+    bool is_weighed = event_is_weighed(profile->event);
+    struct amount_phrase total = is_weighed ? text_weighed_total(profile) : (struct amount_phrase){0};
+    if (!is_weighed)
+        snprintf(total.text, sizeof total.text, "%" PRIu64 " samples", profile->samples);
     add_line(
-        page, "%s every %g ms, last %.1f s: %" PRIu64 " samples%s, %.1f%% incomplete, CPU %.0f%%",
-        profile_event_name(profile->event), (double)profile->facts.interval_ns / 1e6,
-        (double)profile->duration_ns / 1e9, profile->samples,
+        page, "%s every %s, last %.1f s: %s%s, %.1f%% incomplete, CPU %.0f%%",
+        event_name(profile->event), text_amount(profile, is_weighed ? profile->draw_interval : 1).text,
+        (double)profile->duration_ns / 1e9, total.text,
         view->is_filtered ? " (filtered)" : "", text_share(profile, profile->incomplete_samples),
         load(profile, (double)profile->facts.cpu_ns / 1e9));
 }
@@ -100,10 +113,11 @@ static void add_titles(struct page *page, const struct view *view)
 {
     char text[LONGEST_LINE];
     bool is_wall = view->event == JFR_WALL;
-    const char *first = view->shows_threads ? is_wall ? "running" : "CPU" : "self";
+    bool is_weighed = event_is_weighed(view->event);
+    const char *first = !view->shows_threads || is_weighed ? "self" : is_wall ? "running" : "CPU";
     const char *second = view->shows_threads ? "share" : "total";
     snprintf(text, sizeof text, "%7s%c%7s%c %s%s", first, view->sorts_by_total ? ' ' : '<', second,
-             view->sorts_by_total ? '<' : ' ', is_wall ? "mostly           " : "",
+             view->sorts_by_total ? '<' : ' ', is_wall ? "mostly           " : is_weighed ? "amount           " : "",
              view->shows_threads ? "thread" : "method");
     add_bar(page, text);
 }
@@ -114,14 +128,17 @@ static void add_row(struct page *page, const struct view *view, const struct pro
     if (!begin_line(page))
         return;
     char figures[LONGEST_LINE];
-    double first = view->shows_threads
+    bool is_weighed = event_is_weighed(view->event);
+    double first = view->shows_threads && !is_weighed
                        ? load(profile, text_seconds(profile, rank->self_in[JFR_RUNNING]))
                        : text_share(profile, rank->self);
     bool is_wall = view->event == JFR_WALL;
     snprintf(figures, sizeof figures, "%6.1f%%%c%6.1f%%  %-*s", first,
              rank->hides_callees ? '*' : ' ', text_share(profile, rank->total),
-             is_wall ? (int)sizeof "mostly          " : 0,
-             is_wall ? text_commonest_state(rank) : "");
+             is_wall || is_weighed ? (int)sizeof "mostly          " : 0,
+             is_wall      ? text_commonest_state(rank)
+             : is_weighed ? text_amount(profile, rank->is_class ? rank->total : rank->self).text
+                          : "");
     int room = page->columns - print_cut(page->out, figures, page->columns);
     if (view->shows_threads)
         print_cut(page->out, rank->name, room);
@@ -167,7 +184,7 @@ static void add_table(struct page *page, struct view *view, const struct profile
         add_row(page, view, profile, &ranks[row]);
     if (count == 0)
         add_line(page, "Nothing %s in this time.",
-                 view->is_filtered ? "passed the filters" : "ran");
+                 view->is_filtered ? "passed the filters" : event_is_weighed(view->event) ? "was sampled" : "ran");
 }
 
 static void add_keys(struct page *page, const struct view *view)
@@ -176,7 +193,7 @@ static void add_keys(struct page *page, const struct view *view)
     while (begin_line(page))
         continue;
     snprintf(text, sizeof text, "q quit  s sort  t %s  e %s  p %s  arrows scroll",
-             view->shows_threads ? "methods" : "threads", view->event == JFR_WALL ? "cpu" : "wall",
+             view->shows_threads ? "methods" : "threads", event_name(view_next_event(view)),
              view->is_paused ? "go on" : "pause");
     page->rows++;
     add_bar(page, text);
@@ -198,7 +215,7 @@ bool view_write(struct view *view, const struct profile *profile, struct termina
         free(ranks);
     } else {
         add_line(&page, "JVM %d: waiting for the first %s samples", view->pid,
-                 profile_event_name(view->event));
+                 event_name(view->event));
         add_notice(&page, view, NULL);
     }
     if (is_screen)

@@ -27,11 +27,16 @@ static inline uint64_t clock_ns(clockid_t clock)
 }
 
 /* From 0 to just under `whole`. The clock's last digits are random enough, once they are mixed. */
-static inline uint64_t random_part_of(uint64_t whole)
+static inline uint64_t part_drawn_from(uint64_t now_ns, uint64_t whole)
 {
     const uint64_t golden = 0x9e3779b97f4a7c15;
-    uint64_t bits = clock_ns(CLOCK_MONOTONIC) * golden;
+    uint64_t bits = now_ns * golden;
     return ((bits ^ bits >> 32) * golden >> 8) % whole;
+}
+
+static inline uint64_t random_part_of(uint64_t whole)
+{
+    return part_drawn_from(clock_ns(CLOCK_MONOTONIC), whole);
 }
 
 /* The period of the kernel's tick, which is what moves the coarse clocks. */

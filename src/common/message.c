@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,6 +18,37 @@ void message_set_listener(void (*listener)(const char *text))
     pthread_mutex_unlock(&lock);
 }
 
+static pthread_mutex_t capture_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic pthread_t capturer;
+static char *captured;
+static size_t captured_size;
+
+void message_capture(char *text, size_t size)
+{
+    pthread_mutex_lock(&capture_lock);
+    *text = '\0';
+    captured = text;
+    captured_size = size;
+    capturer = pthread_self();
+}
+
+void message_end_capture(void)
+{
+    capturer = 0;
+    pthread_mutex_unlock(&capture_lock);
+}
+
+bool message_is_captured(void)
+{
+    return capturer == pthread_self();
+}
+
+static void capture(const char *complaint)
+{
+    size_t used = strlen(captured);
+    snprintf(captured + used, captured_size - used, "%s%s", used ? "; " : "", complaint);
+}
+
 static void say(const char *prefix, const char *format, va_list arguments)
 {
     static char text[3 * PATH_MAX];
@@ -25,7 +57,10 @@ static void say(const char *prefix, const char *format, va_list arguments)
     vsnprintf(rest, sizeof text - strlen(prefix), format, arguments);
     if (current_listener)
         current_listener(text);
-    fprintf(stderr, "%s\n", text);
+    if (!message_is_captured())
+        fprintf(stderr, "%s\n", text);
+    else if (*prefix != '\n')
+        capture(rest);
     pthread_mutex_unlock(&lock);
 }
 

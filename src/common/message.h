@@ -3,6 +3,7 @@
 #define SUREFOOT_COMMON_MESSAGE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { EXIT_WRONG_CALL = 2 };
 
@@ -16,5 +17,11 @@ void announce(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* From now on `listener`, unless it is NULL, gets a copy of what the two above print, from any
  * thread, so that it can reach a user in another process. Calls of it do not overlap. */
 void message_set_listener(void (*listener)(const char *text));
+
+/* Until message_end_capture(), the calling thread prints nothing: its complaints gather in `text`,
+ * as far as they fit, and its news is dropped. Any other thread that asks for that waits. */
+void message_capture(char *text, size_t size);
+void message_end_capture(void);
+bool message_is_captured(void);
 
 #endif

@@ -9,28 +9,53 @@
 #include "common/message.h"
 #include "common/quantity.h"
 
+enum { DEFAULT_INTERVAL_NS = 10000000 };
+
 const struct options default_options = {
-    .interval_ns = 10000000,
     .depth = 8192,
     .drift_ppm = 200000,
     .memory_limit = 64 << 20,
 };
 
-static bool add_event(struct options *options, const char *name, size_t length)
+/* The JVM has one sampler of objects. */
+static enum jfr_event interval_owner(enum jfr_event event)
 {
-    static const struct {
-        const char *name;
-        enum jfr_event event;
-        bool timers_only;
-    } events[] = {{"cpu", JFR_CPU, false}, {"ctimer", JFR_CPU, true}, {"wall", JFR_WALL, false}};
-    for (size_t i = 0; i < sizeof events / sizeof *events; i++) {
-        if (strlen(events[i].name) == length && strncmp(name, events[i].name, length) == 0) {
-            options->events |= 1U << events[i].event;
-            options->timers_only |= events[i].timers_only;
-            return true;
-        }
-    }
-    return complain("unknown event '%.*s': use cpu, ctimer or wall", (int)length, name);
+    return event == JFR_LIVE ? JFR_ALLOC : event;
+}
+
+static bool parse_interval_of(struct options *options, enum jfr_event event, const char *value)
+{
+    static const struct quantity ranges[] = {
+        [UNIT_SAMPLES] = {NULL, MEASURE_TIME, "50ms", "100us", "60s"},
+        [UNIT_BYTES] = {NULL, MEASURE_SIZE, "512k", "1k", "1g"},
+        [UNIT_NANOSECONDS] = {NULL, MEASURE_TIME, "100us", "1us", "60s"},
+        [UNIT_EVENTS] = {NULL, MEASURE_COUNT, "1000", "1", "1000000000000"},
+    };
+    struct quantity range = ranges[event_kinds[event].unit];
+    range.name = event_name(event);
+    if (event_kinds[event].default_interval > 100000 && event >= JFR_FIRST_COUNTER)
+        range.least = "1000"; /* or the thread would do nothing but take signals */
+    return parse_quantity(&range, value, &options->intervals[interval_owner(event)]);
+}
+
+/* `text` begins with "NAME" or "NAME:INTERVAL", of this length. */
+static bool add_event(struct options *options, const char *text, size_t length)
+{
+    int name_length = (int)strcspn(text, ",+:");
+    bool is_ctimer = name_length == strlen("ctimer") && strncmp(text, "ctimer", name_length) == 0;
+    enum jfr_event event = is_ctimer ? JFR_CPU : event_named(text, (size_t)name_length);
+    if (event == JFR_EVENT_COUNT)
+        return complain("unknown event '%.*s': use cpu, ctimer, wall, alloc, live, lock, or one of "
+                        "the perf events %s",
+                        name_length, text, events_listed(COUNTER_EVENTS).text);
+    options->events |= 1U << event;
+    options->timers_only |= is_ctimer;
+    if (text[name_length] != ':')
+        return true;
+    char interval[32];
+    snprintf(interval, sizeof interval, "%.*s", (int)length - name_length - 1,
+             text + name_length + 1);
+    return parse_interval_of(options, event, interval);
 }
 
 static bool parse_event(struct options *options, const char *value)
@@ -44,6 +69,29 @@ static bool parse_event(struct options *options, const char *value)
     return true;
 }
 
+static bool parse_wall(struct options *options, const char *value)
+{
+    return parse_interval_of(options, JFR_WALL, value);
+}
+
+static bool parse_alloc(struct options *options, const char *value)
+{
+    options->events |= 1U << JFR_ALLOC;
+    return parse_interval_of(options, JFR_ALLOC, value);
+}
+
+static bool parse_live(struct options *options, const char *value)
+{
+    options->events |= 1U << JFR_LIVE;
+    return !value || complain("option 'live' takes no value");
+}
+
+static bool parse_lock(struct options *options, const char *value)
+{
+    options->events |= 1U << JFR_LOCK;
+    return parse_interval_of(options, JFR_LOCK, value);
+}
+
 #define QUANTITY_PARSER(member, ...)                                                               \
     static bool parse_##member(struct options *options, const char *value)                         \
     {                                                                                              \
@@ -51,7 +99,6 @@ static bool parse_event(struct options *options, const char *value)
     }
 
 QUANTITY_PARSER(interval_ns, "interval", MEASURE_TIME, "10ms", "100us", "60s")
-QUANTITY_PARSER(wall_interval_ns, "wall", MEASURE_TIME, "50ms", "100us", "60s")
 QUANTITY_PARSER(duration_ns, "duration", MEASURE_TIME, "30s", "10ms", "3650d")
 QUANTITY_PARSER(depth, "jstackdepth", MEASURE_COUNT, "2048", "1", "65536")
 QUANTITY_PARSER(memory_limit, "memlimit", MEASURE_SIZE, "64m", "64k", "4g")
@@ -147,6 +194,14 @@ static bool parse_exclude(struct options *options, const char *value)
     return add_pattern("exclude", options->filter.excluded, value);
 }
 
+static bool parse_label(struct options *options, const char *value)
+{
+    if (*value == '=' || !strchr(value, '='))
+        return complain("label '%s' needs a key and a value or a pattern, such as 'endpoint=/api/*'",
+                        value);
+    return add_pattern("label", options->filter.labels, value);
+}
+
 static bool parse_ops(struct options *options, const char *value)
 {
     struct quantity ops = {"ops", MEASURE_COUNT, "5000", "1", "1000000000000000"};
@@ -170,11 +225,14 @@ enum { FOR_READERS = FOR_REPORT | FOR_DIFF | FOR_TOP };
 
 const struct option_spec option_table[MOST_OPTIONS + 1] = {
     {"event", 'e', FOR_RECORD | FOR_READERS, "EVENT",
-     "cpu (default), wall, or cpu,wall; ctimer is cpu without perf", parse_event},
+     "cpu (default) or any of those below, as in cpu,alloc:64k", parse_event},
     {"interval", 'i', FOR_RECORD | FOR_TOP, "TIME",
      "time between a thread's samples (default 10ms)", parse_interval_ns},
     {"wall", 0, FOR_RECORD, "TIME", "also sample wall time, at an interval of its own",
-     parse_wall_interval_ns},
+     parse_wall},
+    {"alloc", 0, FOR_RECORD, "SIZE", "the same as -e alloc:SIZE", parse_alloc},
+    {"live", 0, FOR_RECORD, NULL, "the same as -e live", parse_live},
+    {"lock", 0, FOR_RECORD, "TIME", "the same as -e lock:TIME", parse_lock},
     {"duration", 'd', FOR_RECORD | FOR_TOP, "TIME", "stop recording after this time",
      parse_duration_ns},
     {"timeout", 0, FOR_RECORD | FOR_TOP, "TIME", "the same, by async-profiler's name",
@@ -203,6 +261,8 @@ const struct option_spec option_table[MOST_OPTIONS + 1] = {
     {"include", 'I', FOR_READERS, "PATTERN",
      "only the stacks with such a frame, as in 'com.acme.*'", parse_include},
     {"exclude", 'X', FOR_READERS, "PATTERN", "only the stacks with no such frame", parse_exclude},
+    {"label", 0, FOR_READERS, "KEY=VALUE", "only the samples with such a label, as in 'user=a*'",
+     parse_label},
     {"ops", 0, FOR_DIFF, "BEFORE,AFTER", "divide by the operations that each run did", parse_ops},
     {"fail-above", 0, FOR_DIFF, "SHARE", "exit with 3 if the real slowdown is over this, as in 5%",
      parse_fail_above},
@@ -223,12 +283,21 @@ bool options_apply(struct options *options, const struct option_spec *spec, cons
            complain("--from must be before --to: both count from the start of the recording");
 }
 
+unsigned options_events(const struct options *options)
+{
+    return (options->events ? options->events : 1U << JFR_CPU) |
+           (options->intervals[JFR_WALL] ? 1U << JFR_WALL : 0);
+}
+
 uint64_t options_interval(const struct options *options, enum jfr_event event)
 {
-    if (event == JFR_WALL && options->wall_interval_ns)
-        return options->wall_interval_ns;
-    unsigned events = options->events ? options->events : 1U << JFR_CPU;
-    return events & 1U << event ? options->interval_ns : 0;
+    if (!(options_events(options) & 1U << event))
+        return 0;
+    if (options->intervals[interval_owner(event)])
+        return options->intervals[interval_owner(event)];
+    if (event_is_weighed(event))
+        return event_kinds[event].default_interval;
+    return options->interval_ns ? options->interval_ns : DEFAULT_INTERVAL_NS;
 }
 
 bool options_want_thread(const struct options *options, const char *name)
@@ -244,8 +313,7 @@ bool options_file_ends_with(const struct options *options, const char *extension
 
 bool options_fit_file(const struct options *options)
 {
-    bool has_both = options_interval(options, JFR_CPU) && options_interval(options, JFR_WALL);
-    return !has_both || !options_file_ends_with(options, ".collapsed");
+    return __builtin_popcount(options_events(options)) == 1 || !options_file_ends_with(options, ".collapsed");
 }
 
 bool options_check(const struct options *options)
@@ -253,6 +321,9 @@ bool options_check(const struct options *options)
     if (!options_fit_file(options))
         return complain("a .collapsed file holds one event: record to a .jfr file, and then use "
                         "'surefoot report -e EVENT'");
+    if (options->interval_ns && !(options_events(options) & (1U << JFR_CPU | 1U << JFR_WALL)))
+        return complain("interval is for cpu and wall: give any other event its own, as in "
+                        "alloc:64k or page-faults:10");
     if (options_rotate(options) && !options_file_ends_with(options, ".jfr"))
         return complain("loop and filesize need a file that ends in .jfr");
     if (options->kept_files && !options_rotate(options))
@@ -319,10 +390,22 @@ static void write_text(FILE *out, const char *name, const char *text)
     fputc(',', out);
 }
 
+static void write_event(const struct options *options, enum jfr_event event, FILE *out)
+{
+    enum event_unit unit = event_kinds[event].unit;
+    uint64_t interval = options_interval(options, event);
+    fprintf(out, "event=%s", event == JFR_CPU && options->timers_only ? "ctimer" : event_name(event));
+    if (options->intervals[interval_owner(event)])
+        fprintf(out, ":%" PRIu64 "%s", unit == UNIT_BYTES ? interval / 1024 : interval,
+                unit == UNIT_BYTES    ? "k"
+                : unit == UNIT_EVENTS ? ""
+                                      : "ns");
+    fputc(',', out);
+}
+
 void options_write_agent(const struct options *options, FILE *out)
 {
     write_number(out, "interval", options->interval_ns, "ns");
-    write_number(out, "wall", options->wall_interval_ns, "ns");
     write_number(out, "duration", options->duration_ns, "ns");
     write_number(out, "jstackdepth", options->depth, "");
     write_number(out, "memlimit", options->memory_limit / 1024, "k");
@@ -335,8 +418,7 @@ void options_write_agent(const struct options *options, FILE *out)
     write_text(out, "thread", options->thread);
     write_text(out, "file", options->file);
     write_text(out, "parts", options->parts);
-    if (options->events & 1U << JFR_CPU)
-        write_text(out, "event", options->timers_only ? "ctimer" : "cpu");
-    if (options->events & 1U << JFR_WALL)
-        write_text(out, "event", "wall");
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
+        if (options_interval(options, event))
+            write_event(options, event, out);
 }

@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "jfr/records.h"
+#include "common/events.h"
 
 /* Below this, delivering the signals would take much of a thread's time. */
 enum { SHORTEST_INTERVAL_NS = 100000 };
@@ -24,14 +24,15 @@ struct sample_filter {
     uint64_t from_ns, to_ns; /* since the recording began; `to_ns` is 0 for its end */
     const char *included[MOST_PATTERNS + 1]; /* a stack needs a frame that matches one of these, */
     const char *excluded[MOST_PATTERNS + 1]; /* and none that matches one of these */
+    const char *labels[MOST_PATTERNS + 1];   /* "key=pattern": a sample needs each key, to match one */
 };
 
 /* The strings point into the text that was parsed. */
 struct options {
     unsigned events;  /* a bit for each enum jfr_event; 0 if none was named */
     bool timers_only; /* CPU time is sampled without perf */
-    uint64_t interval_ns;
-    uint64_t wall_interval_ns; /* 0 if it was not given */
+    uint64_t interval_ns; /* of cpu and wall; 0 if it was not given */
+    uint64_t intervals[JFR_EVENT_COUNT]; /* an event's own; 0 if it was not given */
     uint64_t duration_ns;      /* 0 for as long as the JVM runs */
     uint64_t depth;
     uint64_t memory_limit;
@@ -53,6 +54,9 @@ struct options {
 
 /* The interval at which a recording samples `event`, or 0 if it does not. */
 uint64_t options_interval(const struct options *options, enum jfr_event event);
+
+/* A bit for each event that a recording samples. */
+unsigned options_events(const struct options *options);
 
 static inline bool options_are_crash_alone(const struct options *options)
 {

@@ -21,7 +21,7 @@ struct failure {
     siginfo_t info; /* with signal 0 for an error that the JVM found by itself */
     uintptr_t pc;
     surefoot_thread handle;
-    struct held_thread thread; /* its label is left to the watch */
+    struct held_thread thread; /* its tag is left to the watch */
 };
 
 /* Returns when the first failure of the process has been reported, or time is up. `info` is NULL

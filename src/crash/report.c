@@ -29,7 +29,7 @@ static void print_process(void)
 static void print_failing_thread(struct failure *failure, bool has_snapshot)
 {
     page_print(&page, "\nFailing thread:\n  ");
-    print_thread(&page, &failure->thread.label);
+    print_thread(&page, &failure->thread.tag);
     page_print(&page, "\n");
     page_flush(&page);
     enum chain_basis basis = chain_settle(&failure->thread.stack, failure->pc);
@@ -78,8 +78,8 @@ void report_crash(struct failure *failure)
     print_cause(&page, failure);
     print_process();
     if (!failure->thread.stack.is_virtual ||
-        !label_mounted_thread(failure->handle, &failure->thread.label))
-        snapshot_label(failure->handle, &failure->thread.label);
+        !tag_mounted_thread(failure->handle, &failure->thread.tag))
+        snapshot_tag(failure->handle, &failure->thread.tag);
     bool has_snapshot = snapshot_open(&snapshot, CRASH_MEMORY);
     page_flush(&page);
     if (has_snapshot) {

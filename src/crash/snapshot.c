@@ -14,13 +14,13 @@ enum { DEPTH = 16384 };
 
 struct witness {
     surefoot_thread handle;
-    struct thread_label label;
+    struct thread_tag tag;
     int timer;
     bool has_timer;
     atomic_bool is_taken; /* by whoever walks it */
 };
 
-/* A handler announces itself in `running` before it looks at `is_open`. See handler.c. */
+/* A handler announces itself in `running` before it looks at `is_open`. See gate.c. */
 static struct {
     struct snapshot *snapshot;
     struct witness *all; /* by tid */
@@ -47,13 +47,13 @@ void snapshot_close(struct snapshot *snapshot)
     free(snapshot->samples);
 }
 
-void snapshot_label(surefoot_thread thread, struct thread_label *label)
+void snapshot_tag(surefoot_thread thread, struct thread_tag *tag)
 {
-    *label = (struct thread_label){.tid = thread.tid};
-    label->java_id = surefoot_thread_name(thread, label->name, sizeof label->name);
-    int tasks = label->java_id ? -1 : tasks_open();
+    *tag = (struct thread_tag){.tid = thread.tid};
+    tag->java_id = surefoot_thread_name(thread, tag->name, sizeof tag->name);
+    int tasks = tag->java_id ? -1 : tasks_open();
     if (tasks >= 0)
-        task_name(tasks, thread.tid, label->name);
+        task_name(tasks, thread.tid, tag->name);
     close_if_open(&tasks);
 }
 
@@ -95,7 +95,7 @@ static void list_witnesses(pid_t left_out)
         if (tid == self || tid == left_out || (i > 0 && tid == handles[i - 1].tid))
             continue;
         call.all[call.count].handle = handles[i];
-        snapshot_label(handles[i], &call.all[call.count++].label);
+        snapshot_tag(handles[i], &call.all[call.count++].tag);
     }
     call.missing = call.count;
     free(handles);
@@ -122,9 +122,9 @@ static void on_tick(const void *ucontext)
     call.running++;
     struct witness *witness = call.is_open ? find_witness(surefoot_current_thread().tid) : NULL;
     if (witness && !atomic_exchange(&witness->is_taken, true))
-        settle(witness, recorder_sample(&call.snapshot->recorder, &witness->label,
+        settle(witness, recorder_sample(&call.snapshot->recorder, &witness->tag,
                                         &(struct interruption){.ucontext = ucontext},
-                                        (uint32_t[JFR_EVENT_COUNT]){1}));
+                                        &(struct recorded_sample){.amount = 1}, 1));
     void (*hold)(void) = witness && witness->is_taken ? call.snapshot->hold : NULL;
     call.running--;
     if (hold)
@@ -136,8 +136,8 @@ static void on_tick(const void *ucontext)
 static bool observe(struct witness *witness)
 {
     struct snapshot *snapshot = call.snapshot;
-    struct recorded_sample sample = {.count = 1};
-    surefoot_end end = recorder_observe(&snapshot->recorder, snapshot->generation, &witness->label,
+    struct recorded_sample sample = {.amount = 1};
+    surefoot_end end = recorder_observe(&snapshot->recorder, snapshot->generation, &witness->tag,
                                         witness->handle, &sample, &(struct look){0});
     bool has_stack = !found_no_stack(end) && (sample.state != JFR_RUNNING || !call.is_open);
     if (has_stack)
@@ -184,7 +184,7 @@ static void conclude(struct witness *witness)
         tick_timer_delete(witness->timer);
     if (!witness->is_taken && !observe(witness))
         snapshot->samples[snapshot->count++] = (struct recorded_sample){
-            .thread = generation_intern_thread(snapshot->generation, &witness->label)};
+            .thread = generation_intern_thread(snapshot->generation, &witness->tag)};
 }
 
 void snapshot_take(struct snapshot *snapshot, pid_t left_out)

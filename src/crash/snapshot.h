@@ -26,6 +26,6 @@ void snapshot_close(struct snapshot *snapshot);
 void snapshot_take(struct snapshot *snapshot, pid_t left_out);
 
 /* The name that the JVM has for a thread now, or else the kernel's. */
-void snapshot_label(surefoot_thread thread, struct thread_label *label);
+void snapshot_tag(surefoot_thread thread, struct thread_tag *tag);
 
 #endif

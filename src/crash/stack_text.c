@@ -10,17 +10,17 @@
 
 #define FRAME_START "    %-12s "
 
-void print_thread(struct page *page, const struct thread_label *label)
+void print_thread(struct page *page, const struct thread_tag *tag)
 {
     page_print(page, "\"");
-    page_print_name(page, label->name);
+    page_print_name(page, tag->name);
     page_print(page, "\"");
-    if (label->java_id > 0)
-        page_print(page, " #%" PRId64, label->java_id);
-    if (label->is_virtual)
+    if (tag->java_id > 0)
+        page_print(page, " #%" PRId64, tag->java_id);
+    if (tag->is_virtual)
         page_print(page, ", virtual");
-    if (label->tid)
-        page_print(page, label->is_virtual ? ", on tid %d" : ", tid %d", label->tid);
+    if (tag->tid)
+        page_print(page, tag->is_virtual ? ", on tid %d" : ", tid %d", tag->tid);
 }
 
 static const char *kind_of(const surefoot_frame *frame)
@@ -145,13 +145,13 @@ static void print_group(struct page *page, struct snapshot *snapshot,
         [JFR_PARKED] = "parked",     [JFR_BLOCKED_ON_MONITOR] = "blocked on a monitor"};
     page_print(page, "\n%zu thread%s, %s:\n", count, count > 1 ? "s" : "", states[first->state]);
     for (size_t i = 0; i < count && first[i].thread; i++) {
-        const struct thread_label *label = thread_in(snapshot->generation, first[i].thread);
-        if (!label->tid && i >= MOST_UNMOUNTED) {
+        const struct thread_tag *tag = thread_in(snapshot->generation, first[i].thread);
+        if (!tag->tid && i >= MOST_UNMOUNTED) {
             page_print(page, "  and %zu more\n", count - i);
             break;
         }
         page_print(page, "  ");
-        print_thread(page, label);
+        print_thread(page, tag);
         page_print(page, "\n");
     }
     print_stack(page, snapshot, first->stack);

@@ -6,7 +6,7 @@
 #include "crash/snapshot.h"
 
 /* As in: "main" #1, tid 4242 */
-void print_thread(struct page *page, const struct thread_label *label);
+void print_thread(struct page *page, const struct thread_tag *tag);
 
 /* One line for each frame, innermost first. Recursion is folded. */
 void print_stack(struct page *page, struct snapshot *snapshot, entry_id id);

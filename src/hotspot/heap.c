@@ -7,13 +7,19 @@ sf_heap_layout sf_heap;
 
 /* The jfieldID of an instance field is its offset above two tag bits. A debug build sets the lower
  * of them, and mixes in a hash. */
+int32_t sf_field_in_class(JNIEnv *env, jclass class, const char *name, const char *type)
+{
+    jfieldID id = class ? (*env)->GetFieldID(env, class, name, type) : NULL;
+    (*env)->ExceptionClear(env);
+    return id && (uintptr_t)id % 2 == 0 ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
+}
+
 int32_t sf_java_field(JNIEnv *env, const char *class_name, const char *name, const char *type)
 {
     jclass class = (*env)->FindClass(env, class_name);
-    jfieldID id = class ? (*env)->GetFieldID(env, class, name, type) : NULL;
-    (*env)->ExceptionClear(env);
+    int32_t offset = sf_field_in_class(env, class, name, type);
     (*env)->DeleteLocalRef(env, class);
-    return id && (uintptr_t)id % 2 == 0 ? (int32_t)((uintptr_t)id >> 2) : SF_ABSENT;
+    return offset;
 }
 
 void sf_heap_locate(JNIEnv *env, int jdk)

@@ -16,9 +16,10 @@ typedef struct {
 
 extern __attribute__((visibility("hidden"))) sf_heap_layout sf_heap;
 
-/* Neither is signal-safe. The second gives SF_ABSENT if there is no such field. */
+/* None is signal-safe. The last two give SF_ABSENT if there is no such field. */
 void sf_heap_locate(JNIEnv *env, int jdk);
 int32_t sf_java_field(JNIEnv *env, const char *class_name, const char *name, const char *type);
+int32_t sf_field_in_class(JNIEnv *env, jclass class, const char *name, const char *type);
 
 /* The object that a field of another refers to, an OopHandle at `field`, or an array; or 0. */
 uintptr_t sf_heap_reference(sf_reader *reader, uintptr_t field);

@@ -103,6 +103,7 @@ static const row rows[] = {
     NEED(OFFSET, deoptimization.method, "vframeArrayElement::_method"),
     NEED(OFFSET, deoptimization.bci, "vframeArrayElement::_bci"),
 
+    NEED(SIZE, method.size, "Method"),
     NEED(OFFSET, method.constant_part, "Method::_constMethod"),
     NEED(FIELD, method.access_flags, "Method::_access_flags"),
     NEED(SIZE, const_method.size, "ConstMethod"),

@@ -46,7 +46,7 @@ typedef struct {
         int16_t size, pc, scope;
     } record;
     struct {
-        int16_t constant_part;
+        int16_t size, constant_part;
         sf_field access_flags;
     } method;
     struct {

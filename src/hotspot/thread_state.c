@@ -3,6 +3,7 @@
 #include "hotspot/collector.h"
 #include "hotspot/continuation.h"
 #include "hotspot/heap.h"
+#include "hotspot/labels.h"
 
 #include <jvmti.h>
 
@@ -128,4 +129,27 @@ int64_t sf_thread_name(sf_reader *reader, uintptr_t thread, bool is_mounted, cha
             return id;
     }
     return 0;
+}
+
+static uintptr_t current_object(sf_reader *reader, uintptr_t thread)
+{
+    uintptr_t mounted = named_object(reader, thread, true);
+    return mounted ? mounted : named_object(reader, thread, false);
+}
+
+bool sf_thread_labels(sf_reader *reader, uintptr_t thread, char *text, size_t size)
+{
+    enum { TRIES = 3 };
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t pauses = sf_collector_pauses();
+        reader->faults = 0;
+        if (pauses % 2)
+            return false;
+        /* A thread that the JVM is still attaching has no object. */
+        uintptr_t object = current_object(reader, thread);
+        if (sf_labels_of(reader, object, text, size) && current_object(reader, thread) == object &&
+            sf_collector_pauses() == pauses && !reader->faults)
+            return true;
+    }
+    return false;
 }

@@ -1,5 +1,5 @@
-/* A Java thread's state as JVMTI reports it. Most of it is kept in the java.lang.Thread object, so
- * this is the one place that reads the Java heap. */
+/* A Java thread's state as JVMTI reports it. Most of it is kept in the java.lang.Thread object, as
+ * are its name and its labels. */
 #ifndef SF_HOTSPOT_THREAD_STATE_H
 #define SF_HOTSPOT_THREAD_STATE_H
 
@@ -16,5 +16,8 @@ int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool i
 int64_t sf_thread_name(sf_reader *reader, uintptr_t thread, bool is_mounted, char *name,
                        size_t size);
 int64_t sf_thread_object_name(sf_reader *reader, uintptr_t object, char *name, size_t size);
+
+/* Of the virtual thread on a JavaThread, or else its own. False if they cannot be read now. */
+bool sf_thread_labels(sf_reader *reader, uintptr_t thread, char *text, size_t size);
 
 #endif

@@ -36,10 +36,17 @@ enum jfr_encoding {
 #define JFR_WALL_CLOCK_SAMPLE "profiler.WallClockSample"
 #define JFR_CPU_TIME_SAMPLE "jdk.CPUTimeSample"
 #define JFR_CPU_TIME_SAMPLES_LOST "jdk.CPUTimeSamplesLost"
+#define JFR_ALLOCATION_SAMPLE "jdk.ObjectAllocationSample"
+#define JFR_OLD_OBJECT_SAMPLE "jdk.OldObjectSample"
+#define JFR_MONITOR_ENTER "jdk.JavaMonitorEnter"
+#define JFR_THREAD_PARK "jdk.ThreadPark"
 #define JFR_JVM_INFORMATION "jdk.JVMInformation"
 #define JFR_ACTIVE_SETTING "jdk.ActiveSetting"
 #define JFR_SHUTDOWN "jdk.Shutdown"
 #define JFR_SETTINGS "surefoot.Settings"
+#define JFR_SAMPLER "surefoot.Sampler"
+#define JFR_CENSUS "surefoot.Census"
+#define JFR_COUNTER_SAMPLE "surefoot.CounterSample"
 #define JFR_LIBRARY "surefoot.Library"
 #define JFR_STATISTICS "surefoot.Statistics"
 
@@ -49,6 +56,12 @@ enum jfr_encoding {
 /* The names of marker frames. The first goes on with a reason and ']'. */
 #define JFR_INCOMPLETE_PREFIX "[incomplete: "
 #define JFR_UNKNOWN_CALLEES "[inlined callees unknown]"
+
+/* The class of samples that were lost. */
+#define JFR_UNKNOWN_CLASS "unknown"
+
+/* The labels of a sample that a pause of the collector has hidden. */
+#define JFR_UNREAD_LABELS "labels=[unread]"
 
 enum { JFR_FRAME_TYPE_COUNT = JFR_C1 + 1 };
 

@@ -6,9 +6,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef uint64_t jfr_id; /* of a method, stack or thread, within one chunk; never 0 */
+typedef uint64_t jfr_id; /* of a method, class, stack or thread, within one chunk; never 0 */
 
-enum jfr_event { JFR_CPU, JFR_WALL, JFR_EVENT_COUNT };
+/* common/events.c describes each. Those from JFR_FIRST_COUNTER on are perf events. */
+enum jfr_event {
+    JFR_CPU,
+    JFR_WALL,
+    JFR_ALLOC,
+    JFR_LIVE,
+    JFR_LOCK,
+    JFR_FIRST_COUNTER,
+    JFR_SWITCHES = JFR_FIRST_COUNTER,
+    JFR_EVENT_COUNT = JFR_FIRST_COUNTER + 12,
+};
 
 enum jfr_frame_type {
     JFR_INTERPRETED,
@@ -55,20 +65,24 @@ struct jfr_thread {
     int32_t tid;
     int64_t java_id; /* 0 for no Java thread */
     bool is_virtual;
+    const char *labels; /* lines of "key=value", or NULL. With other labels it is another record. */
 };
 
-/* `count` samples with one stack, from `time_ns` on, each standing for its event's interval. */
+/* Of cpu and wall: `amount` samples with one stack, from `time_ns` on, each for an interval. Of any
+ * other event: one sample, which stands for `amount` of its unit. */
 struct jfr_sample {
     enum jfr_event event;
-    enum jfr_thread_state state;
-    uint64_t time_ns;
+    enum jfr_thread_state state; /* of a lock: JFR_PARKED unless it is a monitor */
+    uint64_t time_ns;            /* a wait's start, or a live object's allocation */
     jfr_id thread, stack;
-    uint32_t count;
+    uint64_t amount;
+    jfr_id class;  /* of the object or the lock, or 0 */
+    uint64_t size; /* of a live object, or a wait's true length */
 };
 
 /* The same in every chunk of one recording. */
 struct jfr_settings {
-    uint64_t interval_ns[JFR_EVENT_COUNT]; /* 0 for an event that is off */
+    uint64_t intervals[JFR_EVENT_COUNT]; /* each in its event's unit; 0 for one that is off */
     uint64_t tick_ns;                      /* the kernel's */
     int32_t pid;
     uint64_t start_ns; /* with the pid, tells this recording from others in the same file */

@@ -66,7 +66,7 @@ static jfr_id intern_text(struct jfr_new_constants *constants, const char *text,
     return intern_key(constants, TYPE_SYMBOL);
 }
 
-static jfr_id intern_symbol(struct jfr_new_constants *constants, const char *text)
+jfr_id jfr_define_symbol(struct jfr_new_constants *constants, const char *text)
 {
     return intern_text(constants, text, strlen(text));
 }
@@ -98,11 +98,11 @@ static jfr_id class_id(struct jfr_new_constants *constants, const char *name, ui
     return 0;
 }
 
-static jfr_id intern_class(struct jfr_new_constants *constants, const char *name)
+jfr_id jfr_define_class(struct jfr_new_constants *constants, const char *name)
 {
     struct jfr_new_pool *pool = pool_of(constants, TYPE_CLASS);
     uint64_t known = pool->known.count;
-    jfr_id symbol = intern_symbol(constants, name);
+    jfr_id symbol = jfr_define_symbol(constants, name);
     uint64_t nth = jfr_intern(
         &pool->known, &(struct jfr_buffer){.data = (uint8_t *)&symbol, .size = sizeof symbol});
     constants->failed |= nth == 0;
@@ -131,10 +131,10 @@ static void put_method(struct jfr_buffer *out, const struct known_method *method
 
 jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_method *method)
 {
-    struct known_method known = {.class = intern_class(constants, method->class_name)};
-    known.name = intern_symbol(constants, method->name);
+    struct known_method known = {.class = jfr_define_class(constants, method->class_name)};
+    known.name = jfr_define_symbol(constants, method->name);
     known.descriptor =
-        intern_symbol(constants, method->signature ? method->signature : JFR_NO_DESCRIPTOR);
+        jfr_define_symbol(constants, method->signature ? method->signature : JFR_NO_DESCRIPTOR);
     put_method(&constants->key, &known);
     jfr_id id = intern_key(constants, TYPE_METHOD);
     if (id > SHORT_IDS + constants->methods.size / sizeof known)
@@ -163,12 +163,26 @@ static jfr_id use_method(struct jfr_new_constants *constants, jfr_id id)
 jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_thread *thread)
 {
     struct jfr_new_pool *pool = pool_of(constants, TYPE_THREAD);
+    jfr_id labels = thread->labels ? jfr_define_symbol(constants, thread->labels) : NO_CONSTANT;
     struct jfr_buffer *out = begin_constant(pool, ++pool->known.count);
     jfr_put_string(out, thread->name);
     jfr_put_number(out, (uint64_t)thread->tid);
     jfr_put_string(out, thread->java_id ? thread->name : NULL);
     jfr_put_number(out, (uint64_t)thread->java_id);
     jfr_put_number(out, thread->is_virtual);
+    jfr_put_number(out, labels);
+    return end_constant(constants, pool);
+}
+
+/* JMC tells objects apart by their addresses, so each has its id as one. */
+jfr_id jfr_define_old_object(struct jfr_new_constants *constants, jfr_id class)
+{
+    struct jfr_new_pool *pool = pool_of(constants, TYPE_OLD_OBJECT);
+    struct jfr_buffer *out = begin_constant(pool, ++pool->known.count);
+    jfr_put_number(out, pool->known.count);
+    jfr_put_number(out, class);
+    jfr_put_string(out, NULL);        /* its description */
+    jfr_put_number(out, NO_CONSTANT); /* its referrer */
     return end_constant(constants, pool);
 }
 

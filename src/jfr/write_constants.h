@@ -9,7 +9,7 @@
 
 struct jfr_new_constants {
     struct jfr_new_pool {
-        struct jfr_intern_table known; /* only counts, for threads */
+        struct jfr_intern_table known; /* only counts, for threads and old objects */
         struct jfr_buffer pending;
         size_t pending_count;
     } pools[POOL_TYPE_COUNT];
@@ -24,6 +24,9 @@ struct jfr_new_constants {
 /* Comes first in a chunk. Adds the frame types and the thread states. */
 void jfr_begin_constants(struct jfr_new_constants *constants);
 jfr_id jfr_define_method(struct jfr_new_constants *constants, const struct jfr_method *method);
+jfr_id jfr_define_symbol(struct jfr_new_constants *constants, const char *text);
+jfr_id jfr_define_class(struct jfr_new_constants *constants, const char *name);
+jfr_id jfr_define_old_object(struct jfr_new_constants *constants, jfr_id class);
 jfr_id jfr_define_thread(struct jfr_new_constants *constants, const struct jfr_thread *thread);
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
                         size_t count, bool is_incomplete);

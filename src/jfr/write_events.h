@@ -2,8 +2,7 @@
 #ifndef SUREFOOT_JFR_WRITE_EVENTS_H
 #define SUREFOOT_JFR_WRITE_EVENTS_H
 
-#include "jfr/intern.h"
-#include "jfr/records.h"
+#include "jfr/write_constants.h"
 
 enum { JFR_NS_PER_TICK = 1000, JFR_TICKS_PER_SECOND = 1000000 };
 
@@ -19,6 +18,10 @@ void jfr_put_settings(struct jfr_buffer *out, uint64_t time_ns,
                       const struct jfr_settings *settings);
 void jfr_put_sample(struct jfr_buffer *out, uint64_t time_ns, const struct jfr_sample *sample,
                     uint64_t interval_ns);
+/* For any event but cpu and wall. `census_ns` is the time of the latest census. */
+void jfr_put_weighed_sample(struct jfr_buffer *out, struct jfr_new_constants *constants,
+                            uint64_t time_ns, uint64_t census_ns, const struct jfr_sample *sample);
+void jfr_put_census(struct jfr_buffer *out, uint64_t time_ns, uint64_t untested_bytes);
 void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
                         const struct jfr_statistics *statistics);
 void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_id stack);

@@ -1,7 +1,8 @@
 /* Metadata is a list of strings, then a tree of elements that refer to them by index. An element is
  * its name, its attributes and its children, each list after its length.
  *
- * async-profiler's converter reads fields by position, so the standard types have its order. */
+ * async-profiler's converter reads fields by position, so the standard types have its order and
+ * no further fields. That is why labels are a field of the thread. */
 #include "jfr/write_metadata.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@
 
 #include "jfr/intern.h"
 
-enum { MAX_FIELDS = 8, MAX_CATEGORIES = 2 };
+enum { MAX_FIELDS = 12, MAX_CATEGORIES = 2 };
 
 struct annotation {
     enum jfr_type_number type; /* 0 for none */
@@ -44,6 +45,12 @@ struct type {
     FIELD("sampledThread", TYPE_THREAD, "Thread"), \
     FIELD("stackTrace", TYPE_STACK_TRACE, "Stack Trace"), \
     FIELD("state", TYPE_THREAD_STATE, "Thread State")
+#define BYTES(name, label) MEASURE(name, label, TYPE_DATA_AMOUNT, "BYTES")
+#define ADDRESS(label) MEASURE("address", label, TYPE_MEMORY_ADDRESS, NULL)
+#define DURATION MEASURE("duration", "Duration", TYPE_TIMESPAN, "TICKS")
+#define THREAD_AND_STACK \
+    FIELD("eventThread", TYPE_THREAD, "Event Thread"), \
+    FIELD("stackTrace", TYPE_STACK_TRACE, "Stack Trace")
 #define VALUE FIELD("value", TYPE_STRING, NULL)
 
 static const struct type types[TYPE_COUNT] = {
@@ -61,6 +68,10 @@ static const struct type types[TYPE_COUNT] = {
     [TYPE_TIMESPAN] = {"jdk.jfr.Timespan", .is_annotation = true, .is_content_type = true,
         .fields = {VALUE}},
     [TYPE_UNSIGNED] = {"jdk.jfr.Unsigned", .is_annotation = true, .is_content_type = true},
+    [TYPE_DATA_AMOUNT] = {"jdk.jfr.DataAmount", .is_annotation = true, .is_content_type = true,
+        .fields = {VALUE}},
+    [TYPE_MEMORY_ADDRESS] = {"jdk.jfr.MemoryAddress", .is_annotation = true,
+        .is_content_type = true},
 
     [TYPE_EXECUTION_SAMPLE] = {JFR_EXECUTION_SAMPLE, "Method Profiling Sample",
         {"Java Virtual Machine", "Profiling"}, .fields = {SAMPLE_FIELDS}},
@@ -105,8 +116,7 @@ static const struct type types[TYPE_COUNT] = {
     [TYPE_SHUTDOWN] = {JFR_SHUTDOWN, "JVM Shutdown", {"Java Virtual Machine", "Runtime"},
         .fields = {
         START_TIME,
-        FIELD("eventThread", TYPE_THREAD, "Event Thread"),
-        FIELD("stackTrace", TYPE_STACK_TRACE, "Stack Trace"),
+        THREAD_AND_STACK,
         FIELD("reason", TYPE_STRING, "Reason")}},
     [TYPE_LIBRARY] = {JFR_LIBRARY, "Sampled Library", {"Surefoot"}, .fields = {
         START_TIME,
@@ -115,13 +125,61 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("buildId", TYPE_STRING, "Build Id"),
         FIELD("size", TYPE_LONG, "File Size"),
         FIELD("modified", TYPE_LONG, "File Date")}},
+    [TYPE_SAMPLER] = {JFR_SAMPLER, "Sampled Event", {"Surefoot"}, .fields = {
+        START_TIME,
+        FIELD("event", TYPE_STRING, "Event"),
+        FIELD("interval", TYPE_LONG, "Interval, in the Event's Unit")}},
+    [TYPE_ALLOCATION_SAMPLE] = {JFR_ALLOCATION_SAMPLE, "Object Allocation Sample",
+        {"Java Application"}, .fields = {
+        START_TIME,
+        THREAD_AND_STACK,
+        FIELD("objectClass", TYPE_CLASS, "Object Class"),
+        BYTES("weight", "Sample Weight")}},
+    [TYPE_OLD_OBJECT_SAMPLE] = {JFR_OLD_OBJECT_SAMPLE, "Old Object Sample",
+        {"Java Virtual Machine", "Profiling"}, .fields = {
+        START_TIME,
+        DURATION,
+        THREAD_AND_STACK,
+        MEASURE("allocationTime", "Allocation Time", TYPE_TIMESTAMP, "TICKS"),
+        BYTES("objectSize", "Object Size"),
+        MEASURE("objectAge", "Object Age", TYPE_TIMESPAN, "TICKS"),
+        BYTES("lastKnownHeapUsage", "Last Known Heap Usage"),
+        FIELD("object", TYPE_OLD_OBJECT, "Object"),
+        FIELD("arrayElements", TYPE_INT, "Array Elements"),
+        FIELD("root", TYPE_GC_ROOT, "GC Root"),
+        BYTES("weight", "Sample Weight")}},
+    [TYPE_CENSUS] = {JFR_CENSUS, "Census of Live Objects", {"Surefoot"}, .fields = {
+        START_TIME,
+        BYTES("untested", "Not Yet through a Collection")}},
+    [TYPE_MONITOR_ENTER] = {JFR_MONITOR_ENTER, "Java Monitor Blocked", {"Java Application"},
+        .fields = {
+        START_TIME,
+        DURATION,
+        THREAD_AND_STACK,
+        FIELD("monitorClass", TYPE_CLASS, "Monitor Class"),
+        FIELD("previousOwner", TYPE_THREAD, "Previous Monitor Owner"),
+        ADDRESS("Monitor Address")}},
+    [TYPE_THREAD_PARK] = {JFR_THREAD_PARK, "Java Thread Park", {"Java Application"}, .fields = {
+        START_TIME,
+        DURATION,
+        THREAD_AND_STACK,
+        FIELD("parkedClass", TYPE_CLASS, "Class Parked On"),
+        NANOSECONDS("timeout", "Park Timeout"),
+        MEASURE("until", "Park Until", TYPE_TIMESTAMP, "MILLISECONDS_SINCE_EPOCH"),
+        ADDRESS("Address of Object Parked")}},
+    [TYPE_COUNTER_SAMPLE] = {JFR_COUNTER_SAMPLE, "Perf Event Sample", {"Surefoot"}, .fields = {
+        START_TIME,
+        THREAD_AND_STACK,
+        FIELD("event", TYPE_SYMBOL, "Event"),
+        FIELD("weight", TYPE_LONG, "Sample Weight")}},
 
     [TYPE_THREAD] = {"java.lang.Thread", "Thread", .fields = {
         FIELD("osName", TYPE_STRING, "OS Thread Name"),
         FIELD("osThreadId", TYPE_LONG, "OS Thread Id"),
         FIELD("javaName", TYPE_STRING, "Java Thread Name"),
         FIELD("javaThreadId", TYPE_LONG, "Java Thread Id"),
-        FIELD("virtual", TYPE_BOOLEAN, "Virtual Thread")}},
+        FIELD("virtual", TYPE_BOOLEAN, "Virtual Thread"),
+        FIELD("labels", TYPE_SYMBOL, "Labels")}},
     [TYPE_STACK_TRACE] = {"jdk.types.StackTrace", "Stacktrace", .fields = {
         FIELD("truncated", TYPE_BOOLEAN, "Truncated"),
         {"frames", TYPE_STACK_FRAME, "Stack Frames", .is_array = true}}},
@@ -152,6 +210,16 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("description", TYPE_STRING, "Description")}},
     [TYPE_THREAD_STATE] = {"jdk.types.ThreadState", "Java Thread State", .is_simple = true,
         .fields = {FIELD("name", TYPE_STRING, "Name")}},
+    [TYPE_OLD_OBJECT] = {"jdk.types.OldObject", "Old Object", .fields = {
+        ADDRESS("Memory Address"),
+        FIELD("type", TYPE_CLASS, "Java Class"),
+        FIELD("description", TYPE_STRING, "Object Description"),
+        FIELD("referrer", TYPE_REFERENCE, "Referrer Object")}},
+    [TYPE_REFERENCE] = {"jdk.types.Reference", .fields = {
+        FIELD("object", TYPE_OLD_OBJECT, "Object"),
+        FIELD("skip", TYPE_INT, "Skip Value")}},
+    [TYPE_GC_ROOT] = {"jdk.types.OldObjectGcRoot", "GC Root", .fields = {
+        FIELD("description", TYPE_STRING, "Root Description")}},
 };
 /* clang-format on */
 

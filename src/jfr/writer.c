@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "common/clocks.h"
+#include "common/events.h"
 #include "jfr/write_constants.h"
 #include "jfr/write_events.h"
 #include "jfr/write_order.h"
@@ -19,6 +20,7 @@ struct jfr_writer {
     struct jfr_buffer events;
     struct jfr_new_constants constants;
     uint64_t monotonic_to_real_ns; /* found anew for each chunk */
+    uint64_t census_ns;
     bool is_chunk_new;             /* it still lacks its metadata and a checkpoint */
     int error;
 };
@@ -87,6 +89,12 @@ jfr_id jfr_add_method(struct jfr_writer *writer, const struct jfr_method *method
     return id ? id : ID_AFTER_FAILURE;
 }
 
+jfr_id jfr_add_class(struct jfr_writer *writer, const char *name)
+{
+    jfr_id id = has_failed(writer) ? 0 : jfr_define_class(&writer->constants, name);
+    return id ? id : ID_AFTER_FAILURE;
+}
+
 jfr_id jfr_add_thread(struct jfr_writer *writer, const struct jfr_thread *thread)
 {
     return has_failed(writer) ? ID_AFTER_FAILURE : jfr_define_thread(&writer->constants, thread);
@@ -108,9 +116,21 @@ void jfr_add_library(struct jfr_writer *writer, const struct jfr_library *librar
 
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample)
 {
+    uint64_t time_ns = sample->time_ns + writer->monotonic_to_real_ns;
+    if (has_failed(writer))
+        return;
+    if (event_is_weighed(sample->event))
+        jfr_put_weighed_sample(&writer->events, &writer->constants, time_ns, writer->census_ns,
+                               sample);
+    else
+        jfr_put_sample(&writer->events, time_ns, sample, writer->settings->intervals[sample->event]);
+}
+
+void jfr_add_census(struct jfr_writer *writer, uint64_t untested_bytes)
+{
+    writer->census_ns = real_now(writer);
     if (!has_failed(writer))
-        jfr_put_sample(&writer->events, sample->time_ns + writer->monotonic_to_real_ns, sample,
-                       writer->settings->interval_ns[sample->event]);
+        jfr_put_census(&writer->events, writer->census_ns, untested_bytes);
 }
 
 void jfr_add_statistics(struct jfr_writer *writer, const struct jfr_statistics *statistics)

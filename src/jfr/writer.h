@@ -14,8 +14,10 @@ struct jfr_writer;
  * and `settings` with its strings, until the writer is freed. NULL with errno set. */
 struct jfr_writer *jfr_writer_create(int fd, const struct jfr_settings *settings);
 
-/* An equal method or stack gets the same id again. A thread gets a new one at each call. */
+/* An equal method, class or stack gets the same id again. A thread gets a new one at each call. */
 jfr_id jfr_add_method(struct jfr_writer *writer, const struct jfr_method *method);
+/* `name` is as the JVM has it: "java/lang/String" or "[I". */
+jfr_id jfr_add_class(struct jfr_writer *writer, const char *name);
 jfr_id jfr_add_thread(struct jfr_writer *writer, const struct jfr_thread *thread);
 /* `frames` come innermost first. */
 jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, size_t count,
@@ -24,6 +26,8 @@ jfr_id jfr_add_stack(struct jfr_writer *writer, const struct jfr_frame *frames, 
 /* An equal library is written once in a chunk. */
 void jfr_add_library(struct jfr_writer *writer, const struct jfr_library *library);
 void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample);
+/* All live objects must follow it, and a chunk may have only one. */
+void jfr_add_census(struct jfr_writer *writer, uint64_t untested_bytes);
 void jfr_add_statistics(struct jfr_writer *writer, const struct jfr_statistics *statistics);
 /* Either id may be 0, for none. */
 void jfr_add_crash(struct jfr_writer *writer, jfr_id thread, jfr_id stack);

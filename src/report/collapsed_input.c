@@ -169,9 +169,10 @@ static bool can_select(const struct selection *selection, const char *name)
 {
     const char *lacking =
         selection->thread                  ? "threads: leave out --thread"
+        : *selection->filter.labels        ? "labels: leave out --label"
         : filters_time(&selection->filter) ? "times: leave out --from and --to"
         : selection->events & ~(1U << JFR_CPU)
-            ? "events, and count as cpu: for wall time, make each file .collapsed and leave out -e"
+            ? "events, and count as cpu: for any other, make each file .collapsed and leave out -e"
             : NULL;
     return !lacking || complain("'%s' holds collapsed stacks, which have no %s", name, lacking);
 }
@@ -234,7 +235,7 @@ struct profile *collapsed_load(FILE *in, const char *name, const struct selectio
         .selection = selection,
         .profile = profile_new(),
         .words = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free)};
-    load.thread = load.profile && load.words ? profile_thread(load.profile, "[all]") : NULL;
+    load.thread = load.profile && load.words ? profile_thread(load.profile, "[all]", "") : NULL;
     bool ok = load.thread ? take_lines(&load, in) : complain_of_memory(&load);
     if (load.words)
         htab_delete(load.words);

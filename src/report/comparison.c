@@ -13,14 +13,14 @@ static void choose_unit(struct comparison *comparison)
 {
     bool has_times = comparison->profiles[BEFORE]->facts.interval_ns &&
                      comparison->profiles[AFTER]->facts.interval_ns;
-    if (comparison->operations[BEFORE] > 0)
-        comparison->unit = has_times ? IN_SECONDS_PER_OPERATION : IN_SAMPLES_PER_OPERATION;
-    else
-        comparison->unit = has_times ? IN_SECONDS : IN_SAMPLES;
+    comparison->unit =
+        has_times ? UNIT_NANOSECONDS : event_kinds[comparison->profiles[BEFORE]->event].unit;
+    if (comparison->unit == UNIT_BYTES && comparison->operations[BEFORE] > 0)
+        comparison->most_drift = 0; /* an operation allocates the same on any machine */
     comparison->whole.name = "all";
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         const struct profile *profile = comparison->profiles[side];
-        double amount = has_times ? (double)profile->facts.interval_ns / 1e9 : 1;
+        double amount = has_times ? (double)profile->facts.interval_ns : 1;
         amount /= fmax(comparison->operations[side], 1);
         comparison->sample_amounts[side] = amount;
         comparison->whole.self[side] = (double)profile->samples * amount;

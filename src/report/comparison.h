@@ -32,7 +32,7 @@ struct comparison {
     const struct profile *profiles[SIDE_COUNT];
     const char *files[SIDE_COUNT];     /* printable */
     double sample_amounts[SIDE_COUNT]; /* what one sample adds to an amount */
-    enum { IN_SECONDS, IN_SECONDS_PER_OPERATION, IN_SAMPLES, IN_SAMPLES_PER_OPERATION } unit;
+    enum event_unit unit; /* for each operation, if those were counted */
     struct change whole;
     struct change *methods; /* ranked */
     size_t method_count;
@@ -47,16 +47,16 @@ struct comparison {
 };
 
 /* Fills in all but `profiles`, `files`, `operations` and `most_drift`. The profiles need samples,
- * and no details. Runs make the noise truer. False if memory ran out. It needs libm, so it is not
- * for the agent. */
+ * and no details. Runs make the noise truer. False if memory ran out. */
 bool comparison_make(struct comparison *comparison);
 
 /* Frees what comparison_make() made, even if that failed. */
 void comparison_clear(struct comparison *comparison);
 
-static inline bool comparison_is_in_seconds(const struct comparison *comparison)
+/* How many of a profile's `samples` the mean real one counts for. */
+static inline double mean_weight(const struct profile *profile)
 {
-    return comparison->unit == IN_SECONDS || comparison->unit == IN_SECONDS_PER_OPERATION;
+    return event_is_weighed(profile->event) ? (double)profile->samples / (double)profile->draws : 1;
 }
 
 #endif

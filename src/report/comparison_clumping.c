@@ -128,7 +128,7 @@ static bool waits_for_jvm(const struct profile *profile, const struct profile_st
 }
 
 /* A thread that waits for a CPU or for the collector stays wherever it was, so its whole run is one
- * draw. Where the program itself waits is no matter of chance. */
+ * draw. Where the program itself waits is no matter of chance. A weighed sample is one draw too. */
 static void weigh_stalls(const struct side *side, struct history *histories)
 {
     const struct profile *profile = side->profile;

@@ -69,10 +69,10 @@ static double level_of(const struct comparison *comparison, const struct change 
            (1 / amount_of(comparison, BEFORE) + 1 / amount_of(comparison, AFTER));
 }
 
-/* Waiting does not scale with the machine's speed, so wall time has no common factor. */
-static bool is_wall(const struct comparison *comparison)
+/* Waiting does not scale with the machine's speed, so it has no common factor. */
+static bool is_of_waits(const struct comparison *comparison)
 {
-    return comparison->profiles[BEFORE]->event == JFR_WALL;
+    return comparison->profiles[BEFORE]->event == JFR_WALL || comparison->profiles[BEFORE]->event == JFR_LOCK;
 }
 
 /* The median ratio, of the Java methods if there are enough. No method has more weight than the
@@ -83,12 +83,12 @@ static double find_drift(struct comparison *comparison, struct vote *votes, bool
     size_t count = 0;
     for (size_t row = 0; row < comparison->method_count; row++) {
         const struct change *method = &comparison->methods[row];
-        double samples = samples_of(comparison, method);
+        double samples = samples_of(comparison, method) / mean_weight(comparison->profiles[BEFORE]);
         if (samples >= 20 && method->self[BEFORE] > 0 && method->self[AFTER] > 0 &&
             (takes_all || method->is_java))
             votes[count++] = (struct vote){samples, method->self[AFTER] / method->self[BEFORE]};
     }
-    if (count < FEWEST_PEERS || is_wall(comparison))
+    if (count < FEWEST_PEERS || is_of_waits(comparison))
         return INFINITY;
     qsort(votes, count, sizeof *votes, by_value);
     double most_samples = votes[count - FEWEST_PEERS].value;
@@ -258,13 +258,13 @@ static bool find_moves(struct comparison *comparison, const struct side sides[SI
     return ok;
 }
 
-static const char *verdict_of(const struct change *method)
+static const char *verdict_of(const struct change *method, bool is_time)
 {
     if (!method->is_real)
         return method->has_moved ? "moved" : NULL;
     if (method->net > 0)
-        return method->total[BEFORE] > 0 ? "slower" : "new";
-    return method->total[AFTER] > 0 ? "faster" : "gone";
+        return method->total[BEFORE] > 0 ? (is_time ? "slower" : "more") : "new";
+    return method->total[AFTER] > 0 ? (is_time ? "faster" : "less") : "gone";
 }
 
 static void give_verdicts(struct comparison *comparison)
@@ -273,7 +273,7 @@ static void give_verdicts(struct comparison *comparison)
     for (size_t row = 0; row < comparison->method_count; row++) {
         struct change *method = &comparison->methods[row];
         method->is_real = is_beyond_noise(method) && !method->has_moved;
-        method->verdict = verdict_of(method);
+        method->verdict = verdict_of(method, comparison->unit == UNIT_SAMPLES || comparison->unit == UNIT_NANOSECONDS);
         sum += method->is_real ? method->net : 0;
     }
     comparison->whole.is_real = is_beyond_noise(&comparison->whole);
@@ -292,7 +292,8 @@ bool comparison_judge(struct comparison *comparison, const struct side sides[SID
     find_net_changes(comparison, sides);
     find_noise(comparison, votes, drift_variance);
     free(votes);
-    if (!find_moves(comparison, sides))
+    /* An allocation or a lock has an exact place, however the code is compiled. */
+    if (!event_has_classes(comparison->profiles[BEFORE]->event) && !find_moves(comparison, sides))
         return false;
     give_verdicts(comparison);
     return true;

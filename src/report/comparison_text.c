@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "report/amount.h"
+
 enum { SUMMARY_METHODS = 15, SUMMARY_PATHS = 5, SUMMARY_FRAMES = 4, FEWEST_PATH_SAMPLES = 10 };
 
 struct table {
@@ -17,18 +19,17 @@ struct table {
 
 static void choose_scale(struct table *table)
 {
-    static const char *const times[] = {"s", "ms", "us", "ns"};
     const struct comparison *comparison = table->comparison;
     double most = fmax(comparison->whole.self[BEFORE], comparison->whole.self[AFTER]);
-    bool is_time = comparison_is_in_seconds(comparison);
-    size_t step = 0;
-    for (table->scale = 1; is_time && step < 3 && most * table->scale < 100; step++)
-        table->scale *= 1000;
+    bool is_per_operation = comparison->operations[BEFORE] > 0;
+    struct scale scale = scale_for(comparison->unit, most, 100);
+    table->scale = 1 / scale.size;
     table->decimals = (int)fmax(4 - floor(log10(most * table->scale)), 0);
-    if (comparison->unit == IN_SAMPLES)
+    if (!*scale.name && !is_per_operation)
         table->decimals = 0;
-    snprintf(table->unit, sizeof table->unit, "%s%s", is_time ? times[step] : "samples",
-             comparison->operations[BEFORE] > 0 ? "/op" : "");
+    const char *counted = comparison->unit == UNIT_SAMPLES ? "samples" : "events";
+    snprintf(table->unit, sizeof table->unit, "%s%s", *scale.name ? scale.name : counted,
+             is_per_operation ? "/op" : "");
 }
 
 static void write_side(const struct table *table, size_t side)
@@ -38,7 +39,7 @@ static void write_side(const struct table *table, size_t side)
     fprintf(table->out, "%-12s%.*f %s in %s: %" PRIu64 " %s samples",
             side == BEFORE ? "Before:" : "After:", table->decimals,
             comparison->whole.self[side] * table->scale, table->unit, comparison->files[side],
-            profile->samples, profile_event_name(profile->event));
+            event_is_weighed(profile->event) ? profile->draws : profile->samples, event_name(profile->event));
     if (profile->facts.interval_ns)
         fprintf(table->out, " of %g ms", (double)profile->facts.interval_ns / 1e6);
     fprintf(table->out, ", %.2f%% incomplete\n",
@@ -78,7 +79,7 @@ static void write_remarks(const struct comparison *comparison, FILE *out)
     double lengths[] = {(double)profiles[BEFORE]->duration_ns / 1e9,
                         (double)profiles[AFTER]->duration_ns / 1e9};
     double shorter = fmin(lengths[BEFORE], lengths[AFTER]);
-    if (!comparison_is_in_seconds(comparison))
+    if (comparison->unit == UNIT_SAMPLES)
         fputs("Remark:     A file gives no interval of time, so both are taken to have the same.\n",
               out);
     if (comparison->operations[BEFORE] <= 0 && shorter > 0 &&
@@ -120,7 +121,7 @@ static void write_paths(const struct table *table, size_t side)
     const struct comparison *comparison = table->comparison;
     for (size_t i = 0; i < comparison->path_counts[side]; i++) {
         const struct lone_path *path = &comparison->paths[side][i];
-        bool is_minor = i >= SUMMARY_PATHS || path->samples < FEWEST_PATH_SAMPLES ||
+        bool is_minor = i >= SUMMARY_PATHS || (double)path->samples < FEWEST_PATH_SAMPLES * mean_weight(comparison->profiles[side]) ||
                         path->samples < comparison->profiles[side]->samples / 200;
         if (table->is_summary && is_minor)
             return;

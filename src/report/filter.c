@@ -8,10 +8,15 @@
 enum { JUDGED = 1, INCLUDED = 2, EXCLUDED = 4 };
 
 /* A name such as "[libc.so.6]" does not match itself as a pattern. */
+static bool matches(const char *pattern, const char *name)
+{
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+}
+
 static bool matches_any(const char *const *patterns, const char *name)
 {
     for (; *patterns; patterns++)
-        if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0)
+        if (matches(*patterns, name))
             return true;
     return false;
 }
@@ -30,6 +35,27 @@ bool filter_takes_stack(const struct sample_filter *filter, struct profile *prof
         verdicts |= method->verdict;
     }
     return verdicts & INCLUDED && !(verdicts & EXCLUDED);
+}
+
+/* Whether the label with the key of `wanted` matches any pattern for that key. */
+static bool has_label_like(const struct sample_filter *filter, const struct profile_thread *thread,
+                           const char *wanted)
+{
+    size_t size = strcspn(wanted, "=") + 1;
+    for (size_t i = 0; i < thread->label_count; i++)
+        for (const char *const *each = filter->labels; *each; each++)
+            if (strncmp(thread->labels[i].whole, wanted, size) == 0 &&
+                strncmp(*each, wanted, size) == 0 && matches(*each + size, thread->labels[i].value))
+                return true;
+    return false;
+}
+
+bool filter_takes_labels(const struct sample_filter *filter, const struct profile_thread *thread)
+{
+    for (const char *const *wanted = filter->labels; *wanted; wanted++)
+        if (!has_label_like(filter, thread, *wanted))
+            return false;
+    return true;
 }
 
 struct window filter_window(const struct sample_filter *filter, uint64_t start_ns)

@@ -19,6 +19,8 @@ static inline bool filters_time(const struct sample_filter *filter)
 bool filter_takes_stack(const struct sample_filter *filter, struct profile *profile,
                         const uint32_t *frames, size_t depth);
 
+bool filter_takes_labels(const struct sample_filter *filter, const struct profile_thread *thread);
+
 /* Since 1970. `to_ns` is no part of it. */
 struct window {
     uint64_t from_ns, to_ns;

@@ -12,6 +12,11 @@
 /* Made by scripts/embed_viewer.py. */
 extern const char viewer_before_data[], viewer_after_data[];
 
+static const char *const unit_names[] = {[UNIT_SAMPLES] = "samples",
+                                         [UNIT_BYTES] = "bytes",
+                                         [UNIT_NANOSECONDS] = "ns",
+                                         [UNIT_EVENTS] = "events"};
+
 /* With no '<', nothing can end the element or open a comment. */
 static void write_string(const char *text, FILE *out)
 {
@@ -30,7 +35,7 @@ static void write_frame(const struct profile_frame *frame, FILE *out)
     if (frame->method == frame) {
         fputc('[', out);
         write_string(frame->name, out);
-        fprintf(out, ",%d]", frame->is_java);
+        fprintf(out, ",%d]", frame->is_class ? 2 : frame->is_java);
         return;
     }
     fprintf(out, "[%" PRIu32 ",%" PRIu32 ",%" PRIu32, frame->method->index, details->kind,
@@ -63,7 +68,13 @@ static bool write_threads(const struct profile *profile, FILE *out)
         if ((*thread)->verdict == PROFILE_LEFT_OUT)
             continue;
         fprintf(out, "%s\"%" PRIu32 "\":", separator, (*thread)->index);
+        fputc('[', out);
         write_string((*thread)->name, out);
+        for (size_t i = 0; i < (*thread)->label_count; i++) {
+            fputc(',', out);
+            write_string((*thread)->labels[i].whole, out);
+        }
+        fputc(']', out);
         separator = ",";
     }
     fputc('}', out);
@@ -76,10 +87,13 @@ static void write_facts(const struct profile *profile, const struct html_sizes *
     fprintf(out,
             "\"event\":\"%s\",\"samples\":%" PRIu64 ",\"incomplete\":%" PRIu64
             ",\"intervalNs\":%" PRIu64 ",\"startNs\":%" PRIu64 ",\"durationNs\":%" PRIu64,
-            profile_event_name(profile->event), profile->samples, profile->incomplete_samples,
+            event_name(profile->event), profile->samples, profile->incomplete_samples,
             profile->facts.interval_ns, profile->start_ns, profile->duration_ns);
     fprintf(out, ",\"stacks\":%zu,\"nodes\":%zu,\"cells\":%zu,\"slices\":%zu,\"sliceNs\":%" PRIu64,
             sizes->stacks, sizes->nodes, sizes->cells, sizes->slices, sizes->slice_ns);
+    fprintf(out, ",\"unit\":\"%s\",\"draws\":%" PRIu64 ",\"drawInterval\":%" PRIu64
+            ",\"untested\":%" PRIu64, unit_names[event_kinds[profile->event].unit], profile->draws,
+            profile->draw_interval, profile->untested_bytes);
     fputs(",\"jvm\":", out);
     write_string(profile->jvm, out);
     fputs(",\"program\":", out);
@@ -139,9 +153,8 @@ bool html_write_comparison(const struct comparison *comparison, FILE *out)
     write_string(comparison->files[BEFORE], out);
     fputc(',', out);
     write_string(comparison->files[AFTER], out);
-    fprintf(out, "],\"inSeconds\":%d,\"perOperation\":%d", comparison_is_in_seconds(comparison),
-            comparison->unit == IN_SECONDS_PER_OPERATION ||
-                comparison->unit == IN_SAMPLES_PER_OPERATION);
+    fprintf(out, "],\"unit\":\"%s\",\"perOperation\":%d", unit_names[comparison->unit],
+            comparison->operations[BEFORE] > 0);
     write_pair("sampleAmounts", comparison->sample_amounts, out);
     fprintf(out, ",\"drift\":%.12g,\"realChange\":%.12g,\"whole\":", comparison->drift,
             comparison->real_change);

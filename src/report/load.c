@@ -9,10 +9,17 @@
 #include <string.h>
 
 #include "common/message.h"
+#include "common/room.h"
 #include "report/collapsed_input.h"
 #include "report/samples.h"
 
-enum { ALL_EVENTS = (1U << JFR_EVENT_COUNT) - 1, LISTED_THREADS = 12 };
+enum { LISTED_THREADS = 12 };
+
+/* A recording lists all its live objects again and again, and only the last time counts. */
+struct census {
+    struct recording_id recording;
+    uint64_t start_ns, offset; /* of its chunk */
+};
 
 struct load {
     const char *name;
@@ -24,6 +31,8 @@ struct load {
     uint64_t cpu_time_interval_ns; /* what those were counted at, until their mean is known */
     bool is_partial;
     void *recordings[JFR_EVENT_COUNT]; /* trees of struct recording_id */
+    struct census *censuses;
+    size_t census_count, census_capacity;
 };
 
 static bool complain_of_memory(const struct load *load)
@@ -64,8 +73,10 @@ static bool add_facts(struct load *load, enum jfr_event event)
     struct profile_facts facts = load->origin.facts;
     if (filters_time(&load->tally.selection.filter))
         facts.cpu_ns = 0; /* it is of the whole recording */
+    uint64_t interval = load->origin.intervals[event];
     facts.interval_ns =
-        profile->samples ? profile->facts.interval_ns : load->origin.interval_ns[event];
+        profile->samples || event_is_weighed(event) ? profile->facts.interval_ns : interval;
+    profile->draw_interval = !profile->facts.jvms || profile->draw_interval == interval ? interval : 0;
     facts.jvms = !tfind(&load->origin.recording, &load->recordings[event], compare_recordings);
     profile_add_facts(profile, &facts);
     if (!facts.jvms)
@@ -84,7 +95,7 @@ static bool add_facts(struct load *load, enum jfr_event event)
 static bool note_events(struct load *load, unsigned *events)
 {
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
-        if (load->origin.recorder == RECORDER_SUREFOOT && load->origin.interval_ns[event])
+        if (load->origin.recorder == RECORDER_SUREFOOT && load->origin.intervals[event])
             *events |= 1U << event;
         if (*events & 1U << event && !add_facts(load, event))
             return false;
@@ -110,10 +121,58 @@ static void note_chunk(struct load *load)
 {
     const struct origin *origin = &load->origin;
     if (origin->has_cpu_time_samples)
-        load->cpu_time_interval_ns = origin->interval_ns[JFR_CPU];
+        load->cpu_time_interval_ns = origin->intervals[JFR_CPU];
     load->cpu_time.count += origin->cpu_time.count;
     load->cpu_time.period_ns += origin->cpu_time.period_ns;
     load->cpu_time.lost += origin->cpu_time.lost;
+}
+
+/* A whole census is better than a later one that is cut short. */
+static bool note_census(struct load *load)
+{
+    struct census found = {load->origin.recording, load->reader.start_ns, load->reader.offset};
+    if (!load->origin.census || !(load->tally.selection.events & 1U << JFR_LIVE))
+        return true;
+    for (size_t i = load->census_count; i-- > 0;) {
+        struct census *known = &load->censuses[i];
+        if (compare_recordings(&known->recording, &found.recording) != 0)
+            continue;
+        if (found.start_ns >= known->start_ns && !load->reader.is_partial)
+            *known = found;
+        return true;
+    }
+    if (!make_room(&load->censuses, &load->census_capacity, load->census_count + 1, sizeof found))
+        return false;
+    load->censuses[load->census_count++] = found;
+    return true;
+}
+
+static bool is_last_census(const struct load *load, uint64_t offset)
+{
+    for (size_t i = 0; i < load->census_count; i++)
+        if (load->censuses[i].offset == offset)
+            return true;
+    return false;
+}
+
+/* `reader` is one that has read nothing yet. */
+static bool load_censuses(struct load *load, struct jfr_reader reader)
+{
+    bool has_memory = true;
+    if (reader.stream)
+        rewind(reader.stream);
+    for (size_t left = load->census_count;
+         left > 0 && has_memory && jfr_read_chunk(&reader) == JFR_GOT_CHUNK;) {
+        struct origin origin = {0};
+        if (!is_last_census(load, reader.offset))
+            continue;
+        left--;
+        has_memory = origin_read(&origin, &reader, load->tally.selection.locator) &&
+                     tally_samples(&load->tally, &reader, &origin, true) == TALLY_OK;
+        load->tally.profiles[JFR_LIVE]->untested_bytes += origin.untested_bytes;
+    }
+    jfr_reader_clear(&reader);
+    return has_memory || complain_of_memory(load);
 }
 
 static bool load_chunk(struct load *load)
@@ -127,12 +186,12 @@ static bool load_chunk(struct load *load)
     note_chunk(load);
     unsigned earlier_events = load->tally.events_seen;
     load->tally.events_seen = 0;
-    enum tally_outcome outcome = tally_samples(&load->tally, &load->reader, &load->origin);
+    enum tally_outcome outcome = tally_samples(&load->tally, &load->reader, &load->origin, false);
     if (outcome == TALLY_UNLIKE_UNITS)
         return complain("'%s' joins a recording that states its interval with one that does not: "
                         "report on each alone",
                         load->name);
-    if (outcome != TALLY_OK || !note_events(load, &load->tally.events_seen))
+    if (outcome != TALLY_OK || !note_events(load, &load->tally.events_seen) || !note_census(load))
         return complain_of_memory(load);
     load->tally.events_seen |= earlier_events;
     return true;
@@ -143,14 +202,21 @@ static bool load_chunks(struct load *load)
     if (filters_time(&load->tally.selection.filter))
         find_times(load);
     load->tally.window = filter_window(&load->tally.selection.filter, load->start_ns);
+    struct jfr_reader unused = load->reader;
     enum jfr_progress progress;
     while ((progress = jfr_read_chunk(&load->reader)) == JFR_GOT_CHUNK)
         if (!load_chunk(load))
             return false;
 
+    jfr_reader_clear(&load->reader);
+    if (load->census_count && !load_censuses(load, unused))
+        return false;
+
     load->is_partial = progress == JFR_BROKEN;
     const struct tally *tally = &load->tally;
-    bool has_samples = tally->profiles[JFR_CPU]->samples || tally->profiles[JFR_WALL]->samples;
+    bool has_samples = false;
+    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
+        has_samples |= tally->profiles[event]->samples != 0;
     if (progress == JFR_REFUSED)
         return complain("'%s' %s", load->name, load->reader.problem);
     if (progress == JFR_BROKEN && !has_samples && (!tally->events_seen || tally->lost_samples))
@@ -171,12 +237,12 @@ static bool has_events(const struct load *load, unsigned wanted)
 {
     unsigned seen = load->tally.events_seen;
     if (!seen)
-        return complain("'%s' has neither cpu nor wall samples", load->name);
+        return complain("'%s' has no samples of cpu, wall, alloc or lock", load->name);
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
         if (wanted & ~seen & 1U << event)
             return complain("'%s' has no %s samples, only %s: record with -e %s", load->name,
-                            profile_event_name(event), profile_event_name(__builtin_ctz(seen)),
-                            profile_event_name(event));
+                            event_name(event), events_listed(seen).text,
+                            event_name(event));
     return true;
 }
 
@@ -187,7 +253,7 @@ static const struct profile_thread **all_threads(struct profile *first)
         const struct profile_thread **threads = profile_sorted_threads(other);
         bool ok = threads != NULL;
         for (size_t i = 0; ok && threads[i]; i++)
-            ok = profile_thread(first, threads[i]->name) != NULL;
+            ok = profile_thread(first, threads[i]->name, "") != NULL;
         free(threads);
         if (!ok)
             return NULL;
@@ -203,9 +269,9 @@ static bool complain_of_pattern(const struct load *load, struct profile *chain)
     char list[LISTED_THREADS * 70] = "none";
     size_t count = 0;
     int used = 0;
-    for (; threads[count]; count++)
-        if (count < LISTED_THREADS)
-            used += sprintf(list + used, "%s'%.60s'", count ? ", " : "", threads[count]->name);
+    for (size_t i = 0; threads[i]; i++)
+        if ((i == 0 || threads[i]->name != threads[i - 1]->name) && count++ < LISTED_THREADS)
+            used += sprintf(list + used, "%s'%.60s'", used ? ", " : "", threads[i]->name);
     if (count > LISTED_THREADS)
         sprintf(list + used, " and %zu more", count - LISTED_THREADS);
     free(threads);
@@ -224,6 +290,9 @@ static bool has_selected_samples(const struct load *load, struct profile *chain)
                         (double)(load->end_ns - load->start_ns) / 1e9);
     if (tally->has_left_out_frames)
         return complain_of_frames(&tally->selection.filter, load->name);
+    if (*tally->selection.filter.labels)
+        return complain("no sample of '%s' passes --label%s: a report without it lists the labels",
+                        load->name, tally->selection.thread ? " and --thread" : "");
     return !tally->selection.thread || complain_of_pattern(load, chain);
 }
 
@@ -291,6 +360,7 @@ static struct profile *load_recording(struct jfr_reader reader, const char *name
         chain = NULL;
     }
     jfr_reader_clear(&load.reader);
+    free(load.censuses);
     for (size_t event = 0; event < JFR_EVENT_COUNT; event++) {
         profile_free(load.tally.profiles[event]);
         tdestroy(load.recordings[event], free);

@@ -31,7 +31,8 @@ static size_t length_without_identity(const char *class_name)
     return length;
 }
 
-char *name_of_java_method(const char *class_name, const char *method)
+/* The class's name for people, and then `separator` and `rest`. */
+static char *name_in_class(const char *class_name, const char *separator, const char *rest)
 {
     size_t length = length_without_identity(class_name);
     /* JDK 8 to 17 count their lambdas. */
@@ -40,11 +41,41 @@ char *name_of_java_method(const char *class_name, const char *method)
         length = host_length + strlen("$$Lambda");
 
     char *name;
-    if (asprintf(&name, "%.*s.%s", (int)length, class_name, method) < 0)
+    if (asprintf(&name, "%.*s%s%s", (int)length, class_name, separator, rest) < 0)
         return NULL;
     for (size_t i = 0; i < length; i++)
         if (name[i] == '/')
             name[i] = '.';
+    return name;
+}
+
+char *name_of_java_method(const char *class_name, const char *method)
+{
+    return name_in_class(class_name, ".", method);
+}
+
+static char *name_of_element(const char *signature)
+{
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const primitives[] = {"boolean", "byte", "char",  "short",
+                                             "int",     "long", "float", "double"};
+    const char *letter = *signature ? strchr(letters, *signature) : NULL;
+    if (letter)
+        return strdup(primitives[letter - letters]);
+    signature += *signature == 'L';
+    return strndup(signature, strcspn(signature, ";"));
+}
+
+char *name_of_class(const char *class_name)
+{
+    enum { MOST_DIMENSIONS = 255 };
+    char brackets[2 * MOST_DIMENSIONS + 1] = "";
+    size_t dimensions = 0;
+    for (; class_name[dimensions] == '[' && dimensions < MOST_DIMENSIONS; dimensions++)
+        memcpy(brackets + 2 * dimensions, "[]", sizeof "[]");
+    char *element = dimensions ? name_of_element(class_name + dimensions) : strdup(class_name);
+    char *name = element ? name_in_class(element, "", brackets) : NULL;
+    free(element);
     return name;
 }
 

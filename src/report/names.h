@@ -7,6 +7,9 @@
  * and hidden classes differ from run to run, and are left out. */
 char *name_of_java_method(const char *class_name, const char *method);
 
+/* Likewise "java.util.Map" for a class, and "int[][]" for "[[I". */
+char *name_of_class(const char *class_name);
+
 /* The demangled `symbol` with no parameter list, or "[libfoo.so]" if `symbol` is NULL. */
 char *name_of_c_function(const char *library, const char *symbol);
 

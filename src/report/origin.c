@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/events.h"
+
 enum { ASYNC_PROFILER_CPU_NS = 10000000, ASYNC_PROFILER_WALL_NS = 50000000 }; /* its defaults */
 
 struct async_profiler_settings {
@@ -21,6 +23,7 @@ struct search {
     struct locator *locator;
     const struct jfr_class *samples;
     bool is_ours;
+    struct jfr_cursor events; /* those after the one that is being read */
     struct async_profiler_settings async;
 };
 
@@ -31,9 +34,27 @@ static bool read_settings(struct search *search, const struct jfr_record *event)
     origin->format = jfr_number_of(event, "format");
     origin->recording.pid = jfr_number_of(event, "pid");
     origin->recording.start = jfr_number_of(event, "recordingStart");
-    origin->interval_ns[JFR_CPU] = jfr_number_of(event, "cpuInterval");
-    origin->interval_ns[JFR_WALL] = jfr_number_of(event, "wallInterval");
+    origin->intervals[JFR_CPU] = jfr_number_of(event, "cpuInterval");
+    origin->intervals[JFR_WALL] = jfr_number_of(event, "wallInterval");
     origin->facts.tick_ns = jfr_number_of(event, "tick");
+    return true;
+}
+
+/* A later Surefoot may have more events. */
+static bool read_sampler(struct search *search, const struct jfr_record *event)
+{
+    char *name = jfr_text_of(event, "event");
+    enum jfr_event sampled = name ? event_named(name, strlen(name)) : JFR_EVENT_COUNT;
+    if (sampled < JFR_EVENT_COUNT)
+        search->origin->intervals[sampled] = jfr_number_of(event, "interval");
+    free(name);
+    return name != NULL;
+}
+
+static bool read_census(struct search *search, const struct jfr_record *event)
+{
+    search->origin->census = search->events.at;
+    search->origin->untested_bytes = jfr_number_of(event, "untested");
     return true;
 }
 
@@ -139,7 +160,7 @@ static void apply_setting(struct search *search, bool is_of_samples, const char 
         async->wall = strtoull(value, NULL, 10);
     } else if (is_of_samples && strcmp(name, "period") == 0 &&
                !search->origin->has_cpu_time_samples) {
-        search->origin->interval_ns[JFR_CPU] = period_ns(value);
+        search->origin->intervals[JFR_CPU] = period_ns(value);
     }
 }
 
@@ -161,11 +182,11 @@ static void adopt(struct origin *origin, const struct async_profiler_settings *a
     uint64_t cpu = async->interval ? async->interval : ASYNC_PROFILER_CPU_NS;
     uint64_t wall = async->wall || !async->event_is_wall ? async->wall : async->interval;
     origin->recorder = RECORDER_ASYNC_PROFILER;
-    origin->interval_ns[JFR_CPU] = async->event_is_no_time ? 0 : cpu;
-    origin->interval_ns[JFR_WALL] = wall ? wall : ASYNC_PROFILER_WALL_NS;
+    origin->intervals[JFR_CPU] = async->event_is_no_time ? 0 : cpu;
+    origin->intervals[JFR_WALL] = wall ? wall : ASYNC_PROFILER_WALL_NS;
 }
 
-enum { MOST_KINDS = 4 };
+enum { MOST_KINDS = 6 };
 
 struct kind {
     const struct jfr_class *type;
@@ -175,10 +196,10 @@ struct kind {
 static bool read_events(struct search *search, const struct jfr_reader *reader,
                         const struct kind kinds[MOST_KINDS])
 {
-    struct jfr_cursor events = reader->events;
+    search->events = reader->events;
     struct jfr_cursor body;
     struct jfr_record event;
-    for (uint64_t type_id; jfr_take_event(&events, &type_id, &body);)
+    for (uint64_t type_id; jfr_take_event(&search->events, &type_id, &body);)
         for (const struct kind *kind = kinds; kind < kinds + MOST_KINDS; kind++)
             if (kind->type && kind->type->id == type_id &&
                 jfr_read_event(reader, &body, kind->type, &event) && !kind->read(search, &event))
@@ -192,12 +213,15 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader, struct 
         *origin = (struct origin){.recording.start = reader->start_ns};
     origin->facts = (struct profile_facts){0};
     origin->cpu_time = (struct cpu_time_samples){0};
+    origin->census = NULL;
     origin->end_ns = reader->start_ns + reader->duration_ns;
 
     const struct jfr_catalog *catalog = &reader->catalog;
     const struct kind ours[MOST_KINDS] = {
         {jfr_class_named(catalog, JFR_SETTINGS), read_settings},
         {jfr_class_named(catalog, JFR_STATISTICS), read_statistics},
+        {jfr_class_named(catalog, JFR_SAMPLER), read_sampler},
+        {jfr_class_named(catalog, JFR_CENSUS), read_census},
         {locator ? jfr_class_named(catalog, JFR_LIBRARY) : NULL, read_library},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information}};
     const struct kind others[MOST_KINDS] = {
@@ -205,15 +229,14 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader, struct 
         {jfr_class_named(catalog, JFR_CPU_TIME_SAMPLES_LOST), read_loss},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
         {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
-    struct search search = {
-        origin, reader, locator, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), ours[0].type, {0}};
+    struct search search = {origin, reader, locator, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), .is_ours = ours[0].type};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)
         adopt(origin, &search.async);
     if (origin->cpu_time.count && !origin->has_cpu_time_samples) {
         origin->has_cpu_time_samples = true;
-        origin->interval_ns[JFR_CPU] = mean_period_ns(&origin->cpu_time);
+        origin->intervals[JFR_CPU] = mean_period_ns(&origin->cpu_time);
     }
     return true;
 }

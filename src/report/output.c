@@ -224,6 +224,17 @@ int output_open_recording(struct output *output)
     return fd;
 }
 
+int output_open_copy(struct output *output, int recording, uint64_t length)
+{
+    int copy = output_open_recording(output);
+    if (copy < 0 || part_copy(recording, length, copy))
+        return copy;
+    complain("cannot copy the recording: %s", strerror(errno));
+    output_discard(output);
+    close(copy);
+    return -1;
+}
+
 const char *output_recording_path(const struct output *output)
 {
     return output->has_made_path ? output->path : output->draft;
@@ -314,15 +325,16 @@ static void save_recording_elsewhere(struct output *output)
     close_if_open(&output->recording);
 }
 
-static bool has_selected_no_thread(const struct profile_facts *facts)
+static bool has_selected_no_thread(const struct profile *profile)
 {
-    return facts->cpu_ns &&
+    const struct profile_facts *facts = &profile->facts;
+    return !event_is_weighed(profile->event) && facts->cpu_ns &&
            !(facts->perf_threads + facts->timer_threads + facts->unsampled_threads);
 }
 
 bool output_write(struct output *output, const struct profile *profile)
 {
-    if (!profile->samples && has_selected_no_thread(&profile->facts)) {
+    if (!profile->samples && has_selected_no_thread(profile)) {
         output_discard(output);
         return complain("no profile: no thread's name matched --thread. Without it, '-e wall' "
                         "lists the names");
@@ -333,8 +345,8 @@ bool output_write(struct output *output, const struct profile *profile)
     bool written = !output->name || output_is_recording(output) || write_file(output, contents);
     int cause = errno;
 
-    fputc('\n', stderr);
-    if (!text_write_summary(profile, stderr))
+    bool wants_summary = !output->name || !message_is_captured();
+    if (wants_summary && (fputc('\n', stderr), !text_write_summary(profile, stderr)))
         complain("no summary: out of memory");
     if (written)
         return true;

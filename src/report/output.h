@@ -46,6 +46,9 @@ bool output_is_recording(const struct output *output);
  * output itself, or its draft. For any other it is a file with no name. */
 int output_open_recording(struct output *output);
 
+/* The same, filled with the first `length` bytes of a recording that may still grow. */
+int output_open_copy(struct output *output, int recording, uint64_t length);
+
 /* Where a .jfr output is being recorded. */
 const char *output_recording_path(const struct output *output);
 

@@ -181,28 +181,51 @@ static void find_locations(struct job *job, const struct ordered_stack *next)
             add_step(job, frames, end);
 }
 
+enum { MOST_LABELS = 66 };
+
+struct labels {
+    size_t count;
+    struct wire_field pairs[MOST_LABELS][2];
+};
+
+static void add_label(struct job *job, struct labels *labels, const char *key, const char *text)
+{
+    if (labels->count == MOST_LABELS)
+        return;
+    struct wire_field *pair = labels->pairs[labels->count++];
+    pair[0] = (struct wire_field){LABEL_KEY, .number = string_id(job, key)};
+    pair[1] = (struct wire_field){LABEL_TEXT, .number = string_id(job, text)};
+}
+
+static void find_labels(struct job *job, struct labels *labels, const struct run *run)
+{
+    const struct profile_thread *thread = job->profile->threads[run->thread];
+    add_label(job, labels, "thread", thread->name);
+    if (job->profile->event == JFR_WALL)
+        add_label(job, labels, "state", text_state_names[run->state]);
+    for (size_t i = 0; i < thread->label_count; i++)
+        add_label(job, labels, thread->labels[i].key, thread->labels[i].value);
+}
+
 /* Of the latest stack. `run` gives the labels, and may be NULL. */
 static void put_sample(struct job *job, uint64_t samples, const struct run *run)
 {
+    enum { BEFORE_LABELS = 2 };
     uint64_t values[2 * JFR_EVENT_COUNT] = {0};
     values[job->first_value] = samples;
     values[job->first_value + 1] = samples * job->profile->facts.interval_ns;
     size_t size = job->steps[job->step_count].size;
-    struct wire_field fields[4] = {{SAMPLE_LOCATIONS, .bytes = job->ids_end - size, .count = size},
-                                   {SAMPLE_VALUES, .numbers = values, .count = job->value_count}};
-    bool has_state = run && job->profile->event == JFR_WALL;
-    const char *labels[2][2] = {{"thread", run ? job->profile->threads[run->thread]->name : NULL},
-                                {"state", has_state ? text_state_names[run->state] : NULL}};
-    struct wire_field pairs[2][2];
-    size_t count = 0;
-    for (; count < 2 && labels[count][1]; count++) {
-        pairs[count][0] =
-            (struct wire_field){LABEL_KEY, .number = string_id(job, labels[count][0])};
-        pairs[count][1] =
-            (struct wire_field){LABEL_TEXT, .number = string_id(job, labels[count][1])};
-        fields[2 + count] = (struct wire_field){SAMPLE_LABEL, .fields = pairs[count], .count = 2};
-    }
-    wire_put_message(&job->wire, SAMPLE, fields, 2 + count);
+    struct wire_field fields[BEFORE_LABELS + MOST_LABELS];
+    fields[0] = (struct wire_field){SAMPLE_LOCATIONS, .bytes = job->ids_end - size, .count = size};
+    fields[1] = (struct wire_field){SAMPLE_VALUES, .numbers = values, .count = job->value_count};
+    struct labels labels;
+    labels.count = 0;
+    if (run)
+        find_labels(job, &labels, run);
+    for (size_t i = 0; i < labels.count; i++)
+        fields[BEFORE_LABELS + i] =
+            (struct wire_field){SAMPLE_LABEL, .fields = labels.pairs[i], .count = 2};
+    wire_put_message(&job->wire, SAMPLE, fields, BEFORE_LABELS + labels.count);
 }
 
 /* The runs of one thread and state make one sample. */
@@ -267,18 +290,29 @@ static void put_type(struct job *job, uint32_t tag, const char *name, const char
     job->value_count += tag == SAMPLE_TYPE;
 }
 
-/* Those of CPU time are Go's own, which other tools look for. */
+/* All but those of wall time and of perf events are Go's own, which other tools look for. */
 static const char *count_name(const struct profile *profile)
 {
-    return profile->event == JFR_CPU ? "samples" : "wall_samples";
+    static const char *const names[JFR_EVENT_COUNT] = {[JFR_CPU] = "samples",
+                                                       [JFR_WALL] = "wall_samples",
+                                                       [JFR_ALLOC] = "alloc_space",
+                                                       [JFR_LIVE] = "inuse_space",
+                                                       [JFR_LOCK] = "delay"};
+    return names[profile->event] ? names[profile->event] : event_name(profile->event);
+}
+
+static const char *count_unit(const struct profile *profile)
+{
+    enum event_unit unit = event_kinds[profile->event].unit;
+    return unit == UNIT_BYTES ? "bytes" : unit == UNIT_NANOSECONDS ? "nanoseconds" : "count";
 }
 
 static void put_sample_types(struct job *job, const struct profile *chain)
 {
     for (const struct profile *profile = chain; profile; profile = profile->next) {
-        put_type(job, SAMPLE_TYPE, count_name(profile), "count");
+        put_type(job, SAMPLE_TYPE, count_name(profile), count_unit(profile));
         if (profile->facts.interval_ns)
-            put_type(job, SAMPLE_TYPE, profile_event_name(profile->event), "nanoseconds");
+            put_type(job, SAMPLE_TYPE, event_name(profile->event), "nanoseconds");
     }
 }
 
@@ -287,9 +321,9 @@ static void put_header(struct job *job, const struct profile *chain)
     wire_put_string(&job->wire, STRING, "");
     put_sample_types(job, chain);
     uint64_t period = chain->facts.interval_ns;
-    const char *shown = period ? profile_event_name(chain->event) : count_name(chain);
-    put_type(job, PERIOD_TYPE, shown, period ? "nanoseconds" : "count");
-    wire_put_number(&job->wire, PERIOD, period ? period : 1);
+    const char *shown = period ? event_name(chain->event) : count_name(chain);
+    put_type(job, PERIOD_TYPE, shown, period ? "nanoseconds" : count_unit(chain));
+    wire_put_number(&job->wire, PERIOD, period ? period : chain->draw_interval ? chain->draw_interval : 1);
     wire_put_number(&job->wire, DEFAULT_SAMPLE_TYPE, string_id(job, shown));
     wire_put_number(&job->wire, TIME_NANOS, chain->start_ns);
     wire_put_number(&job->wire, DURATION_NANOS, chain->duration_ns);

@@ -147,7 +147,10 @@ void profile_add_facts(struct profile *profile, const struct profile_facts *fact
     sum->samples_over_memory_limit += facts->samples_over_memory_limit;
 }
 
-const char *profile_event_name(enum jfr_event event)
+struct event_list profile_events_listed(const struct profile *chain)
 {
-    return event == JFR_CPU ? "cpu" : "wall";
+    unsigned events = 0;
+    for (; chain; chain = chain->next)
+        events |= 1U << chain->event;
+    return events_listed(events);
 }

@@ -5,6 +5,8 @@
  * - A frame exists once, so equal names have equal `method` pointers, and its name is printable.
  * - A stack that did not reach its root has a marker, "[incomplete: REASON]", as its first frame.
  * - A compiled method whose inlined callees are unknown is followed by a marker that says so.
+ * - Where each sample has a weight, `samples` always means their sum, in the event's unit.
+ * - The class of an object or a lock is the last frame of its stack.
  * - A kernel function's name ends in "_[k]".
  * - Frames and threads last as long as their profile. A stack may move when another is added.
  * - A function that returns NULL or false ran out of memory, and left the profile usable. */
@@ -15,7 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "jfr/records.h"
+#include "common/events.h"
 #include "report/call_tree.h"
 #include "report/runs.h"
 
@@ -39,8 +41,9 @@ struct profile_frame {
     struct frame_details details;
     bool marks_incomplete;
     bool marks_unknown_callees;
-    bool is_java;
+    bool is_java, is_class;
     uint8_t verdict, telling; /* what the filter and the ranking have made of a method */
+    double objects;         /* how many of a class its samples stand for, or 0 if that is unknown */
 };
 
 /* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
@@ -62,12 +65,20 @@ struct stack_start {
     bool is_incomplete;
 };
 
-/* All the threads of one name. */
+/* Texts from profile_text(). `whole` is "key=value". */
+struct profile_label {
+    const char *whole, *key, *value;
+};
+
+/* All the threads of one name, while they had the same labels. */
 struct profile_thread {
     uint32_t index; /* below profile_thread_count() */
     uint64_t samples_in[PROFILE_STATE_COUNT];
     enum { PROFILE_UNDECIDED, PROFILE_TAKEN, PROFILE_LEFT_OUT } verdict; /* of the selection */
-    char name[];
+    const char *name;
+    const char *all_labels; /* private */
+    size_t label_count;
+    struct profile_label labels[];
 };
 
 /* A sample stands for `interval_ns` of its event's time. One walk stands for several samples if its
@@ -96,6 +107,9 @@ struct profile {
     bool is_partial; /* its file is cut short or damaged */
     uint64_t samples;
     uint64_t incomplete_samples;
+    /* Of a weighed event: how many samples there really are, and their interval or else 0. */
+    uint64_t draws, draw_interval;
+    uint64_t untested_bytes; /* of `live`: left out, because no collection has come to them */
     uint64_t samples_in[PROFILE_STATE_COUNT];
     /* Of the selected time, and 0 if the file has no times. Gaps between joined recordings are no
      * part of the duration. */
@@ -124,6 +138,7 @@ void profile_free(struct profile *profile);
 
 const struct profile_frame *profile_frame(struct profile *profile, const char *name);
 const struct profile_frame *profile_java_frame(struct profile *profile, const char *name);
+const struct profile_frame *profile_class_frame(struct profile *profile, const char *name);
 const struct profile_frame *profile_incomplete_marker(struct profile *profile, const char *reason);
 const struct profile_frame *profile_detailed_frame(struct profile *profile,
                                                    const struct profile_frame *method,
@@ -137,8 +152,9 @@ size_t profile_method_count(const struct profile *profile);
 size_t profile_stack_count(const struct profile *profile);
 size_t profile_thread_count(const struct profile *profile);
 
-/* The profile's own thread of that name. A new one has no samples. */
-struct profile_thread *profile_thread(struct profile *profile, const char *name);
+/* The profile's own thread of that name, with these lines of "key=value". A new one has no samples.
+ */
+struct profile_thread *profile_thread(struct profile *profile, const char *name, const char *labels);
 
 /* Likewise its stack that goes on from `start` with the frames of these indexes, outermost first.
  * Each index is replaced by its node. */
@@ -174,10 +190,10 @@ uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
+/* Those of the chain, for a message. */
+struct event_list profile_events_listed(const struct profile *chain);
+
 /* By name, in an array to free() that ends with NULL. */
 const struct profile_thread **profile_sorted_threads(const struct profile *profile);
-
-/* "cpu" or "wall" */
-const char *profile_event_name(enum jfr_event event);
 
 #endif

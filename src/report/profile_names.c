@@ -48,13 +48,14 @@ static int details_are_equal(const void *left, const void *right)
 static hashval_t hash_thread(const void *member)
 {
     const struct profile_thread *thread = member;
-    return htab_hash_string(thread->name);
+    return (hashval_t)(mixed(mixed(0, (uintptr_t)thread->name), (uintptr_t)thread->all_labels) >> 32);
 }
 
-static int thread_has_name(const void *member, const void *name)
+static int threads_are_equal(const void *left, const void *right)
 {
-    const struct profile_thread *thread = member;
-    return strcmp(thread->name, name) == 0;
+    const struct profile_thread *a = left;
+    const struct profile_thread *b = right;
+    return a->name == b->name && a->all_labels == b->all_labels;
 }
 
 bool profile_begin_names(struct profile *profile)
@@ -63,7 +64,7 @@ bool profile_begin_names(struct profile *profile)
     profile->detailed_frames =
         htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
     profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
-    profile->thread_names = htab_create_alloc(0, hash_thread, thread_has_name, free, calloc, free);
+    profile->thread_names = htab_create_alloc(0, hash_thread, threads_are_equal, free, calloc, free);
     return profile->methods && profile->detailed_frames && profile->texts && profile->thread_names;
 }
 
@@ -150,6 +151,14 @@ const struct profile_frame *profile_java_frame(struct profile *profile, const ch
     return frame;
 }
 
+const struct profile_frame *profile_class_frame(struct profile *profile, const char *name)
+{
+    struct profile_frame *frame = frame_named(profile, name);
+    if (frame)
+        frame->is_class = true;
+    return frame;
+}
+
 const struct profile_frame *profile_incomplete_marker(struct profile *profile, const char *reason)
 {
     char name[128];
@@ -202,33 +211,52 @@ size_t profile_thread_count(const struct profile *profile)
     return htab_elements(profile->thread_names);
 }
 
-static struct profile_thread *new_thread(struct profile *profile, const char *name)
+/* Cuts up `lines`. One with no '=' is no label. */
+static bool add_labels(struct profile *profile, struct profile_thread *thread, char *lines)
 {
-    size_t size = strlen(name) + 1;
-    size_t index = profile_thread_count(profile);
-    struct profile_thread *thread =
-        make_room(&profile->threads, &profile->thread_capacity, index + 1, sizeof(void *))
-            ? calloc(1, sizeof *thread + size)
-            : NULL;
-    if (!thread)
-        return NULL;
-    thread->index = (uint32_t)index;
-    memcpy(thread->name, name, size);
-    return profile->threads[index] =
-               insert(profile->thread_names, name, hash_thread(thread), thread);
+    for (char *value; (value = strsep(&lines, "\n"));) {
+        struct profile_label label = {.whole = profile_text(profile, value)};
+        label.key = profile_text(profile, strsep(&value, "="));
+        if (!value)
+            continue;
+        label.value = profile_text(profile, value);
+        if (!label.whole || !label.key || !label.value)
+            return false;
+        thread->labels[thread->label_count++] = label;
+    }
+    return true;
 }
 
-struct profile_thread *profile_thread(struct profile *profile, const char *name)
+static struct profile_thread *new_thread(struct profile *profile, struct profile_thread *model,
+                                         const char *labels)
 {
-    char *printable = name_made_printable(name);
-    if (!printable)
+    size_t most = 0;
+    for (const char *at = labels; (at = strchr(at, '=')); at++)
+        most++;
+    size_t index = profile_thread_count(profile);
+    model->index = (uint32_t)index;
+    char *lines = strdup(labels);
+    struct profile_thread *thread = malloc(sizeof *thread + most * sizeof *thread->labels);
+    if (thread)
+        *thread = *model;
+    bool is_made = lines && thread && (!most || add_labels(profile, thread, lines)) &&
+                   make_room(&profile->threads, &profile->thread_capacity, index + 1, sizeof(void *));
+    free(lines);
+    if (is_made)
+        return profile->threads[index] =
+                   insert(profile->thread_names, thread, hash_thread(thread), thread);
+    free(thread);
+    return NULL;
+}
+
+struct profile_thread *profile_thread(struct profile *profile, const char *name, const char *labels)
+{
+    struct profile_thread model = {.name = profile_text(profile, name),
+                                   .all_labels = profile_text(profile, labels)};
+    if (!model.name || !model.all_labels)
         return NULL;
-    struct profile_thread *thread =
-        htab_find_with_hash(profile->thread_names, printable, htab_hash_string(printable));
-    if (!thread)
-        thread = new_thread(profile, printable);
-    free(printable);
-    return thread;
+    struct profile_thread *thread = htab_find(profile->thread_names, &model);
+    return thread ? thread : new_thread(profile, &model, labels);
 }
 
 static int compare_threads(const void *left, const void *right)

@@ -66,8 +66,9 @@ static size_t most_telling(const struct profile_frame **frames, size_t depth)
 size_t rank_self_place(const struct profile *profile, const struct profile_frame **frames,
                        size_t depth)
 {
-    if (profile->event == JFR_WALL)
+    if (profile->event == JFR_WALL || profile->event == JFR_LOCK || profile->event == JFR_SWITCHES)
         return most_telling(frames, depth);
+    depth -= depth > 1 && event_has_classes(profile->event);
     return depth > 1 && frames[depth - 1]->marks_unknown_callees ? depth - 2 : depth - 1;
 }
 
@@ -130,6 +131,8 @@ static void name_ranks(const struct profile *profile, struct rank *ranks)
         struct rank *rank = &ranks[frame->method_index];
         rank->name = frame->name;
         rank->is_java = frame->is_java;
+        rank->is_class = frame->is_class;
+        rank->objects = frame->objects;
         rank->marks_incomplete = frame->marks_incomplete;
         rank->marks_unknown_callees = frame->marks_unknown_callees;
     }
@@ -198,6 +201,14 @@ static int by_stem(const void *left, const void *right)
     return order ? order : memcmp(a->name, b->name, length);
 }
 
+static int by_stem_and_name(const void *left, const void *right)
+{
+    int order = by_stem(left, right);
+    return order ? order
+                 : strcmp((*(const struct profile_thread *const *)left)->name,
+                          (*(const struct profile_thread *const *)right)->name);
+}
+
 static bool has_samples(const struct profile_thread *thread)
 {
     static const uint64_t none[PROFILE_STATE_COUNT];
@@ -206,8 +217,9 @@ static bool has_samples(const struct profile_thread *thread)
 
 static void add_thread(struct rank *rank, const struct profile_thread *thread)
 {
+    rank->names += rank->name != thread->name;
     rank->name = thread->name;
-    rank->name_length = (int)(rank->names++ ? stem_length(thread->name) : strlen(thread->name));
+    rank->name_length = (int)(rank->names > 1 ? stem_length(thread->name) : strlen(thread->name));
     add_self(rank, thread->samples_in);
     for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
         rank->total = rank->self += thread->samples_in[state];
@@ -222,16 +234,62 @@ struct rank *rank_threads(const struct profile *profile, bool folds_pools)
     for (size_t i = 0; threads[i]; i++)
         if (has_samples(threads[i]))
             threads[count++] = threads[i];
-    qsort(threads, count, sizeof(const struct profile_thread *), by_stem);
+    qsort(threads, count, sizeof(const struct profile_thread *), by_stem_and_name);
 
     struct rank *ranks = calloc(count + 1, sizeof *ranks);
     size_t used = 0;
     for (size_t i = 0; ranks && i < count; i++) {
-        used += i == 0 || !folds_pools || by_stem(&threads[i - 1], &threads[i]) != 0;
+        used += i == 0 || (folds_pools ? by_stem : by_stem_and_name)(&threads[i - 1], &threads[i]) != 0;
         add_thread(&ranks[used - 1], threads[i]);
     }
     if (ranks)
         qsort(ranks, used, sizeof *ranks, busiest_first);
     free(threads);
+    return ranks;
+}
+
+struct labelled {
+    const char *label;
+    const struct profile_thread *thread;
+};
+
+static int by_label(const void *left, const void *right)
+{
+    return descending((uintptr_t)((const struct labelled *)left)->label,
+                      (uintptr_t)((const struct labelled *)right)->label);
+}
+
+/* Sorted, so that equal labels are together. */
+static struct labelled *list_labels(const struct profile *profile, size_t *count)
+{
+    size_t most = 1;
+    for (size_t i = 0; i < profile_thread_count(profile); i++)
+        most += profile->threads[i]->label_count;
+    struct labelled *all = calloc(most, sizeof *all);
+    for (size_t i = 0; all && i < profile_thread_count(profile); i++) {
+        const struct profile_thread *thread = profile->threads[i];
+        for (size_t j = 0; j < thread->label_count && has_samples(thread); j++)
+            all[(*count)++] = (struct labelled){thread->labels[j].whole, thread};
+    }
+    if (all)
+        qsort(all, *count, sizeof *all, by_label);
+    return all;
+}
+
+struct rank *rank_labels(const struct profile *profile)
+{
+    size_t count = 0, used = 0;
+    struct labelled *all = list_labels(profile, &count);
+    for (size_t i = 0; i < count; i++)
+        used += i == 0 || all[i].label != all[i - 1].label;
+    struct rank *ranks = all ? calloc(used + 1, sizeof *ranks) : NULL;
+    for (size_t i = 0, at = 0; ranks && i < count; i++) {
+        at += i > 0 && all[i].label != all[i - 1].label;
+        add_thread(&ranks[at], all[i].thread);
+        ranks[at].name = all[i].label;
+    }
+    if (ranks)
+        qsort(ranks, used, sizeof *ranks, hottest_first);
+    free(all);
     return ranks;
 }

@@ -168,7 +168,10 @@ static void *make_thread(struct resolver *resolver, const struct jfr_record *con
         name = jfr_text_of(constant, "osName");
     }
     const char *unnamed = jfr_number_of(constant, "virtual") ? "[virtual]" : "[unnamed]";
-    void *thread = name ? profile_thread(resolver->profile, *name ? name : unnamed) : NULL;
+    char *labels = jfr_text_of(constant, "labels");
+    void *thread =
+        name && labels ? profile_thread(resolver->profile, *name ? name : unnamed, labels) : NULL;
+    free(labels);
     free(name);
     return checked(resolver, thread);
 }
@@ -179,11 +182,35 @@ struct profile_thread *resolve_thread(struct resolver *resolver, const struct jf
     return recall(resolver, &resolver->threads, type, key, make_thread);
 }
 
+static void *make_class(struct resolver *resolver, const struct jfr_record *constant)
+{
+    struct jfr_record class;
+    char *given = checked(
+        resolver, jfr_text_of(jfr_constant_of(constant, "type", &class) ? &class : constant, "name"));
+    if (!given || (!*given && resolver->reader->is_partial)) {
+        free(given);
+        return NULL;
+    }
+    bool is_unknown = !*given || strcmp(given, JFR_UNKNOWN_CLASS) == 0;
+    char *name = is_unknown ? strdup("[unknown class]") : name_of_class(given);
+    const struct profile_frame *frame = name ? profile_class_frame(resolver->profile, name) : NULL;
+    free(name);
+    free(given);
+    return checked(resolver, frame);
+}
+
+const struct profile_frame *resolve_class(struct resolver *resolver, const struct jfr_class *type,
+                                          uint64_t key)
+{
+    return recall(resolver, &resolver->classes, type, key, make_class);
+}
+
 void resolver_clear(struct resolver *resolver)
 {
     free(resolver->methods.found);
     free(resolver->kernel_functions.found);
     free(resolver->threads.found);
+    free(resolver->classes.found);
     free(resolver->libraries.found);
     free(resolver->kinds.found);
 }

@@ -27,7 +27,7 @@ struct resolver {
     bool is_out_of_memory;
 
     /* private */
-    struct memo methods, kernel_functions, threads;
+    struct memo methods, kernel_functions, threads, classes;
     struct memo libraries, kinds;
     struct frame_fields fields;
 };
@@ -38,6 +38,9 @@ const struct profile_frame *resolve_frame(struct resolver *resolver, struct jfr_
                                           const struct jfr_class *type);
 struct profile_thread *resolve_thread(struct resolver *resolver, const struct jfr_class *type,
                                       uint64_t key);
+/* `type` is that of classes, or of objects that have one as their `type`. */
+const struct profile_frame *resolve_class(struct resolver *resolver, const struct jfr_class *type,
+                                          uint64_t key);
 
 void resolver_clear(struct resolver *resolver);
 

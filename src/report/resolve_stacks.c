@@ -9,7 +9,8 @@
 
 /* A stack of the recording. Its frames come innermost first. */
 struct trace {
-    size_t number;
+    uint32_t *fate;
+    const struct profile_frame *class; /* or NULL */
     struct jfr_cursor frames;
     const uint8_t *end; /* of the frames, if there are hashes */
     size_t count;
@@ -44,7 +45,6 @@ static void look_at(const struct pass *pass, size_t number, struct trace *trace)
     trace->is_there =
         jfr_read_constant(pass->type, number, pass->resolver->reader->events.end, &record);
     size_t count = jfr_items_of(&record, pass->frames_field, &trace->frames);
-    trace->number = number;
     trace->count = count < MOST_FRAMES ? count : MOST_FRAMES;
     trace->is_cut = count > MOST_FRAMES || record.values[pass->cut_field];
     trace->end = record.own_end;
@@ -105,6 +105,8 @@ static bool take_frames(struct pass *pass, const struct trace *trace, struct suf
     struct jfr_cursor items = trace->frames;
     size_t blocks = trace->hashes.count;
     pass->depth = 0;
+    if (trace->class && !push(pass, trace->class->index))
+        return false;
     for (size_t left = trace->count; left > known.frame_count; left--) {
         for (; blocks > known_blocks && lies_in_suffix(trace, blocks, items.at); blocks--)
             pass->borders[blocks - 1] = (struct border){(uint32_t)left, (uint32_t)pass->depth};
@@ -119,11 +121,12 @@ static bool take_frames(struct pass *pass, const struct trace *trace, struct suf
 static bool mark_if_incomplete(struct pass *pass, const struct trace *trace)
 {
     struct profile *profile = pass->resolver->profile;
-    if (pass->depth &&
+    bool has_frames = pass->depth > (trace->class != NULL);
+    if (has_frames &&
         (!trace->is_cut || profile->frames[pass->frames[pass->depth - 1]]->marks_incomplete))
         return true;
     const struct profile_frame *marker =
-        profile_incomplete_marker(profile, pass->depth ? "depth limit" : "no stack");
+        profile_incomplete_marker(profile, has_frames ? "depth limit" : "no stack");
     pass->resolver->is_out_of_memory |= !marker;
     return marker && push(pass, marker->index);
 }
@@ -177,26 +180,27 @@ static uint32_t fate_of(struct pass *pass, const struct trace *trace)
     return STACK_FOUND + (uint32_t)profile_index_of(resolver->profile, stack);
 }
 
-static void settle_all(struct pass *pass, uint32_t *fates)
+static void settle_all(struct pass *pass, const struct topped_stack *topped, uint32_t *fates, size_t count)
 {
-    const struct jfr_constants *constants = &pass->type->constants;
     struct trace *last = NULL;
-    for (size_t i = 0; i <= constants->count && !pass->resolver->is_out_of_memory; i++) {
+    for (size_t i = 0; i < count && !pass->resolver->is_out_of_memory; i++) {
         if (fates[i] != STACK_WANTED)
             continue;
         struct trace *next = &pass->traces[last == pass->traces];
-        look_at(pass, i, next);
+        next->fate = &fates[i];
+        next->class = topped ? topped[i].class : NULL;
+        look_at(pass, topped ? topped[i].number : i, next);
         if (last) {
-            fates[last->number] = fate_of(pass, last);
+            *last->fate = fate_of(pass, last);
             jfr_step(&pass->resolver->reader->mapping, last->end, next->end);
         }
         last = next;
     }
     if (last)
-        fates[last->number] = fate_of(pass, last);
+        *last->fate = fate_of(pass, last);
 }
 
-bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type, uint32_t *fates)
+bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type, const struct topped_stack *topped, uint32_t *fates, size_t count)
 {
     struct pass *pass = calloc(1, sizeof *pass);
     if (!pass)
@@ -212,7 +216,7 @@ bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type, uin
     pass->frame_cache = calloc(1 << FRAME_CACHE_BITS, sizeof *pass->frame_cache);
     bool ok = pass->frame_cache && suffix_cache_begin(&pass->suffixes, type->constants.count);
     if (ok)
-        settle_all(pass, fates);
+        settle_all(pass, topped, fates, count);
     free(pass->frame_cache);
     free(pass->suffixes.entries);
     free(pass->frames);

@@ -15,8 +15,16 @@ enum {
     STACK_FOUND,    /* plus its index in the profile */
 };
 
-/* `fates` has an item for each constant of `type`, and a last one for "absent". Settles those that
- * are STACK_WANTED. False if memory ran out. */
-bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type, uint32_t *fates);
+/* A stack of the recording, and the class that goes on top of it. */
+struct topped_stack {
+    uint32_t number; /* of the constant */
+    const struct profile_frame *class;
+    double objects;
+};
+
+/* Settles those of the `count` fates that are STACK_WANTED. Each is that of an item of `topped`,
+ * or if that is NULL then of the constant of `type` with its number. False if memory ran out. */
+bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type,
+                    const struct topped_stack *topped, uint32_t *fates, size_t count);
 
 #endif

@@ -7,80 +7,30 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/room.h"
+#include "jfr/intern.h"
 #include "report/resolve_stacks.h"
-
-/* Stands for JFR_STATE_OF_CPU_SAMPLES among the states of a profile. */
-enum { STATE_OF_CPU_SAMPLES = PROFILE_STATE_COUNT };
-
-/* An event type that holds samples, and where in it each fact is. */
-struct source {
-    const struct jfr_class *type;
-    enum jfr_event event;
-    struct jfr_reference thread, stack, state;
-    size_t time_field, count_field, span_field;
-    uint8_t *states; /* by the number of the constant */
-};
+#include "report/sample_source.h"
 
 struct pass {
     struct tally *tally;
     const struct origin *origin;
     const struct jfr_reader *reader;
     struct resolver resolvers[JFR_EVENT_COUNT];
-    struct runs gathered[JFR_EVENT_COUNT]; /* each with the number of a constant as its stack */
+    /* The stack of each is the number of a constant, or where there are classes its place below. */
+    struct runs gathered[JFR_EVENT_COUNT];
+    struct topped_stack *topped;
+    struct jfr_intern_table topped_places;
+    size_t topped_capacity;
 };
 
-static uint8_t state_named(const char *name, enum recorder recorder)
-{
-    if (strcmp(name, jfr_state_names[JFR_STATE_OF_CPU_SAMPLES]) == 0)
-        return STATE_OF_CPU_SAMPLES;
-    /* To async-profiler, every thread that does not run is sleeping. */
-    size_t known = recorder == RECORDER_ASYNC_PROFILER ? JFR_RUNNING + 1 : JFR_STATE_COUNT;
-    for (size_t state = 0; state < known; state++)
-        if (strcmp(name, jfr_state_names[state]) == 0)
-            return (uint8_t)state;
-    return PROFILE_WAITING;
-}
-
-static bool read_states(struct source *source, const struct jfr_reader *reader,
-                        enum recorder recorder)
-{
-    const struct jfr_class *type = source->state.type;
-    source->states = malloc(type->constants.count + 1);
-    if (!source->states)
-        return false;
-    memset(source->states, PROFILE_WAITING, type->constants.count + 1);
-    for (size_t number = 0; number < type->constants.count; number++) {
-        struct jfr_record state;
-        if (!jfr_read_constant(type, number, reader->events.end, &state))
-            continue;
-        char *name = jfr_text_of(&state, "name");
-        if (!name)
-            return false;
-        source->states[number] = state_named(name, recorder);
-        free(name);
-    }
-    return true;
-}
-
-static struct source source_named(const struct jfr_reader *reader, const char *name,
-                                  const char *thread_field, enum jfr_event event)
-{
-    const struct jfr_class *type = jfr_class_named(&reader->catalog, name);
-    return (struct source){.type = type,
-                           .event = event,
-                           .thread = jfr_reference_named(type, thread_field),
-                           .stack = jfr_reference_named(type, "stackTrace"),
-                           .state = jfr_reference_named(type, "state"),
-                           .time_field = jfr_number_field(type, "startTime"),
-                           .count_field = jfr_number_field(type, "samples"),
-                           .span_field = jfr_number_field(type, "timeSpan")};
-}
-
-static bool is_selected(struct profile_thread *thread, const char *pattern)
+static bool is_selected(struct profile_thread *thread, const struct selection *selection)
 {
     if (thread->verdict == PROFILE_UNDECIDED)
-        thread->verdict =
-            !pattern || fnmatch(pattern, thread->name, 0) == 0 ? PROFILE_TAKEN : PROFILE_LEFT_OUT;
+        thread->verdict = (!selection->thread || fnmatch(selection->thread, thread->name, 0) == 0) &&
+                                  filter_takes_labels(&selection->filter, thread)
+                              ? PROFILE_TAKEN
+                              : PROFILE_LEFT_OUT;
     return thread->verdict == PROFILE_TAKEN;
 }
 
@@ -88,8 +38,7 @@ static struct run run_of(const struct pass *pass, const struct source *source,
                          const uint64_t *values)
 {
     const struct selection *selection = &pass->tally->selection;
-    struct run run = {
-        .count = source->count_field == JFR_NO_FIELD ? 1 : (uint32_t)values[source->count_field]};
+    struct run run = {.count = source_amount(source, pass->reader, pass->origin, values)};
     if (!selection->keeps_runs && !filters_time(&selection->filter))
         return run;
     run.time_ns = jfr_time_ns(pass->reader, values[source->time_field]);
@@ -100,48 +49,82 @@ static struct run run_of(const struct pass *pass, const struct source *source,
     return run;
 }
 
+static void lose(struct pass *pass, enum jfr_event event, uint64_t amount)
+{
+    pass->tally->lost_samples += event_is_weighed(event) ? 1 : amount;
+}
+
+/* Changes the run's stack to the place of that stack with this class. */
+static bool put_class_on(struct pass *pass, struct run *run, const struct profile_frame *class,
+                         uint64_t object_size)
+{
+    uint32_t pair[] = {run->stack, class->index};
+    uint64_t known = pass->topped_places.count;
+    if (!make_room(&pass->topped, &pass->topped_capacity, known + 1, sizeof *pass->topped))
+        return false;
+    uint64_t number = jfr_intern(&pass->topped_places,
+                                 &(struct jfr_buffer){.data = (uint8_t *)pair, .size = sizeof pair});
+    if (!number)
+        return false;
+    if (number > known)
+        pass->topped[known] = (struct topped_stack){.number = run->stack, .class = class};
+    run->stack = (uint32_t)number - 1;
+    pass->topped[run->stack].objects += object_size ? (double)run->count / (double)object_size : 0;
+    return true;
+}
+
 static bool gather_run(struct pass *pass, const struct source *source, const uint64_t *values,
-                       enum jfr_event event, struct run *run)
+                       enum jfr_event event, const struct profile_frame *class, struct run *run)
 {
     struct resolver *resolver = &pass->resolvers[event];
     struct profile_thread *thread =
         resolve_thread(resolver, source->thread.type, values[source->thread.field]);
-    if (!thread) {
-        pass->tally->lost_samples += run->count;
+    if (!thread || (event_has_classes(event) && !class)) {
+        lose(pass, event, run->count);
         return !resolver->is_out_of_memory;
     }
-    if (!is_selected(thread, pass->tally->selection.thread))
+    if (!is_selected(thread, &pass->tally->selection))
         return true;
     run->thread = thread->index;
     run->stack =
         (uint32_t)jfr_find_constant(&source->stack.type->constants, values[source->stack.field]);
-    return runs_add(&pass->gathered[event], run);
+    return (!class || put_class_on(pass, run, class, source_object_size(source, pass->origin, values))) &&
+           runs_add(&pass->gathered[event], run);
+}
+
+static enum jfr_event event_of(const struct pass *pass, const struct source *source, unsigned kind)
+{
+    if (event_is_weighed(source->event))
+        return source->event == JFR_FIRST_COUNTER ? kind : source->event;
+    /* With `nobatch`, and before version 4, its wall samples are execution samples too. */
+    bool is_wall = pass->origin->recorder == RECORDER_ASYNC_PROFILER && kind != STATE_OF_CPU_SAMPLES;
+    return is_wall ? JFR_WALL : source->event;
 }
 
 static bool gather_sample(struct pass *pass, const struct source *source, const uint64_t *values)
 {
     struct tally *tally = pass->tally;
-    size_t state_number =
-        jfr_find_constant(&source->state.type->constants, values[source->state.field]);
-    unsigned state = source->states[state_number];
-    enum jfr_event event = source->event;
-    /* With `nobatch`, and before version 4, its wall samples are execution samples too. */
-    if (pass->origin->recorder == RECORDER_ASYNC_PROFILER && state != STATE_OF_CPU_SAMPLES)
-        event = JFR_WALL;
-    if (event == JFR_CPU || state == STATE_OF_CPU_SAMPLES)
-        state = JFR_RUNNING;
+    unsigned kind =
+        source->kinds[jfr_find_constant(&source->kind.type->constants, values[source->kind.field])];
+    enum jfr_event event = event_of(pass, source, kind);
+    const struct profile_frame *class =
+        event_has_classes(event)
+            ? resolve_class(&pass->resolvers[event], source->class.type, values[source->class.field])
+            : NULL;
+    if (event == JFR_EVENT_COUNT || (class && !source_takes_class(source, pass->origin, class->name)))
+        return true;
     struct run run = run_of(pass, source, values);
-    run.state = state;
+    run.state = event == JFR_WALL && kind != STATE_OF_CPU_SAMPLES ? kind : JFR_RUNNING;
     tally->events_seen |= 1U << event;
     if (!(tally->selection.events & 1U << event) || run.count == 0)
         return true;
     tally->has_seen_window = true;
-    return gather_run(pass, source, values, event, &run);
+    return gather_run(pass, source, values, event, class, &run);
 }
 
 static bool gather_samples(struct pass *pass, const struct source *source)
 {
-    struct jfr_cursor events = pass->reader->events;
+    struct jfr_cursor events = source->events;
     struct jfr_cursor body;
     struct jfr_record sample;
     for (uint64_t type_id; jfr_take_event(&events, &type_id, &body);) {
@@ -159,11 +142,12 @@ static enum tally_outcome count_runs(struct pass *pass, enum jfr_event event, co
 {
     struct tally *tally = pass->tally;
     struct profile *profile = tally->profiles[event];
-    uint64_t interval_ns = pass->origin->interval_ns[event], weight = 0;
+    uint64_t interval_ns = event_is_weighed(event) ? 0 : pass->origin->intervals[event], weight = 0;
     for (size_t i = 0; i < pass->gathered[event].count; i++) {
         struct run run = runs_at(&pass->gathered[event], i);
         uint32_t fate = fates[run.stack];
-        tally->lost_samples += fate == STACK_LACKING ? run.count : 0;
+        if (fate == STACK_LACKING)
+            lose(pass, event, run.count);
         tally->has_left_out_frames |= fate == STACK_LEFT_OUT;
         if (fate < STACK_FOUND)
             continue;
@@ -172,6 +156,7 @@ static enum tally_outcome count_runs(struct pass *pass, enum jfr_event event, co
         weight = weight ? weight : profile_admit_interval(profile, interval_ns);
         run.stack = fate - STACK_FOUND;
         run.count *= weight;
+        profile->draws++;
         profile_count(profile, &profile->stacks[run.stack], profile->threads[run.thread], run.state,
                       run.count);
         if (tally->selection.keeps_runs && !runs_add(&profile->runs, &run))
@@ -183,12 +168,18 @@ static enum tally_outcome count_runs(struct pass *pass, enum jfr_event event, co
 static enum tally_outcome count_gathered(struct pass *pass, enum jfr_event event,
                                          const struct jfr_class *stack_type)
 {
-    uint32_t *fates = calloc(stack_type->constants.count + 1, sizeof *fates);
+    const struct topped_stack *topped = event_has_classes(event) ? pass->topped : NULL;
+    size_t count = topped ? pass->topped_places.count : stack_type->constants.count + 1;
+    uint32_t *fates = calloc(count, sizeof *fates);
     for (size_t i = 0; fates && i < pass->gathered[event].count; i++)
         fates[runs_at(&pass->gathered[event], i).stack] = STACK_WANTED;
-    enum tally_outcome outcome = fates && resolve_stacks(&pass->resolvers[event], stack_type, fates)
-                                     ? count_runs(pass, event, fates)
-                                     : TALLY_NO_MEMORY;
+    enum tally_outcome outcome =
+        fates && resolve_stacks(&pass->resolvers[event], stack_type, topped, fates, count)
+            ? count_runs(pass, event, fates)
+            : TALLY_NO_MEMORY;
+    for (size_t i = 0; outcome == TALLY_OK && topped && i < count; i++)
+        if (fates[i] >= STACK_FOUND)
+            pass->tally->profiles[event]->frames[topped[i].class->index]->objects += topped[i].objects;
     free(fates);
     return outcome;
 }
@@ -196,25 +187,23 @@ static enum tally_outcome count_gathered(struct pass *pass, enum jfr_event event
 static enum tally_outcome count_source(struct pass *pass, struct source *source)
 {
     bool is_gathered =
-        read_states(source, pass->reader, pass->origin->recorder) && gather_samples(pass, source);
+        source_read_kinds(source, pass->reader, pass->origin) && gather_samples(pass, source);
     enum tally_outcome outcome = is_gathered ? TALLY_OK : TALLY_NO_MEMORY;
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
         if (outcome == TALLY_OK && pass->gathered[event].count)
             outcome = count_gathered(pass, event, source->stack.type);
         runs_clear(&pass->gathered[event]);
     }
-    free(source->states);
+    jfr_intern_clear(&pass->topped_places);
+    free(source->kinds);
     return outcome;
 }
 
 enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *reader,
-                                 const struct origin *origin)
+                                 const struct origin *origin, bool of_census)
 {
-    struct source sources[JFR_EVENT_COUNT] = {
-        origin->has_cpu_time_samples
-            ? source_named(reader, JFR_CPU_TIME_SAMPLE, "eventThread", JFR_CPU)
-            : source_named(reader, JFR_EXECUTION_SAMPLE, "sampledThread", JFR_CPU),
-        source_named(reader, JFR_WALL_CLOCK_SAMPLE, "sampledThread", JFR_WALL)};
+    struct source sources[MOST_SOURCES];
+    size_t count = sources_find(reader, origin, sources);
     struct pass pass = {.tally = tally, .origin = origin, .reader = reader};
     /* Other recorders put other things in a C frame's bytecodeIndex. */
     struct locator *locator =
@@ -223,10 +212,11 @@ enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *r
         pass.resolvers[i] =
             (struct resolver){tally->profiles[i], reader, &tally->selection, .locator = locator};
     enum tally_outcome outcome = TALLY_OK;
-    for (size_t i = 0; i < JFR_EVENT_COUNT && outcome == TALLY_OK; i++)
-        if (sources[i].type)
+    for (size_t i = 0; i < count && outcome == TALLY_OK; i++)
+        if ((sources[i].event == JFR_LIVE) == of_census)
             outcome = count_source(&pass, &sources[i]);
     for (size_t i = 0; i < JFR_EVENT_COUNT; i++)
         resolver_clear(&pass.resolvers[i]);
+    free(pass.topped);
     return outcome;
 }

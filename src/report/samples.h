@@ -21,7 +21,8 @@ enum tally_outcome {
     TALLY_UNLIKE_UNITS, /* samples with a known interval and samples with none */
 };
 
+/* Counts the live objects of the chunk, or else all its other samples. */
 enum tally_outcome tally_samples(struct tally *tally, const struct jfr_reader *reader,
-                                 const struct origin *origin);
+                                 const struct origin *origin, bool of_census);
 
 #endif

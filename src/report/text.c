@@ -8,7 +8,7 @@
 #include "jfr/format.h"
 #include "report/ranking.h"
 
-enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8 };
+enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8, SUMMARY_CLASSES = 8, SUMMARY_LABELS = 8 };
 
 const char *const text_state_names[PROFILE_STATE_COUNT] = {
     [JFR_RUNNING] = "running",     [JFR_WAITING_IN_NATIVE] = "in native wait",
@@ -34,6 +34,49 @@ double text_seconds(const struct profile *profile, uint64_t samples)
 double text_share(const struct profile *profile, uint64_t samples)
 {
     return profile->samples ? 100.0 * (double)samples / (double)profile->samples : 0;
+}
+
+struct amount_text text_amount(const struct profile *profile, uint64_t samples)
+{
+    return profile->facts.interval_ns
+               ? amount_in(UNIT_NANOSECONDS, 1e9 * text_seconds(profile, samples))
+               : amount_in(event_kinds[profile->event].unit, (double)samples);
+}
+
+static const struct wording {
+    const char *heading, *total, *method;
+} wordings[] = {
+    [JFR_ALLOC] = {"Alloc:", "allocated", "method that allocates"},
+    [JFR_LIVE] = {"Live:", "still alive", "method that allocated them"},
+    [JFR_LOCK] = {"Lock:", "of waiting", "method that waits"},
+    [JFR_SWITCHES] = {"Perf event:", NULL, "method that waits or is preempted"},
+    {"Perf event:", NULL, "method"},
+};
+
+static const struct wording *wording_of(const struct profile *profile)
+{
+    return &wordings[profile->event <= JFR_SWITCHES ? profile->event : JFR_SWITCHES + 1];
+}
+
+struct amount_phrase text_weighed_total(const struct profile *profile)
+{
+    struct amount_phrase phrase;
+    const char *words = wording_of(profile)->total;
+    snprintf(phrase.text, sizeof phrase.text, "%s %s", text_amount(profile, profile->samples).text,
+             words ? words : event_name(profile->event));
+    return phrase;
+}
+
+static void write_weighed_samples(const struct profile *profile, FILE *out)
+{
+    fprintf(out, "%-12s%s, from %" PRIu64 " samples", wording_of(profile)->heading,
+            text_weighed_total(profile).text, profile->draws);
+    if (profile->draw_interval)
+        fprintf(out, " at an interval of %s", text_amount(profile, profile->draw_interval).text);
+    fputc('\n', out);
+    if (profile->untested_bytes)
+        fprintf(out, "            Left out: %s that no collection has come to yet\n",
+                text_amount(profile, profile->untested_bytes).text);
 }
 
 static void write_samples(const struct profile *profile, FILE *out)
@@ -84,14 +127,14 @@ static void write_threads(const struct profile_facts *facts, FILE *out)
                 facts->timer_threads ? ", " : "");
     if (facts->timer_threads || !facts->perf_threads)
         fprintf(out, "%" PRIu64 " by CPU timers", facts->timer_threads);
-    if (facts->timer_threads && facts->interval_ns < facts->tick_ns)
+    if (facts->timer_threads && facts->interval_ns && facts->interval_ns < facts->tick_ns)
         fprintf(out, ", which fire at most every %g ms: a walk stands for about %g samples",
                 (double)facts->tick_ns / 1e6, (double)facts->tick_ns / (double)facts->interval_ns);
     fputc('\n', out);
     if (facts->unsampled_threads)
         fprintf(out,
                 "            %" PRIu64
-                " not sampled: the kernel refused a timer; raise ulimit -i\n",
+                " not sampled: the kernel refused a timer or a perf event; raise ulimit -i and -n\n",
                 facts->unsampled_threads);
 }
 
@@ -136,23 +179,74 @@ static void write_methods(const struct profile *profile, const struct rank *meth
 {
     bool is_wall = profile->event == JFR_WALL;
     size_t most = is_summary ? SUMMARY_METHODS : SIZE_MAX;
-    fputs(is_wall ? "\n   self   total   seconds  mostly           method that runs or waits\n"
-                  : "\n   self   total  samples  method\n",
-          out);
+    if (event_is_weighed(profile->event))
+        fprintf(out, "\n   self   total       amount  %s\n", wording_of(profile)->method);
+    else
+        fputs(is_wall ? "\n   self   total   seconds  mostly           method that runs or waits\n"
+                      : "\n   self   total  samples  method\n",
+              out);
     for (; (is_summary ? method->self : method->total) && most > 0; method++) {
-        if (method->marks_incomplete || method->marks_unknown_callees)
+        if (method->marks_incomplete || method->marks_unknown_callees || method->is_class)
             continue;
         fprintf(out, "%6.1f%% %6.1f%% ", text_share(profile, method->self),
                 text_share(profile, method->total));
         if (is_wall)
             fprintf(out, "%9.2f  %-15s", text_seconds(profile, method->self),
                     text_commonest_state(method));
+        else if (event_is_weighed(profile->event))
+            fprintf(out, "%12s", text_amount(profile, method->self).text);
         else
             fprintf(out, "%8" PRIu64, method->self);
         fprintf(out, "  %s%s\n", method->name,
                 method->hides_callees ? " " JFR_UNKNOWN_CALLEES : "");
         most--;
     }
+}
+
+/* Classes have no self samples, so they come in the order of their totals. */
+static void write_classes(const struct profile *profile, const struct rank *rank, bool is_summary,
+                          FILE *out)
+{
+    bool is_lock = profile->event == JFR_LOCK;
+    fprintf(out, "\n  share       amount  %s\n", is_lock ? "class of the lock" : "mean size  class");
+    for (size_t most = is_summary ? SUMMARY_CLASSES : SIZE_MAX; rank->total && most > 0; rank++) {
+        if (!rank->is_class)
+            continue;
+        fprintf(out, "%6.1f%% %12s  ", text_share(profile, rank->total),
+                text_amount(profile, rank->total).text);
+        if (!is_lock)
+            fprintf(out, "%9s  ",
+                    rank->objects > 0
+                        ? amount_in(UNIT_BYTES, (double)rank->total / rank->objects).text
+                        : "");
+        fprintf(out, "%s\n", rank->name);
+        most--;
+    }
+}
+
+static bool write_labels(const struct profile *profile, bool is_summary, FILE *out)
+{
+    struct rank *labels = rank_labels(profile);
+    if (labels && labels->total)
+        fputs("\n  share       amount  label\n", out);
+    size_t count = 0;
+    for (; labels && labels[count].total; count++)
+        if (count < SUMMARY_LABELS || !is_summary)
+            fprintf(out, "%6.1f%% %12s  %s\n", text_share(profile, labels[count].total),
+                    text_amount(profile, labels[count].total).text, labels[count].name);
+    if (count > SUMMARY_LABELS && is_summary)
+        fprintf(out, "%22sand %zu more\n", "", count - SUMMARY_LABELS);
+    free(labels);
+    return labels != NULL;
+}
+
+static const char *advice_without_samples(const struct profile *profile)
+{
+    if (profile->event == JFR_LOCK)
+        return "no thread waited for a lock";
+    if (profile->event == JFR_LIVE && profile->untested_bytes)
+        return "record for longer, or run 'jcmd PID GC.run' before the end";
+    return "run the program for longer, or shorten the interval";
 }
 
 static bool write_thread_table(const struct profile *profile, bool is_summary, FILE *out)
@@ -184,7 +278,7 @@ static bool write_profile(const struct profile *profile, bool is_first, bool is_
     if (!methods)
         return false;
     bool is_wall = profile->event == JFR_WALL;
-    write_samples(profile, out);
+    (event_is_weighed(profile->event) ? write_weighed_samples : write_samples)(profile, out);
     if (is_wall)
         write_states(profile, out);
     if (is_first) {
@@ -198,9 +292,12 @@ static bool write_profile(const struct profile *profile, bool is_first, bool is_
     if (profile->samples)
         write_methods(profile, methods, is_summary, out);
     else
-        fputs("\nNo samples: run the program for longer, or shorten the interval.\n", out);
+        fprintf(out, "\nNo samples: %s.\n", advice_without_samples(profile));
+    if (profile->samples && event_has_classes(profile->event))
+        write_classes(profile, methods, is_summary, out);
     free(methods);
-    return !is_wall || !profile->samples || write_thread_table(profile, is_summary, out);
+    return (!is_wall || !profile->samples || write_thread_table(profile, is_summary, out)) &&
+           write_labels(profile, is_summary, out);
 }
 
 static bool write_chain(const struct profile *chain, bool is_summary, FILE *out)

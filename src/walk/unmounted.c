@@ -3,6 +3,7 @@
 #include "hotspot/collector.h"
 #include "hotspot/containers.h"
 #include "hotspot/continuation.h"
+#include "hotspot/labels.h"
 #include "walk/methods.h"
 #include "walk/start.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     surefoot_round *round;
     surefoot_stack *stack;
     sf_walker walker;
+    char labels[SUREFOOT_LABEL_BYTES];
+    bool has_labels;
 } rounds_state;
 
 static int walk_once(rounds_state *state, uintptr_t thread)
@@ -23,13 +26,24 @@ static int walk_once(rounds_state *state, uintptr_t thread)
     return result == SF_GO_ON ? SUREFOOT_END_ROOT : result;
 }
 
+/* Returns a hash of them. */
+static uint64_t read_labels(rounds_state *state, uintptr_t thread)
+{
+    state->has_labels = !sf_labels_are_followed() || sf_labels_of(state->search.reader, thread,
+                                                                  state->labels, sizeof state->labels);
+    uint64_t hash = state->has_labels;
+    for (const char *at = state->labels; state->has_labels && *at; at++)
+        hash = sf_mix(hash, (uint8_t)*at);
+    return hash;
+}
+
 static surefoot_end walk_until_agreed(rounds_state *state, uintptr_t thread)
 {
     enum { MAX_WALKS = 4 };
     uint64_t last_hash = 0;
     for (int i = 0; i < MAX_WALKS; i++) {
         int result = walk_once(state, thread);
-        uint64_t hash = sf_hash_of_frames(state->stack);
+        uint64_t hash = sf_mix(sf_hash_of_frames(state->stack), read_labels(state, thread));
         if (i > 0 && hash == last_hash)
             return (surefoot_end)result;
         last_hash = hash;
@@ -57,6 +71,7 @@ static bool visit(sf_search *search, uintptr_t thread, uint64_t sweep)
     if (state->round->wants && !state->round->wants(state->round, found.name))
         return true;
     found.end = walk_until_agreed(state, thread);
+    found.labels = state->has_labels ? state->labels : NULL;
     *stack = (surefoot_stack){.frames = stack->frames,
                               .capacity = stack->capacity,
                               .count = stack->count,

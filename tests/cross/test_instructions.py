@@ -54,7 +54,10 @@ def test_signals_between_blocks(jdk, page, monkeypatch):
 
 
 def test_javac(jdk):
-    assert_true_stacks(measure(jdk, SAMPLING, workload("Javac", 1), timeout=600), Limits())
+    # Debian's runtime of JDK 8 lacks the compiler.
+    compiler = [f"-Xbootclasspath/a:{jdk.home}/lib/tools.jar"] if jdk.version == 8 else []
+    report = measure(jdk, SAMPLING, [*compiler, *workload("Javac", 1)], timeout=600)
+    assert_true_stacks(report, Limits())
 
 
 @pytest.mark.parametrize("collector", ["G1", "Z", "Shenandoah"])

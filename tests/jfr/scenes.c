@@ -133,16 +133,16 @@ static struct jfr_frame add_shared_frame(struct stage *stage, int family, int pl
 static void add_sample(struct stage *stage, int stack)
 {
     int thread = pick(stage, THREADS);
-    struct jfr_sample sample = {.event = pick(stage, JFR_EVENT_COUNT),
+    struct jfr_sample sample = {.event = pick(stage, JFR_WALL + 1),
                                 .time_ns = now_ns(),
                                 .thread = stage->threads[thread],
                                 .stack = stage->stacks[stack]};
     sample.state = sample.event == JFR_CPU ? JFR_RUNNING : pick(stage, JFR_STATE_COUNT);
-    sample.count = pick(stage, sample.event == JFR_CPU ? 3 : 200);
+    sample.amount = pick(stage, sample.event == JFR_CPU ? 3 : 200);
     jfr_add_sample(stage->writer, &sample);
     if (stage->play->prints_samples)
-        printf("sample %d %d %d %d %u\n", sample.event, sample.state, stage->first_thread + thread,
-               stage->first_stack + stack, sample.count);
+        printf("sample %d %d %d %d %lu\n", sample.event, sample.state, stage->first_thread + thread,
+               stage->first_stack + stack, sample.amount);
 }
 
 static void add_stack(struct stage *stage, int depth)
@@ -237,7 +237,7 @@ int play_scene(struct play *play, int fd)
     }
     CHECK(stage.scene);
     memset(longest_name, 'x', LONGEST_NAME);
-    struct jfr_settings settings = {.interval_ns = {[JFR_CPU] = 10000, [JFR_WALL] = 20000000},
+    struct jfr_settings settings = {.intervals = {[JFR_CPU] = 10000, [JFR_WALL] = 20000000},
                                     .tick_ns = 4000000,
                                     .pid = (int32_t)play->seed,
                                     .start_ns = 123456789,

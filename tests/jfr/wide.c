@@ -15,17 +15,17 @@ static void add_samples(struct jfr_writer *writer, int number)
         {.method = jfr_add_method(writer, &(struct jfr_method){name, name, "()V"})},
         {.method = jfr_add_method(writer, &(struct jfr_method){"Main", "main", "()V"})}};
     struct jfr_sample sample = {
-        .thread = jfr_add_thread(writer, &(struct jfr_thread){name, number, number, false}),
+        .thread = jfr_add_thread(writer, &(struct jfr_thread){name, number, number, false, NULL}),
         .stack = jfr_add_stack(writer, frames, 2, false),
-        .count = 1};
-    for (; sample.event < JFR_EVENT_COUNT; sample.event++)
+        .amount = 1};
+    for (; sample.event <= JFR_WALL; sample.event++)
         jfr_add_sample(writer, &sample);
 }
 
 int main(int argc, char **argv)
 {
     CHECK(argc == 2);
-    struct jfr_settings settings = {.interval_ns = {1000000, 1000000}};
+    struct jfr_settings settings = {.intervals = {1000000, 1000000}};
     struct jfr_writer *writer =
         jfr_writer_create(open("wide.jfr", O_RDWR | O_CREAT | O_TRUNC, 0644), &settings);
     CHECK(writer);

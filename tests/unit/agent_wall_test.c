@@ -41,11 +41,11 @@ static bool rest_after(unsigned failed_walks)
     failures = failed_walks;
     struct recorder recorder = {0};
     assert_true(recorder_create(&recorder, 1 << 22, 16));
-    struct thread thread = {.tid = 1, .label = thread.labels, .is_selected = true};
+    struct thread thread = {.tid = 1, .tag = thread.tags, .is_selected = true};
     struct roster threads = {&(struct roster_entry){.thread = &thread}, 1, 1};
     for (uint64_t tick = 1; tick <= TICKS; tick++)
         wall_sample(&recorder, threads, (struct wall_tick){1000000, tick});
-    assert_int_equal(thread.rest.batch.count, TICKS);
+    assert_int_equal(thread.rest.batch.amount, TICKS);
     bool is_whole =
         !stack_in(recorder.recording.generations, thread.rest.batch.stack).why_incomplete;
     recorder_destroy(&recorder);

@@ -33,7 +33,7 @@ static void add(struct profile *profile, const char *frames, unsigned state, uin
     }
     free(copy);
     profile_count(profile, profile_stack(profile, (struct stack_start){0}, list, depth),
-                  profile_thread(profile, "main"), state, samples);
+                  profile_thread(profile, "main", ""), state, samples);
 }
 
 static void assert_written(bool (*write)(const struct profile *, FILE *),
