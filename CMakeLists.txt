@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(surefoot VERSION 0.1.0 LANGUAGES C ASM)
 
 option(SUREFOOT_WERROR "Treat warnings as errors" OFF)
@@ -7,7 +7,7 @@ option(SUREFOOT_DEV "Build the C parts of the tests and the benchmark too" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23 CACHE STRING "")
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -18,15 +18,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SUREFOOT_WERROR}>:-Werror>)
 
-# Its headers are used, and its javac for the jar. Nothing links against a JVM, so one binary serves
-# every JDK. It must be 11 or later, for the sampler of allocations. JDK 8 has no jlink.
-find_program(JAVAC javac)
-get_filename_component(javac_file ${JAVAC} REALPATH)
-get_filename_component(javac_folder ${javac_file} DIRECTORY)
-find_path(JDK bin/jlink REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
-          HINTS $ENV{JAVA_HOME} ${javac_folder}/.. $ENV{SUREFOOT_CACHE}/jdk21/lib/jvm)
+# Its headers are used, and its tools for the jar. Nothing links against a JVM, so one binary serves
+# every JDK.
+find_package(Java 25 REQUIRED COMPONENTS Development)
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+cmake_path(SET jni_folder NORMALIZE ${javac}/../../include)
 add_library(jni_headers INTERFACE)
-target_include_directories(jni_headers SYSTEM INTERFACE ${JDK}/include ${JDK}/include/linux)
+target_include_directories(jni_headers SYSTEM INTERFACE ${jni_folder} ${jni_folder}/linux)
+
+find_package(Python 3.15 REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(java)
@@ -38,7 +38,7 @@ function(check_signal_safety library)
   file(GLOB headers CONFIGURE_DEPENDS include/surefoot/*.h)
   add_custom_command(
     OUTPUT ${library}.checked
-    COMMAND ${PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/signal_safety.py $<TARGET_FILE:${library}>
+    COMMAND ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/signal_safety.py $<TARGET_FILE:${library}>
             ${headers} --objdump ${CMAKE_OBJDUMP} --readelf ${CMAKE_READELF}
             --addr2line ${CMAKE_ADDR2LINE} ${ARGN}
     COMMAND ${CMAKE_COMMAND} -E touch ${library}.checked
@@ -50,7 +50,6 @@ endfunction()
 if(CMAKE_BUILD_TYPE STREQUAL Debug OR CMAKE_C_FLAGS MATCHES "-fsanitize|coverage")
   message(WARNING "Unoptimised or instrumented code is not checked for signal safety")
 else()
-  find_program(PYTHON python3 REQUIRED)
   check_signal_safety(surefoot)
   check_signal_safety(surefoot-agent --partial)
 endif()

@@ -44,7 +44,7 @@ demo: all
 	$(PYTHON) scripts/demo.py
 
 test: fuzzers
-	@scripts/install $(JDKS) pprof chromium async-profiler jfr-parsers jmh-runner spin
+	@scripts/install $(JDKS) chromium async-profiler jfr-parsers jmh-runner spin
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(ARGS)
 

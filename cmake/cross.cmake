@@ -6,6 +6,8 @@ list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CMAKE_SYSTEM_PROCESSOR FOREIGN_
 string(REPLACE ppc powerpc triplet ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
 
 set(CMAKE_C_COMPILER ${triplet}-gcc)
+# Debian's cross compilers lack C23. These builds also show that the code is still valid C11.
+set(CMAKE_C_STANDARD 11 CACHE STRING "")
 set(CMAKE_C_FLAGS_INIT "-isystem ${FOREIGN_ROOT}/usr/include")
 set(CMAKE_LIBRARY_ARCHITECTURE ${triplet})
 set(CMAKE_FIND_ROOT_PATH ${FOREIGN_ROOT})

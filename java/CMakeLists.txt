@@ -17,9 +17,9 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${contents}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${platform}
   COMMAND ${CMAKE_STRIP} --strip-debug $<TARGET_FILE:surefoot-agent> -o ${platform}/libsurefoot-agent.so
-  COMMAND ${JDK}/bin/javac --release 8 -g -Xlint:-options,rawtypes,unchecked,deprecation
+  COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -g -Xlint:-options,rawtypes,unchecked,deprecation
           $<$<BOOL:${SUREFOOT_WERROR}>:-Werror> -cp ${JMH_JAR}:${contents} -d ${contents} ${sources}
-  COMMAND ${JDK}/bin/jar --create --file ${jar} --manifest ${CMAKE_CURRENT_SOURCE_DIR}/MANIFEST.MF
+  COMMAND ${Java_JAR_EXECUTABLE} --create --file ${jar} --manifest ${CMAKE_CURRENT_SOURCE_DIR}/MANIFEST.MF
           -C ${contents} . ${services}
   DEPENDS surefoot-agent ${sources} MANIFEST.MF
   COMMENT "Building surefoot.jar" COMMAND_EXPAND_LISTS VERBATIM)

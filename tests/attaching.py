@@ -35,7 +35,7 @@ def children_of(pid):
 def has_ended(pid):
     try:
         return "\nState:\tZ" in Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return True
 
 

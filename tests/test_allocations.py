@@ -93,7 +93,9 @@ def test_live_objects_outlast_chunks_and_count_once(classes, tmp_path):
     """The small limit makes many chunks, each with a census, and keeps a part of the samples."""
     file = tmp_path / "a.jfr"
     options = "event=alloc:32k+live,memlimit=2m"
-    truth = record(ANY_JDK, classes, file, options, "-Dpause=4", *SMALL_HEAP, "Memory", "leak", "500")
+    truth = record(
+        ANY_JDK, classes, file, options, "-Dpause=4", *SMALL_HEAP, "Memory", "leak", "500"
+    )
     censuses = run([ANY_JDK.home / "bin" / "jfr", "summary", file]).stdout
     assert int(re.search(r"surefoot\.Census +(\d+)", censuses)[1]) >= 3
     live = report(file, "-e", "live")

@@ -136,6 +136,8 @@ def samples_of(recording):
     [*((name, False) for name in ("G1", "Z", "Shenandoah")), ("G1", True), ("Z", True)],
 )
 def test_each_sample_has_the_labels_of_its_scope(jdk, users, tmp_path, collector, is_virtual):
+    if (jdk.version, collector) == (11, "Z"):
+        pytest.skip("the first ZGC hides labels")
     file = tmp_path / "a.jfr"
     events = "cpu:2ms+wall:5ms+lock:1ms" + ("+alloc:4m" if jdk.version > 8 else "")
     flags = [*flags_for(jdk, collector, is_virtual), "-Xmx100m", "-XX:CompileCommand=quiet"]
@@ -166,7 +168,9 @@ def test_labels_filter_the_reports(users, tmp_path):
     assert methods("endpoint=/c*", "endpoint=/inner", "trace=*") == {"cart", "inner"}
     none = run([SUREFOOT, "report", file, "--label=endpoint=/cart", "--label=user=*"], status=1)
     assert "passes --label" in none.stderr
-    assert "needs a key and a value" in run([SUREFOOT, "report", file, "--label=a"], status=2).stderr
+    assert (
+        "needs a key and a value" in run([SUREFOOT, "report", file, "--label=a"], status=2).stderr
+    )
     assert re.search(r"  label\n.* endpoint=/", summary(file))
 
 

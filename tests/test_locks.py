@@ -32,7 +32,9 @@ def test_wait_by_lock_is_within_5_percent(jdk, classes, tmp_path, is_virtual):
         # Before JDK 14 a StampedLock spins for long, which is CPU time.
         least = 0.3 if method == "stamped" and jdk.version < 14 else 0.95
         assert least * waited < waits_in(profile, method) < 1.01 * waited, method
-    idle = r"ConditionObject\.await[^;]*;[^;]*LockSupport|CountDownLatch|FutureTask\.get|Object\.wait"
+    idle = (
+        r"ConditionObject\.await[^;]*;[^;]*LockSupport|CountDownLatch|FutureTask\.get|Object\.wait"
+    )
     assert profile.matching(idle) < 0.01 * profile.total
 
 

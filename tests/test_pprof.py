@@ -1,6 +1,5 @@
 """Our pprof files, as `go tool pprof` reads them."""
 
-import os
 import random
 import re
 import shutil
@@ -12,11 +11,10 @@ from jdks import run
 from profiles import AGENT, ANY_JDK, SUREFOOT, report, workload
 
 # Debian's Go comes first: newer ones compile pprof on its first use, which takes minutes.
-GO_ENV = {"PATH": "/usr/lib/go-1.19/bin:" + os.environ["PATH"], "GOROOT": ""}
 
 
 def pprof(path, *options):
-    result = run(["go", "tool", "pprof", *options, path], env=GO_ENV)
+    result = run(["go", "tool", "pprof", *options, path], timeout=600)
     assert result.stderr == ""
     return result.stdout
 

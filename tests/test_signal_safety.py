@@ -275,14 +275,10 @@ def test_accepts_clean_code_and_bounds_its_real_stack(check, tmp_path, cpu, styl
 
 
 def test_the_build_passes_when_hardened_and_keeps_failing_when_unsafe(tmp_path):
-    for folder in ("src", "include", "scripts", "examples"):
+    for folder in ("src", "include", "scripts", "examples", "java"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
-    headers = re.findall(r"JNI_INCLUDE_DIR:.*", (ROOT / "build" / "CMakeCache.txt").read_text())[0]
-    run(
-        ["cmake", "-B", "build", f"-D{headers}", f"-DCMAKE_C_FLAGS={' '.join(HARDENED)}"],
-        cwd=tmp_path,
-    )
+    run(["cmake", "-B", "build", f"-DCMAKE_C_FLAGS={' '.join(HARDENED)}"], cwd=tmp_path)
     build = ["cmake", "--build", "build", "--parallel", "2", "--target", "surefoot-safety"]
     run(build, cwd=tmp_path, timeout=600)
 

@@ -64,7 +64,7 @@ def assert_no_lines(recording):
     return messages
 
 
-@pytest.mark.parametrize(("compiler", "flag"), [("gcc", "-gz"), ("gcc", NO_ID), ("clang", "-g")])
+@pytest.mark.parametrize(("compiler", "flag"), [("gcc", "-gz"), ("gcc", NO_ID), ("clang-22", "-g")])
 def test_library_itself_until_it_is_rebuilt(tmp_path, record, compiler, flag):
     build(tmp_path, flag, compiler=compiler)
     recording = record()

@@ -3,8 +3,19 @@
 
 /** @type {Record<string, [number, string][]>} The largest is first. */
 const SCALES = {
-  ns: [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]],
-  bytes: [[2 ** 40, "TB"], [2 ** 30, "GB"], [2 ** 20, "MB"], [2 ** 10, "KB"], [1, "B"]],
+  ns: [
+    [1e9, "s"],
+    [1e6, "ms"],
+    [1e3, "µs"],
+    [1, "ns"],
+  ],
+  bytes: [
+    [2 ** 40, "TB"],
+    [2 ** 30, "GB"],
+    [2 ** 20, "MB"],
+    [2 ** 10, "KB"],
+    [1, "B"],
+  ],
 };
 const whole = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
@@ -20,7 +31,8 @@ export function textIn(unit, amount) {
   const scales = SCALES[unit];
   if (!scales) return `${rounded(amount)} ${amount === 1 ? unit.slice(0, -1) : unit}`;
   if (!amount && unit === "ns") return "0 s";
-  const [size, name] = scales.find(([each]) => Math.abs(amount) >= each) ?? scales[scales.length - 1];
+  const [size, name] =
+    scales.find(([each]) => Math.abs(amount) >= each) ?? scales[scales.length - 1];
   return `${rounded(amount / size)} ${name}`;
 }
 
@@ -59,7 +71,8 @@ export function amountAndSamples(profile, amount) {
 }
 
 /** @param {Profile} profile */
-export const measureOf = ({ facts: { unit } }) => (unit === "samples" || unit === "ns" ? "time" : unit);
+export const measureOf = ({ facts: { unit } }) =>
+  unit === "samples" || unit === "ns" ? "time" : unit;
 
 /**
  * @param {Profile} profile

@@ -114,7 +114,12 @@ export class Profile {
    */
   #methodNamed(name, flag) {
     const method = this.methodsByName.get(name) ?? this.methods.length;
-    this.methods[method] ??= { name, isJava: flag === JAVA, isClass: flag === CLASS, isMarker: MARKER.test(name) };
+    this.methods[method] ??= {
+      name,
+      isJava: flag === JAVA,
+      isClass: flag === CLASS,
+      isMarker: MARKER.test(name),
+    };
     this.methodsByName.set(name, method);
     return method;
   }

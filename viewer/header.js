@@ -33,7 +33,9 @@ function factsAbout(sides) {
     }),
     ...fact(({ durationNs }) => durationNs && `${timeText(durationNs / 1e9)} long`),
     ...fact(({ unit, samples, draws }) => samplesText(unit === "samples" ? samples : draws)),
-    ...fact(({ untested }) => untested && `${textIn("bytes", untested)} not yet through a collection`),
+    ...fact(
+      ({ untested }) => untested && `${textIn("bytes", untested)} not yet through a collection`,
+    ),
     ...fact(
       ({ incomplete, samples }) => `${percent(incomplete, samples, 2)} incomplete`,
       worries ? "warning" : "",
@@ -90,7 +92,8 @@ function wholeChangeText(profile, { whole, drift, realChange }) {
 /** @param {View} view */
 function selectionText({ profile, samples }) {
   if (profile.comparison) return wholeChangeText(profile, profile.comparison);
-  if (!profile.facts.samples && profile.facts.event === "lock") return "No thread waited for a lock.";
+  if (!profile.facts.samples && profile.facts.event === "lock")
+    return "No thread waited for a lock.";
   if (!profile.facts.samples) return "No samples: run for longer, or shorten the interval.";
   if (!samples.total) return "No samples pass the filters.";
   const states = samples.hasIdle ? `: ${sharesText(samples.byState, STATES)}` : "";

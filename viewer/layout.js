@@ -26,7 +26,7 @@ const MOST_LOST_IN_FOLD = 0.01; // of its width
  */
 function foldFrom(tree, first, matches) {
   const chain = [];
-  for (let branch = first; !matches[branch.method]; ) {
+  for (let branch = first; !matches[branch.method];) {
     const [next] = tree.childrenOf(branch);
     if (!next || next.amount < first.amount * (1 - MOST_LOST_IN_FOLD)) break;
     chain.push(branch);

@@ -63,7 +63,12 @@ function viewOfState() {
 }
 
 /** @type {Record<string, (view: View) => void>} */
-const TABLES = { methods: showMethods, threads: showThreads, labels: showLabels, changes: showChanges };
+const TABLES = {
+  methods: showMethods,
+  threads: showThreads,
+  labels: showLabels,
+  changes: showChanges,
+};
 const flameGraph = new Graph(viewOfState());
 
 function showPage() {

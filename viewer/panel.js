@@ -52,7 +52,9 @@ function overview({ profile, samples, ranks }) {
         methodCell(profile, change.name, true),
       ]);
     const none = element("p", "faint", "No method changed by more than the noise.");
-    return rows.length ? list("hottest", `Real net changes of self ${measureOf(profile)}`, rows) : [none];
+    return rows.length
+      ? list("hottest", `Real net changes of self ${measureOf(profile)}`, rows)
+      : [none];
   }
   const classes = ranks
     .filter((rank) => profile.methods[rank.method].isClass)
@@ -69,7 +71,9 @@ function overview({ profile, samples, ranks }) {
       shareCell(rank.self, samples.total),
       methodCell(profile, profile.methods[rank.method].name, true),
     ]);
-  const title = samples.hasIdle ? "Methods that run or wait most" : `Hottest methods, by self ${measureOf(profile)}`;
+  const title = samples.hasIdle
+    ? "Methods that run or wait most"
+    : `Hottest methods, by self ${measureOf(profile)}`;
   return [...list("hottest", title, rows), ...list("classes", "Classes", classes)];
 }
 

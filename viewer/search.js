@@ -34,7 +34,7 @@ export function searchFor({ profile, byNode }, text) {
   const isMatch = matcherFor(text);
   const matches = text ? methods.map(({ name }, method) => method !== ALL && isMatch(name)) : [];
   const mix = KINDS.map(() => 0);
-  for (let node = 1; text && node < ends.length; ) {
+  for (let node = 1; text && node < ends.length;) {
     const isFound = matches[nodeMethods[node]];
     if (isFound) mix[frames[nodeFrames[node]].kind] += byNode[node];
     node = isFound ? ends[node] : node + 1;

@@ -46,7 +46,8 @@ export class Samples {
     this.byThread = new Map();
     /** @type {Map<number, number>} By thread, whatever label is selected. */
     this.byLabels = new Map();
-    this.hasLabels = this.hasTimes && Object.values(facts.threads).some((thread) => thread.length > 1);
+    this.hasLabels =
+      this.hasTimes && Object.values(facts.threads).some((thread) => thread.length > 1);
     this.idle = 0;
     this.#addCells(filters);
     for (let stack = 0; stack < leaves.length; stack++)
@@ -81,7 +82,8 @@ export class Samples {
         if (!filters.idle) continue;
       }
       if (isInTime && hasLabel) this.#statesOf(thread)[state] += amount;
-      if (isInTime && hasName && this.hasLabels) this.byLabels.set(thread, (this.byLabels.get(thread) ?? 0) + amount);
+      if (isInTime && hasName && this.hasLabels)
+        this.byLabels.set(thread, (this.byLabels.get(thread) ?? 0) + amount);
       if (isOfThread) this.bySlice[slice] += amount;
       if (isInTime && isOfThread) {
         this.byStack[stack] += amount;

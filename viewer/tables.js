@@ -3,7 +3,14 @@
 /** @import { View } from "./main.js" */
 /** @import { Rank } from "./methods.js" */
 /** @import { Column } from "./table.js" */
-import { amountText, measureOf, relativeChange, rounded, signedAmount, signedPercent } from "./amounts.js";
+import {
+  amountText,
+  measureOf,
+  relativeChange,
+  rounded,
+  signedAmount,
+  signedPercent,
+} from "./amounts.js";
 import { methodCell, numberCell, shareCell } from "./cells.js";
 import { button, element } from "./dom.js";
 import { AFTER, BEFORE, RUNNING, STATES } from "./kinds.js";
@@ -144,7 +151,11 @@ export function showLabels(view) {
   const all = [...view.samples.byLabels.values()].reduce((sum, amount) => sum + amount, 0);
   /** @type {Column<{name: string, total: number}>[]} */
   const columns = [
-    numberColumn("Share", (label) => label.total, (amount) => shareCell(amount, all)),
+    numberColumn(
+      "Share",
+      (label) => label.total,
+      (amount) => shareCell(amount, all),
+    ),
     numberColumn("Amount", (label) => label.total, time),
     textColumn("Label", (label) => label.name, filterCell("label")),
   ];

@@ -58,7 +58,7 @@ export class Tree {
     this.isInverted = isInverted;
     this.#newest = methods.map(() => undefined);
     this.root = new Branch(method);
-    for (let node = 0; node < ends.length; ) {
+    for (let node = 0; node < ends.length;) {
       const isFound = nodeMethods[node] === method;
       if (isFound && samples.byNode[node]) this.root.add(node, samples.byNode[node]);
       node = isFound ? ends[node] : node + 1;

@@ -149,8 +149,9 @@ int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t
 /* Labels say what a thread is working for, such as an endpoint. surefoot.jar keeps them in a
  * ThreadLocal, whose value is an AtomicReference to the innermost. `label_class` has the fields
  * `String key`, `String value` and `Object outer`, which is the next label or null. False if it
- * lacks one, if walks are not ready, or after 16 such calls. Not signal-safe. */
-bool surefoot_follow_labels(JNIEnv *env, jobject thread_local, jclass label_class);
+ * lacks one, if walks are not ready, under JDK 11's ZGC, or after 16 such calls. Not signal-safe.
+ */
+bool surefoot_follow_labels(JNIEnv *env, jobject variable, jclass label_class);
 
 enum { SUREFOOT_LABEL_BYTES = 1024 };
 
@@ -173,9 +174,9 @@ surefoot_end surefoot_walk_thread(surefoot_stack *stack, surefoot_thread thread,
 
 typedef struct surefoot_unmounted {
     int64_t id;
-    char name[256];   /* as from surefoot_thread_name() */
-    surefoot_end end; /* of its walk */
-    uint64_t weight;  /* it is met once in this many turns */
+    char name[256];     /* as from surefoot_thread_name() */
+    surefoot_end end;   /* of its walk */
+    uint64_t weight;    /* it is met once in this many turns */
     const char *labels; /* as from surefoot_labels(); NULL if they could not be read */
 } surefoot_unmounted;
 

@@ -37,6 +37,10 @@ public final class JmhProfiler implements InternalProfiler, ExternalProfiler {
     private int iterations;
     private Path part;
 
+    /** Only for JMH's list of profilers. */
+    public JmhProfiler() {
+    }
+
     /** Takes the agent's options, and {@code dir=FOLDER} in place of {@code file}. */
     public JmhProfiler(String line) throws ProfilerException {
         for (String option : line.split("[;,]")) {

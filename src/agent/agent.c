@@ -89,9 +89,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
     }
     plan = own_recording_prepare(text);
     /* The walker subscribes first, so it is ready by the time our VMInit comes. */
-    is_loaded =
-        plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) && subscribe(vm) &&
- (plan != OWN_RECORDING || host_can_sample(own_recording_options()));
+    is_loaded = plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) &&
+                subscribe(vm) &&
+                (plan != OWN_RECORDING || host_can_sample(own_recording_options()));
     return is_loaded ? JNI_OK : JNI_ERR;
 }
 

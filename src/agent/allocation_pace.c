@@ -14,10 +14,11 @@ enum { WINDOW = 1024, TOLERATED = 16 };
 static _Atomic uint64_t wanted, shortest; /* intervals */
 static _Atomic uint64_t in_force;         /* 0 between recordings */
 static atomic_uint samples;
-static _Atomic uint64_t shifted_bytes; /* in this window */
+static _Atomic uint64_t shifted_bytes;                   /* in this window */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for changes of the interval */
 
-/* A thread's next sample was drawn at its start or its last sample, by the interval of that time. */
+/* A thread's next sample was drawn at its start or its last sample, by the interval of that time.
+ */
 static pthread_key_t drawn_by;
 
 jvmtiError allocation_pace_start(jvmtiEnv *jvmti, int jdk, uint64_t interval)

@@ -3,7 +3,8 @@
  * Before JDK 25, the JVM loses count at each object that does not fit the thread's buffer, and then
  * samples the next ones too often or too seldom. The error is up to an interval each
  * time. So while such objects are common, the JVM gets a far shorter interval, and most of its
- * samples are dropped before they cost a walk. JDK 11 has further faults, which that makes worse. */
+ * samples are dropped before they cost a walk. JDK 11 has further faults, which that makes worse.
+ */
 #ifndef SUREFOOT_AGENT_ALLOCATION_PACE_H
 #define SUREFOOT_AGENT_ALLOCATION_PACE_H
 

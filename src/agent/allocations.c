@@ -26,7 +26,8 @@ bool allocations_check(jvmtiEnv *jvmti, const struct options *options)
         return true;
     if (sf_jdk_version(jvmti) < FIRST_WITH_SAMPLER)
         return complain("alloc and live need JDK 11 or later: this JVM cannot sample allocations");
-    return complain("alloc and live need the JVM's sampler of allocations, and another agent has it");
+    return complain(
+        "alloc and live need the JVM's sampler of allocations, and another agent has it");
 }
 
 bool allocations_start(jvmtiEnv *jvmti, const struct options *options)
@@ -51,7 +52,8 @@ void allocations_stop(jvmtiEnv *jvmti, JNIEnv *jni)
     if (!has_sampler)
         return;
     has_sampler = false;
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC,
+                                       NULL);
     allocation_pace_stop(jvmti);
     (*jvmti)->RelinquishCapabilities(jvmti, &sampling);
     specimens_free_discarded(jni, SIZE_MAX);

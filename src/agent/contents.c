@@ -3,10 +3,8 @@
 #include "jfr/format.h"
 
 const char *const loss_reasons[LOSS_COUNT] = {
-    [LOST_MEMORY_LIMIT] = "memory limit",
-    [LOST_NO_WORKSPACE] = "too many walks at once",
-    [LOST_BETWEEN_TICKS] = "ran between ticks",
-    [LOST_IN_SCOPES] = "virtual threads left out",
+    [LOST_MEMORY_LIMIT] = "memory limit",           [LOST_NO_WORKSPACE] = "too many walks at once",
+    [LOST_BETWEEN_TICKS] = "ran between ticks",     [LOST_IN_SCOPES] = "virtual threads left out",
     [LOST_AT_THREAD_END] = "after the last sample",
 };
 

@@ -70,7 +70,7 @@ void counter_deliver(struct counter *counter, struct recorder *recorder, void *u
         perf_event_set_period(counter->fd, counter->period);
     counter->is_on_pace = true;
     if (sample.amount && counter->thread->is_selected)
-        recorder_sample(recorder, counter->thread->tag, &(struct interruption){.ucontext = ucontext},
-                        &sample, 1);
+        recorder_sample(recorder, counter->thread->tag,
+                        &(struct interruption){.ucontext = ucontext}, &sample, 1);
     counter->accounted = perf_event_count(counter->fd); /* our own work is not the program's */
 }

@@ -11,7 +11,8 @@
 struct counter {
     struct counter *next; /* of the same thread */
     struct thread *thread;
-    _Atomic pid_t tid; /* 0 unless it is open; set last, since a stray signal may come at any time */
+    _Atomic pid_t
+        tid; /* 0 unless it is open; set last, since a stray signal may come at any time */
     int fd;
     enum jfr_event event;
     bool is_on_pace; /* it has its regular period */

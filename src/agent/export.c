@@ -151,9 +151,9 @@ static jfr_id export_thread(const struct export_job *job, entry_id id)
     const struct thread_tag *tag = thread_in(job->generation, id);
     const char *labels = tag->labels ? text_in(job->generation, tag->labels) : NULL;
     if (!entry->value)
-        entry->value = jfr_add_thread(
-            job->writer,
-            &(struct jfr_thread){tag->name, tag->tid, tag->java_id, tag->is_virtual, labels});
+        entry->value =
+            jfr_add_thread(job->writer, &(struct jfr_thread){tag->name, tag->tid, tag->java_id,
+                                                             tag->is_virtual, labels});
     return entry->value;
 }
 
@@ -196,12 +196,12 @@ static void export_loss(struct jfr_writer *writer, enum loss loss, struct jfr_sa
 
 static bool export_sample(const struct export_job *job, const struct recorded_sample *sample)
 {
-    struct jfr_sample exported = {
-        .event = sample->event,
-        .state = sample->state,
-        .time_ns = sample->time_ns,
-        .amount = sample->amount,
-        .size = sample->event == JFR_LIVE ? sample->specimen->size : sample->wait_ns};
+    struct jfr_sample exported = {.event = sample->event,
+                                  .state = sample->state,
+                                  .time_ns = sample->time_ns,
+                                  .amount = sample->amount,
+                                  .size = sample->event == JFR_LIVE ? sample->specimen->size
+                                                                    : sample->wait_ns};
     if (sample->stack) {
         exported.thread = export_thread(job, sample->thread);
         exported.stack = export_stack(job, sample->stack);
@@ -221,8 +221,9 @@ bool export_samples(struct exporter *exporter, struct generation *generation,
     bool is_written = true;
     for (const struct recorded_sample *sample = take_oldest_first(generation); sample;
          sample = sample->next) {
-        bool is_wanted = is_written && options_want_thread(exporter->options,
-                                                           thread_in(generation, sample->thread)->name);
+        bool is_wanted =
+            is_written &&
+            options_want_thread(exporter->options, thread_in(generation, sample->thread)->name);
         if (sample->event == JFR_LIVE && is_wanted)
             live_set_add(&exporter->live, sample);
         else if (sample->event == JFR_LIVE)

@@ -15,7 +15,7 @@ struct exporter {
     struct kernel_symbols kernel;
     const struct options *options;
     struct recompiler recompiler;
-    struct live_set live; /* takes the samples of `live`, until a census */
+    struct live_set live;     /* takes the samples of `live`, until a census */
     struct jfr_frame *frames; /* a stack, and its marker */
 };
 

@@ -1,5 +1,5 @@
-/* Texts cross as bytes of UTF-8 that end in NUL, since a path in JNI's own encoding may name another
- * file. */
+/* Texts cross as bytes of UTF-8 that end in NUL, since a path in JNI's own encoding may name
+ * another file. */
 #include "agent/java_calls.h"
 
 #include <dlfcn.h>

@@ -21,7 +21,8 @@ static size_t site_of(const struct live_set *set, const struct recorded_sample *
 {
     if (!sample->stack || stack_in(generation, sample->stack).count == 0)
         return 0;
-    const surefoot_frame *top = frame_in(generation, *stack_in(generation, sample->stack).frames).frame;
+    const surefoot_frame *top =
+        frame_in(generation, *stack_in(generation, sample->stack).frames).frame;
     return part_drawn_from(top->address + top->bci, sizeof set->has_died_at);
 }
 

@@ -9,7 +9,8 @@
 struct live_set {
     struct recorded_sample *samples;
     size_t count, capacity;
-    /* Of large objects: when the newest that has been collected was allocated, and where any was. */
+    /* Of large objects: when the newest that has been collected was allocated, and where any was.
+     */
     uint64_t newest_dead_ns;
     bool has_died_at[1024];
 };

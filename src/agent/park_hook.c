@@ -18,8 +18,9 @@ static void JNICALL park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlon
     current_listener(jni, start_ns);
 }
 
-/* The JVM warns on stdout of a change to one of its own native methods, unless the method that makes
- * it was called by the boot loader's code. So this one belongs to that loader, and calls itself. */
+/* The JVM warns on stdout of a change to one of its own native methods, unless the method that
+ * makes it was called by the boot loader's code. So this one belongs to that loader, and calls
+ * itself. */
 static void JNICALL bind_park(JNIEnv *jni, jclass binder, jlong function, jboolean is_inner)
 {
     if (is_inner)
@@ -55,8 +56,8 @@ static bool prepare(JNIEnv *jni)
 {
     jclass unsafe = find_class(jni, "jdk/internal/misc/Unsafe");
     unsafe = unsafe ? unsafe : find_class(jni, "sun/misc/Unsafe");
-    jclass binder = (*jni)->DefineClass(jni, NULL, NULL, (const jbyte *)binder_file,
-                                        sizeof binder_file - 1);
+    jclass binder =
+        (*jni)->DefineClass(jni, NULL, NULL, (const jbyte *)binder_file, sizeof binder_file - 1);
     (*jni)->ExceptionClear(jni);
     binder = binder ? binder : find_class(jni, "surefoot/Binder");
     park_method = unsafe && binder ? (*jni)->GetMethodID(jni, unsafe, "park", "(ZJ)V") : NULL;

@@ -25,7 +25,8 @@ static bool descriptors_to_spare(void)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && open_events < limit.rlim_cur / DESCRIPTOR_SHARE;
 }
 
-int perf_event_open(struct perf_event_attr *attributes, enum jfr_event event, pid_t tid, uint64_t period)
+int perf_event_open(struct perf_event_attr *attributes, enum jfr_event event, pid_t tid,
+                    uint64_t period)
 {
     attributes->size = sizeof *attributes;
     attributes->type = event_kinds[event].perf_type;

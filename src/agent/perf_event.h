@@ -33,7 +33,8 @@ bool perf_events_check(unsigned events);
 
 /* Opens an event with further attributes, of the calling thread if `tid` is 0. Signal-safe. */
 struct perf_event_attr;
-int perf_event_open(struct perf_event_attr *attributes, enum jfr_event event, pid_t tid, uint64_t period);
+int perf_event_open(struct perf_event_attr *attributes, enum jfr_event event, pid_t tid,
+                    uint64_t period);
 
 /* On a machine with no perf event, the first one waits some 20 ms for all CPUs to turn their hooks
  * on. This takes that wait upon the calling thread. It may overlap with any call. */

@@ -10,6 +10,8 @@
 
 #include "agent/library.h"
 #include "common/clocks.h"
+#include "hotspot/collector.h"
+#include "hotspot/labels.h"
 #include "jfr/format.h"
 
 /* Each observer has one more workspace. */
@@ -212,9 +214,9 @@ static bool identify(const struct recorder *recorder, struct workspace *workspac
         tag->java_id = UNKNOWN_ID;
     if (is_virtual && recorder->options & SUREFOOT_STOP_AT_VIRTUAL_ROOT)
         tag->tid = 0;
-    if (surefoot_labels(thread, workspace->labels))
-        return tag->java_id != UNKNOWN_ID;
-    memcpy(workspace->labels, JFR_UNREAD_LABELS, sizeof JFR_UNREAD_LABELS);
+    if (tag->java_id != UNKNOWN_ID && surefoot_labels(thread, workspace->labels))
+        return true;
+    stpcpy(workspace->labels, sf_labels_are_followed() ? JFR_UNREAD_LABELS : "");
     return false;
 }
 
@@ -238,6 +240,7 @@ static surefoot_end walk_own_stack(struct recorder *recorder, struct workspace *
                                    surefoot_stack *walk, uint64_t start_ns)
 {
     for (unsigned waits = 0;;) {
+        uint64_t pauses = place->ucontext ? 0 : sf_collector_pauses();
         surefoot_end end = surefoot_walk(walk, place->ucontext, WALK_OPTIONS | recorder->options);
         if (waits == 0 && end != SUREFOOT_END_NOT_READY) {
             recorder->recording.walk_ns += clock_ns(CLOCK_MONOTONIC) - start_ns;
@@ -246,8 +249,8 @@ static surefoot_end walk_own_stack(struct recorder *recorder, struct workspace *
         surefoot_thread self = {0};
         if (walk->kind == SUREFOOT_THREAD_JAVA)
             self = surefoot_current_thread();
-        if (identify(recorder, workspace, tag, self, walk->is_virtual) ||
-            !waits_a_little(place, &waits))
+        if (identify(recorder, workspace, tag, self, walk->is_virtual) || place->ucontext ||
+            (pauses % 2 == 0 && pauses == sf_collector_pauses()) || !waits_a_little(place, &waits))
             return end;
     }
 }
@@ -363,8 +366,10 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
                                                 const surefoot_unmounted *thread,
                                                 const surefoot_stack *stack)
 {
-    struct held_thread held = {{.java_id = thread->id, .is_virtual = true}, *stack, thread->end,
- thread->labels ? thread->labels : JFR_UNREAD_LABELS};
+    struct held_thread held = {{.java_id = thread->id, .is_virtual = true},
+                               *stack,
+                               thread->end,
+                               thread->labels ? thread->labels : JFR_UNREAD_LABELS};
     memcpy(held.tag.name, thread->name, strnlen(thread->name, sizeof held.tag.name - 1));
     struct recorded_sample sample = recorder_adopt(recorder, generation, &held);
     sample.state = (uint8_t)state_of(stack);

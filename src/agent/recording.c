@@ -97,13 +97,13 @@ void recording_add_stackless(struct recording *recording, const struct thread_ta
 {
     struct generation *generation = recording_enter(recording);
     struct recorded_stack none = {end};
-    recording_add(recording, generation,
-                  &(struct recorded_sample){
-                      .time_ns = clock_ns(CLOCK_MONOTONIC),
-                      .amount = amount,
-                      .thread = generation_intern_thread(generation, tag),
-                      .stack = table_intern(&generation->stacks, &none, sizeof none, 0),
-                      .event = event});
+    recording_add(
+        recording, generation,
+        &(struct recorded_sample){.time_ns = clock_ns(CLOCK_MONOTONIC),
+                                  .amount = amount,
+                                  .thread = generation_intern_thread(generation, tag),
+                                  .stack = table_intern(&generation->stacks, &none, sizeof none, 0),
+                                  .event = event});
     recording_leave(recording, generation);
 }
 

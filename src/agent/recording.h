@@ -80,11 +80,11 @@ struct recorded_sample {
     uint64_t time_ns;
     uint64_t amount; /* as in struct jfr_sample */
     union {
-        uint64_t wait_ns;       /* of a lock */
+        uint64_t wait_ns;          /* of a lock */
         struct specimen *specimen; /* of a live object */
     };
     entry_id thread, stack;
-    entry_id class; /* a text, or 0 */
+    entry_id class;       /* a text, or 0 */
     uint8_t event, state; /* enum jfr_event, enum jfr_thread_state */
 };
 

@@ -109,8 +109,9 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
     sampler->toward_sample_ns = (int64_t)random_part_of(interval);
     uint64_t first =
         plan_first_period(sampler, 0, (int64_t)random_part_of((uint64_t)perf_period(sampler)));
-    sampler->perf =
-        sampler_wants_perf(options) ? perf_event_create(JFR_CPU, tid, first, tid, options->signal) : -1;
+    sampler->perf = sampler_wants_perf(options)
+                        ? perf_event_create(JFR_CPU, tid, first, tid, options->signal)
+                        : -1;
     start(sampler);
     return sampler;
 }
@@ -201,8 +202,8 @@ static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
     return sampler->kernel_stacks;
 }
 
-void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info, void *ucontext,
-                     sample_taker take)
+void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info,
+                     void *ucontext, sample_taker take)
 {
     /* A signal can outlast its recording, and find its sampler closed or given to another thread.
      */
@@ -217,7 +218,9 @@ void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const s
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
     bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
-    struct interruption place = {.ucontext = ucontext, .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL, .unseen = unseen};
+    struct interruption place = {.ucontext = ucontext,
+                                 .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL,
+                                 .unseen = unseen};
     if (take(recorder, sampler->owner, &place, (uint32_t)samples))
         leave_out_time_since(sampler, now);
 }

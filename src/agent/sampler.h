@@ -32,10 +32,11 @@ void sampler_close(struct sampler *sampler);
 struct sampler *sampler_of(const siginfo_t *info);
 
 /* Gets the number of samples that a signal stands for, often 0. Returns whether it walked. */
-typedef bool (*sample_taker)(struct recorder *recorder, void *owner, const struct interruption *place, uint32_t samples);
+typedef bool (*sample_taker)(struct recorder *recorder, void *owner,
+                             const struct interruption *place, uint32_t samples);
 
 /* Signal-safe. */
-void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info, void *ucontext,
-                     sample_taker take);
+void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info,
+                     void *ucontext, sample_taker take);
 
 #endif

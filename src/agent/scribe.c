@@ -50,7 +50,8 @@ static void add_statistics(struct scribe *scribe)
         .cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - scribe->cpu_ns,
         .walks = atomic_exchange(&scribe->recording->walks, 0),
         .walk_ns = atomic_exchange(&scribe->recording->walk_ns, 0),
-        .samples_over_memory_limit = atomic_exchange(&scribe->recording->samples_over_memory_limit, 0),
+        .samples_over_memory_limit =
+            atomic_exchange(&scribe->recording->samples_over_memory_limit, 0),
     };
     scribe->cpu_ns += statistics.cpu_ns;
     threads_count(&statistics);
@@ -86,7 +87,8 @@ static bool is_census_due(const struct scribe *scribe)
 {
     enum { CENSUS_SECONDS = 30 };
     return options_interval(scribe->options, JFR_LIVE) &&
-           clock_ns(CLOCK_MONOTONIC) - scribe->chunk_start_ns >= CENSUS_SECONDS * (uint64_t)NS_PER_SECOND;
+           clock_ns(CLOCK_MONOTONIC) - scribe->chunk_start_ns >=
+               CENSUS_SECONDS * (uint64_t)NS_PER_SECOND;
 }
 
 static bool end_generation(struct scribe *scribe)

@@ -161,8 +161,9 @@ static bool start_sampling(void)
     if (!handler_start(options))
         return false;
     if (options->signal >= SIGRTMIN && options_events(options) & COUNTER_EVENTS)
-        return complain("perf events cannot use the real-time signal %d: name another with 'signal'",
-                        options->signal);
+        return complain(
+            "perf events cannot use the real-time signal %d: name another with 'signal'",
+            options->signal);
     gate_open(&session.recorder);
     bool has_watcher = switch_watcher_start(&session.recorder, options);
     if (has_watcher && !threads_start(options, &session.recorder.recording))

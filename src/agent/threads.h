@@ -8,7 +8,14 @@
 #include "common/options.h"
 #include "surefoot/surefoot.h"
 
-enum own_thread { OWN_WATCH, OWN_CONTROL, OWN_SESSION, OWN_TICKER, OWN_SWITCH_WATCHER, OWN_THREAD_COUNT };
+enum own_thread {
+    OWN_WATCH,
+    OWN_CONTROL,
+    OWN_SESSION,
+    OWN_TICKER,
+    OWN_SWITCH_WATCHER,
+    OWN_THREAD_COUNT
+};
 
 /* The samples of a thread that has not run since it was last walked. */
 struct rest {
@@ -26,13 +33,13 @@ struct thread {
     _Atomic uintptr_t address; /* as in surefoot_thread */
     const struct thread_tag *_Atomic tag;
     atomic_bool is_selected;
-    _Atomic uint32_t owed; /* wall samples for which it must give its own stack */
+    _Atomic uint32_t owed;          /* wall samples for which it must give its own stack */
     _Atomic uint64_t owed_switches; /* likewise */
     struct counter *counters;
-    struct rest rest;      /* the wall sampler's */
+    struct rest rest; /* the wall sampler's */
 
     /* Private. */
-    struct sampler *sampler;       /* NULL if it was never selected, or the kernel refused one */
+    struct sampler *sampler;   /* NULL if it was never selected, or the kernel refused one */
     struct thread_tag tags[2]; /* a new name goes into the one that nobody reads */
     unsigned looks;
     bool is_listed; /* in the look that is under way */
@@ -54,7 +61,7 @@ struct roster {
     struct roster_entry {
         struct thread *thread;
         uint64_t due; /* the wall sampler's */
-    } * entries;
+    } *entries;
     size_t count, selected;
 };
 

@@ -102,11 +102,11 @@ int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t
     return name_thread(carrier, true, name, size);
 }
 
-SF_RARE bool surefoot_follow_labels(JNIEnv *env, jobject thread_local, jclass label_class)
+SF_RARE bool surefoot_follow_labels(JNIEnv *env, jobject variable, jclass label_class)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    bool is_followed = sf_is_ready(SF_READY) && sf_labels_follow(env, thread_local, label_class);
+    bool is_followed = sf_is_ready(SF_READY) && sf_labels_follow(env, variable, label_class);
     pthread_mutex_unlock(&lock);
     return is_followed;
 }

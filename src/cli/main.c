@@ -83,7 +83,8 @@ static int print_help(void)
          "  cpu, wall  CPU time, and all time; ctimer is cpu without perf\n"
          "  alloc      bytes allocated (default 512k)\n"
          "  live       those of them that survive\n"
-         "  lock       time spent waiting for locks; all waits of over the interval (default 100us)\n"
+         "  lock       time spent waiting for locks; all waits of over the interval (default "
+         "100us)\n"
          "  perf events, such as cycles, cache-misses, page-faults and context-switches");
     puts("\nOptions of report and diff, beside event, thread and file:");
     print_options(FOR_REPORT, FOR_RECORD);

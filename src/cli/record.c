@@ -105,7 +105,7 @@ int record(const struct options *options, char **command)
 {
     struct job job = {.command = command, .options = *options};
     if (!options_check(options) || !perf_events_check(options_events(options)) ||
-!output_prepare_for_recording(&job.output, options))
+        !output_prepare_for_recording(&job.output, options))
         return EXIT_WRONG_CALL;
     if (!parts_folder_create(&job.folder))
         return EXIT_FAILURE;

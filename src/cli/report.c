@@ -34,8 +34,8 @@ static bool write_file(const struct options *options, struct output *output,
     struct profile *others = options_file_ends_with(options, ".collapsed") ? profile->next : NULL;
     for (const struct profile *other = others; other && !profile->samples; other = other->next)
         if (other->samples)
-            return complain("no %s samples are left for '%s': add -e %s", event_name(profile->event),
-                            options->file, event_name(other->event));
+            return complain("no %s samples are left for '%s': add -e %s",
+                            event_name(profile->event), options->file, event_name(other->event));
     if (others)
         profile->next = NULL;
     bool is_written = output_write(output, profile) && output_finish(output, 0);

@@ -13,7 +13,7 @@ struct table {
         Dwarf_Addr start, end;
         Dwarf_Die entry;
         size_t owner; /* of a unit's range: the unit's number */
-    } * ranges;
+    } *ranges;
     size_t count, capacity;
     bool is_filled, is_out_of_memory;
 };

@@ -202,7 +202,7 @@ int show_top(const struct options *options, const char *target)
     top.end_ns = options->duration_ns ? clock_ns(CLOCK_MONOTONIC) + options->duration_ns : 0;
     top.view = (struct view){.pid = top.jvm.pid,
                              .event = __builtin_ctz(options_events(options)),
-.events = options_events(options),
+                             .events = options_events(options),
                              .is_filtered = options->thread || *options->filter.included ||
                                             *options->filter.excluded || *options->filter.labels};
     columns_prepare();

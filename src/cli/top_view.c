@@ -84,15 +84,16 @@ static void add_heading(struct page *page, const struct view *view, const struct
     add_line(page, "%s  JVM %d (%s)  %s", clock, view->pid, profile->jvm ? profile->jvm : "unknown",
              profile->program ? profile->program : "");
     bool is_weighed = event_is_weighed(profile->event);
-    struct amount_phrase total = is_weighed ? text_weighed_total(profile) : (struct amount_phrase){0};
+    struct amount_phrase total =
+        is_weighed ? text_weighed_total(profile) : (struct amount_phrase){0};
     if (!is_weighed)
         snprintf(total.text, sizeof total.text, "%" PRIu64 " samples", profile->samples);
-    add_line(
-        page, "%s every %s, last %.1f s: %s%s, %.1f%% incomplete, CPU %.0f%%",
-        event_name(profile->event), text_amount(profile, is_weighed ? profile->draw_interval : 1).text,
-        (double)profile->duration_ns / 1e9, total.text,
-        view->is_filtered ? " (filtered)" : "", text_share(profile, profile->incomplete_samples),
-        load(profile, (double)profile->facts.cpu_ns / 1e9));
+    add_line(page, "%s every %s, last %.1f s: %s%s, %.1f%% incomplete, CPU %.0f%%",
+             event_name(profile->event),
+             text_amount(profile, is_weighed ? profile->draw_interval : 1).text,
+             (double)profile->duration_ns / 1e9, total.text, view->is_filtered ? " (filtered)" : "",
+             text_share(profile, profile->incomplete_samples),
+             load(profile, (double)profile->facts.cpu_ns / 1e9));
 }
 
 static void add_notice(struct page *page, const struct view *view, const struct rank *ranks)
@@ -117,7 +118,10 @@ static void add_titles(struct page *page, const struct view *view)
     const char *first = !view->shows_threads || is_weighed ? "self" : is_wall ? "running" : "CPU";
     const char *second = view->shows_threads ? "share" : "total";
     snprintf(text, sizeof text, "%7s%c%7s%c %s%s", first, view->sorts_by_total ? ' ' : '<', second,
-             view->sorts_by_total ? '<' : ' ', is_wall ? "mostly           " : is_weighed ? "amount           " : "",
+             view->sorts_by_total ? '<' : ' ',
+             is_wall      ? "mostly           "
+             : is_weighed ? "amount           "
+                          : "",
              view->shows_threads ? "thread" : "method");
     add_bar(page, text);
 }
@@ -184,7 +188,9 @@ static void add_table(struct page *page, struct view *view, const struct profile
         add_row(page, view, profile, &ranks[row]);
     if (count == 0)
         add_line(page, "Nothing %s in this time.",
-                 view->is_filtered ? "passed the filters" : event_is_weighed(view->event) ? "was sampled" : "ran");
+                 view->is_filtered               ? "passed the filters"
+                 : event_is_weighed(view->event) ? "was sampled"
+                                                 : "ran");
 }
 
 static void add_keys(struct page *page, const struct view *view)

@@ -18,7 +18,8 @@ struct view {
     int page_rows;           /* and says how many rows it had room for */
 };
 
-/* The one that the key e leads to: the next of several, or else from one to cpu or wall and back. */
+/* The one that the key e leads to: the next of several, or else from one to cpu or wall and back.
+ */
 enum jfr_event view_next_event(const struct view *view);
 
 /* `profile` is NULL until there are samples. Without `is_screen`, the frame is plain lines. A size

@@ -197,8 +197,8 @@ static bool parse_exclude(struct options *options, const char *value)
 static bool parse_label(struct options *options, const char *value)
 {
     if (*value == '=' || !strchr(value, '='))
-        return complain("label '%s' needs a key and a value or a pattern, such as 'endpoint=/api/*'",
-                        value);
+        return complain(
+            "label '%s' needs a key and a value or a pattern, such as 'endpoint=/api/*'", value);
     return add_pattern("label", options->filter.labels, value);
 }
 
@@ -228,8 +228,7 @@ const struct option_spec option_table[MOST_OPTIONS + 1] = {
      "cpu (default) or any of those below, as in cpu,alloc:64k", parse_event},
     {"interval", 'i', FOR_RECORD | FOR_TOP, "TIME",
      "time between a thread's samples (default 10ms)", parse_interval_ns},
-    {"wall", 0, FOR_RECORD, "TIME", "also sample wall time, at an interval of its own",
-     parse_wall},
+    {"wall", 0, FOR_RECORD, "TIME", "also sample wall time, at an interval of its own", parse_wall},
     {"alloc", 0, FOR_RECORD, "SIZE", "the same as -e alloc:SIZE", parse_alloc},
     {"live", 0, FOR_RECORD, NULL, "the same as -e live", parse_live},
     {"lock", 0, FOR_RECORD, "TIME", "the same as -e lock:TIME", parse_lock},
@@ -313,7 +312,8 @@ bool options_file_ends_with(const struct options *options, const char *extension
 
 bool options_fit_file(const struct options *options)
 {
-    return __builtin_popcount(options_events(options)) == 1 || !options_file_ends_with(options, ".collapsed");
+    return __builtin_popcount(options_events(options)) == 1 ||
+           !options_file_ends_with(options, ".collapsed");
 }
 
 bool options_check(const struct options *options)
@@ -394,7 +394,8 @@ static void write_event(const struct options *options, enum jfr_event event, FIL
 {
     enum event_unit unit = event_kinds[event].unit;
     uint64_t interval = options_interval(options, event);
-    fprintf(out, "event=%s", event == JFR_CPU && options->timers_only ? "ctimer" : event_name(event));
+    fprintf(out, "event=%s",
+            event == JFR_CPU && options->timers_only ? "ctimer" : event_name(event));
     if (options->intervals[interval_owner(event)])
         fprintf(out, ":%" PRIu64 "%s", unit == UNIT_BYTES ? interval / 1024 : interval,
                 unit == UNIT_BYTES    ? "k"

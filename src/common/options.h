@@ -24,16 +24,17 @@ struct sample_filter {
     uint64_t from_ns, to_ns; /* since the recording began; `to_ns` is 0 for its end */
     const char *included[MOST_PATTERNS + 1]; /* a stack needs a frame that matches one of these, */
     const char *excluded[MOST_PATTERNS + 1]; /* and none that matches one of these */
-    const char *labels[MOST_PATTERNS + 1];   /* "key=pattern": a sample needs each key, to match one */
+    const char
+        *labels[MOST_PATTERNS + 1]; /* "key=pattern": a sample needs each key, to match one */
 };
 
 /* The strings point into the text that was parsed. */
 struct options {
-    unsigned events;  /* a bit for each enum jfr_event; 0 if none was named */
-    bool timers_only; /* CPU time is sampled without perf */
-    uint64_t interval_ns; /* of cpu and wall; 0 if it was not given */
+    unsigned events;                     /* a bit for each enum jfr_event; 0 if none was named */
+    bool timers_only;                    /* CPU time is sampled without perf */
+    uint64_t interval_ns;                /* of cpu and wall; 0 if it was not given */
     uint64_t intervals[JFR_EVENT_COUNT]; /* an event's own; 0 if it was not given */
-    uint64_t duration_ns;      /* 0 for as long as the JVM runs */
+    uint64_t duration_ns;                /* 0 for as long as the JVM runs */
     uint64_t depth;
     uint64_t memory_limit;
     uint64_t loop_ns, file_size; /* a new file begins after either; 0 for never */

@@ -63,6 +63,11 @@ bool sf_collector_is_concurrent(void)
     return collector != IN_PAUSES;
 }
 
+bool sf_collector_can_be_followed(void)
+{
+    return collector != ZGC || z.maps[YOUNG];
+}
+
 /* Thomas Wang's hash of an integer, which ZGC's tables use. */
 static uint32_t wang_hash(uint32_t key)
 {

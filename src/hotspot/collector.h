@@ -10,6 +10,9 @@ void sf_collector_locate(int jdk);
 
 bool sf_collector_is_concurrent(void);
 
+/* False for the first ZGC, which does not tell where it has moved an object. */
+bool sf_collector_can_be_followed(void);
+
 /* `reference` is as a field or a handle holds it, at full width. */
 uintptr_t sf_collector_follow(sf_reader *reader, uintptr_t reference);
 

@@ -10,10 +10,7 @@
 #define MAP "java/util/concurrent/ConcurrentHashMap"
 #define CONTAINERS "jdk/internal/vm/ThreadContainers"
 #define FLOCK "jdk/internal/misc/ThreadFlock"
-#define MEMBER(class_name, field)                                                                  \
-    {                                                                                              \
-        .class = &(sf_class){.name = (class_name)}, .name = (field)                                \
-    }
+#define MEMBER(class_name, field) {.class = &(sf_class){.name = (class_name)}, .name = (field)}
 
 enum { MAX_DEPTH = 64, MAX_LINKS = 1024, MAX_GROWTHS = 32, SMALL_TABLE = 64 };
 

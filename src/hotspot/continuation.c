@@ -92,11 +92,25 @@ bool sf_is_virtual_thread(sf_reader *reader, uintptr_t object)
     return sf_is_instance(reader, object, &virtual_class);
 }
 
+/* JDK 21 makes the carrier the current thread while a virtual one is about to yield, or sets a
+ * timer. The carrier's continuation still leads to it. */
+static uintptr_t owner_of_continuation(sf_reader *reader, uintptr_t carrier)
+{
+    static sf_class body_class = {.name = "java/lang/VirtualThread$VThreadContinuation$1"};
+    static sf_member body = {.class = &continuation_class, .name = "target"};
+    static sf_member owner = {.class = &body_class, .name = "val$vthread"};
+    uintptr_t continuation = sf_object_in(reader, carrier, &innermost);
+    return sf_object_in(reader, sf_object_in(reader, continuation, &body), &owner);
+}
+
 uintptr_t sf_mounted_thread(sf_reader *reader, uintptr_t carrier)
 {
     if (!sf_continuations.newest_entry)
         return 0;
     uintptr_t thread = sf_heap_handle(reader, carrier + sf_vm.thread.mounted);
+    if (!sf_is_virtual_thread(reader, thread))
+        thread =
+            owner_of_continuation(reader, sf_heap_handle(reader, carrier + sf_vm.thread.object));
     return sf_is_virtual_thread(reader, thread) ? thread : 0;
 }
 

@@ -35,14 +35,15 @@ static bool locate_fields(JNIEnv *env)
             fields.innermost) > 0;
 }
 
-bool sf_labels_follow(JNIEnv *env, jobject thread_local, jclass label_class)
+bool sf_labels_follow(JNIEnv *env, jobject variable, jclass label_class)
 {
     _Static_assert(SF_ABSENT < 0, "so that one test finds any field that is absent");
-    if (holder_count == MAX_HOLDERS || (holder_count == 0 && !locate_fields(env)))
+    if (holder_count == MAX_HOLDERS || !sf_collector_can_be_followed() ||
+        (holder_count == 0 && !locate_fields(env)))
         return false;
     jclass local_class = (*env)->FindClass(env, LOCAL);
     jfieldID hash = (*env)->GetFieldID(env, local_class, "threadLocalHashCode", "I");
-    holder next = {.hash = (*env)->GetIntField(env, thread_local, hash),
+    holder next = {.hash = (*env)->GetIntField(env, variable, hash),
                    .key = sf_field_in_class(env, label_class, "key", "Ljava/lang/String;"),
                    .value = sf_field_in_class(env, label_class, "value", "Ljava/lang/String;"),
                    .outer = sf_field_in_class(env, label_class, "outer", OBJECT)};

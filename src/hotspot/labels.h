@@ -8,7 +8,7 @@
 #include <jni.h>
 
 /* Not signal-safe, and calls must not overlap. */
-bool sf_labels_follow(JNIEnv *env, jobject thread_local, jclass label_class);
+bool sf_labels_follow(JNIEnv *env, jobject variable, jclass label_class);
 
 bool sf_labels_are_followed(void);
 

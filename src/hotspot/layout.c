@@ -5,14 +5,8 @@
 
 sf_layout sf_vm;
 
-#define NEED(kind, member, names)                                                                  \
-    {                                                                                              \
-        kind, false, &sf_vm.member, names                                                          \
-    }
-#define WANT(kind, member, names)                                                                  \
-    {                                                                                              \
-        kind, true, &sf_vm.member, names                                                           \
-    }
+#define NEED(kind, member, names) {kind, false, &sf_vm.member, names}
+#define WANT(kind, member, names) {kind, true, &sf_vm.member, names}
 
 static const row rows[] = {
     NEED(OFFSET, thread.state, "JavaThread::_thread_state"),

@@ -83,7 +83,7 @@ struct jfr_sample {
 /* The same in every chunk of one recording. */
 struct jfr_settings {
     uint64_t intervals[JFR_EVENT_COUNT]; /* each in its event's unit; 0 for one that is off */
-    uint64_t tick_ns;                      /* the kernel's */
+    uint64_t tick_ns;                    /* the kernel's */
     int32_t pid;
     uint64_t start_ns; /* with the pid, tells this recording from others in the same file */
     const char *jvm_name, *jvm_version, *java_arguments;

@@ -21,7 +21,7 @@ struct jfr_writer {
     struct jfr_new_constants constants;
     uint64_t monotonic_to_real_ns; /* found anew for each chunk */
     uint64_t census_ns;
-    bool is_chunk_new;             /* it still lacks its metadata and a checkpoint */
+    bool is_chunk_new; /* it still lacks its metadata and a checkpoint */
     int error;
 };
 
@@ -123,7 +123,8 @@ void jfr_add_sample(struct jfr_writer *writer, const struct jfr_sample *sample)
         jfr_put_weighed_sample(&writer->events, &writer->constants, time_ns, writer->census_ns,
                                sample);
     else
-        jfr_put_sample(&writer->events, time_ns, sample, writer->settings->intervals[sample->event]);
+        jfr_put_sample(&writer->events, time_ns, sample,
+                       writer->settings->intervals[sample->event]);
 }
 
 void jfr_add_census(struct jfr_writer *writer, uint64_t untested_bytes)

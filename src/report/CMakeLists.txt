@@ -2,12 +2,11 @@ find_library(LIBIBERTY libiberty.a REQUIRED)
 find_library(NANOPB libprotobuf-nanopb.a REQUIRED)
 find_library(ZLIB libz.a REQUIRED)
 
-find_program(PYTHON python3 REQUIRED)
 set(embed_viewer ${PROJECT_SOURCE_DIR}/scripts/embed_viewer.py)
 set(viewer ${PROJECT_SOURCE_DIR}/viewer)
 file(GLOB viewer_sources CONFIGURE_DEPENDS ${viewer}/*.js ${viewer}/*.css ${viewer}/*.html)
 add_custom_command(OUTPUT viewer.c DEPENDS ${embed_viewer} ${viewer_sources}
-                   COMMAND ${PYTHON} ${embed_viewer} ${viewer} viewer.c VERBATIM)
+                   COMMAND ${Python_EXECUTABLE} ${embed_viewer} ${viewer} viewer.c VERBATIM)
 
 file(GLOB report_sources CONFIGURE_DEPENDS *.c)
 add_library(surefoot_report STATIC ${report_sources} viewer.c)

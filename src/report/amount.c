@@ -21,7 +21,8 @@ struct amount_text amount_in(enum event_unit unit, double amount)
     struct amount_text result;
     struct scale scale = scale_for(unit, amount, 1);
     double number = amount / scale.size;
-    snprintf(result.text, sizeof result.text, number < 100 && scale.size > 1 ? "%.3g%s%s" : "%.0f%s%s",
-             number, *scale.name ? " " : "", scale.name);
+    snprintf(result.text, sizeof result.text,
+             number < 100 && scale.size > 1 ? "%.3g%s%s" : "%.0f%s%s", number,
+             *scale.name ? " " : "", scale.name);
     return result;
 }

@@ -32,7 +32,7 @@ struct comparison {
     const struct profile *profiles[SIDE_COUNT];
     const char *files[SIDE_COUNT];     /* printable */
     double sample_amounts[SIDE_COUNT]; /* what one sample adds to an amount */
-    enum event_unit unit; /* for each operation, if those were counted */
+    enum event_unit unit;              /* for each operation, if those were counted */
     struct change whole;
     struct change *methods; /* ranked */
     size_t method_count;

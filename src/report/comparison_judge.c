@@ -72,7 +72,8 @@ static double level_of(const struct comparison *comparison, const struct change 
 /* Waiting does not scale with the machine's speed, so it has no common factor. */
 static bool is_of_waits(const struct comparison *comparison)
 {
-    return comparison->profiles[BEFORE]->event == JFR_WALL || comparison->profiles[BEFORE]->event == JFR_LOCK;
+    return comparison->profiles[BEFORE]->event == JFR_WALL ||
+           comparison->profiles[BEFORE]->event == JFR_LOCK;
 }
 
 /* The median ratio, of the Java methods if there are enough. No method has more weight than the
@@ -273,7 +274,8 @@ static void give_verdicts(struct comparison *comparison)
     for (size_t row = 0; row < comparison->method_count; row++) {
         struct change *method = &comparison->methods[row];
         method->is_real = is_beyond_noise(method) && !method->has_moved;
-        method->verdict = verdict_of(method, comparison->unit == UNIT_SAMPLES || comparison->unit == UNIT_NANOSECONDS);
+        method->verdict = verdict_of(method, comparison->unit == UNIT_SAMPLES ||
+                                                 comparison->unit == UNIT_NANOSECONDS);
         sum += method->is_real ? method->net : 0;
     }
     comparison->whole.is_real = is_beyond_noise(&comparison->whole);

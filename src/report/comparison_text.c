@@ -39,7 +39,8 @@ static void write_side(const struct table *table, size_t side)
     fprintf(table->out, "%-12s%.*f %s in %s: %" PRIu64 " %s samples",
             side == BEFORE ? "Before:" : "After:", table->decimals,
             comparison->whole.self[side] * table->scale, table->unit, comparison->files[side],
-            event_is_weighed(profile->event) ? profile->draws : profile->samples, event_name(profile->event));
+            event_is_weighed(profile->event) ? profile->draws : profile->samples,
+            event_name(profile->event));
     if (profile->facts.interval_ns)
         fprintf(table->out, " of %g ms", (double)profile->facts.interval_ns / 1e6);
     fprintf(table->out, ", %.2f%% incomplete\n",
@@ -121,8 +122,10 @@ static void write_paths(const struct table *table, size_t side)
     const struct comparison *comparison = table->comparison;
     for (size_t i = 0; i < comparison->path_counts[side]; i++) {
         const struct lone_path *path = &comparison->paths[side][i];
-        bool is_minor = i >= SUMMARY_PATHS || (double)path->samples < FEWEST_PATH_SAMPLES * mean_weight(comparison->profiles[side]) ||
-                        path->samples < comparison->profiles[side]->samples / 200;
+        bool is_minor =
+            i >= SUMMARY_PATHS ||
+            (double)path->samples < FEWEST_PATH_SAMPLES * mean_weight(comparison->profiles[side]) ||
+            path->samples < comparison->profiles[side]->samples / 200;
         if (table->is_summary && is_minor)
             return;
         if (i == 0)

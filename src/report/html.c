@@ -91,9 +91,11 @@ static void write_facts(const struct profile *profile, const struct html_sizes *
             profile->facts.interval_ns, profile->start_ns, profile->duration_ns);
     fprintf(out, ",\"stacks\":%zu,\"nodes\":%zu,\"cells\":%zu,\"slices\":%zu,\"sliceNs\":%" PRIu64,
             sizes->stacks, sizes->nodes, sizes->cells, sizes->slices, sizes->slice_ns);
-    fprintf(out, ",\"unit\":\"%s\",\"draws\":%" PRIu64 ",\"drawInterval\":%" PRIu64
-            ",\"untested\":%" PRIu64, unit_names[event_kinds[profile->event].unit], profile->draws,
-            profile->draw_interval, profile->untested_bytes);
+    fprintf(out,
+            ",\"unit\":\"%s\",\"draws\":%" PRIu64 ",\"drawInterval\":%" PRIu64
+            ",\"untested\":%" PRIu64,
+            unit_names[event_kinds[profile->event].unit], profile->draws, profile->draw_interval,
+            profile->untested_bytes);
     fputs(",\"jvm\":", out);
     write_string(profile->jvm, out);
     fputs(",\"program\":", out);

@@ -76,7 +76,8 @@ static bool add_facts(struct load *load, enum jfr_event event)
     uint64_t interval = load->origin.intervals[event];
     facts.interval_ns =
         profile->samples || event_is_weighed(event) ? profile->facts.interval_ns : interval;
-    profile->draw_interval = !profile->facts.jvms || profile->draw_interval == interval ? interval : 0;
+    profile->draw_interval =
+        !profile->facts.jvms || profile->draw_interval == interval ? interval : 0;
     facts.jvms = !tfind(&load->origin.recording, &load->recordings[event], compare_recordings);
     profile_add_facts(profile, &facts);
     if (!facts.jvms)
@@ -241,8 +242,7 @@ static bool has_events(const struct load *load, unsigned wanted)
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
         if (wanted & ~seen & 1U << event)
             return complain("'%s' has no %s samples, only %s: record with -e %s", load->name,
-                            event_name(event), events_listed(seen).text,
-                            event_name(event));
+                            event_name(event), events_listed(seen).text, event_name(event));
     return true;
 }
 

@@ -229,7 +229,8 @@ bool origin_read(struct origin *origin, const struct jfr_reader *reader, struct 
         {jfr_class_named(catalog, JFR_CPU_TIME_SAMPLES_LOST), read_loss},
         {jfr_class_named(catalog, JFR_JVM_INFORMATION), read_jvm_information},
         {jfr_class_named(catalog, JFR_ACTIVE_SETTING), read_active_setting}};
-    struct search search = {origin, reader, locator, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE), .is_ours = ours[0].type};
+    struct search search = {origin, reader, locator, jfr_class_named(catalog, JFR_EXECUTION_SAMPLE),
+                            .is_ours = ours[0].type};
     if (!read_events(&search, reader, ours[0].type ? ours : others))
         return false;
     if (search.async.has_event)

@@ -17,9 +17,9 @@ struct origin {
     uint64_t format; /* Surefoot's */
     struct recording_id recording;
     uint64_t intervals[JFR_EVENT_COUNT]; /* each in its event's unit; 0 if it is off or unknown */
-    const uint8_t *census; /* where the live objects of this chunk's last one begin, or NULL */
-    uint64_t untested_bytes; /* of that */
-    struct profile_facts facts;            /* of this chunk alone, and with no interval */
+    const uint8_t *census;      /* where the live objects of this chunk's last one begin, or NULL */
+    uint64_t untested_bytes;    /* of that */
+    struct profile_facts facts; /* of this chunk alone, and with no interval */
     /* The JDK's, which then stand in for its execution samples. Each has a period of its own. */
     bool has_cpu_time_samples;
     struct cpu_time_samples {

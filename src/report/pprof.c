@@ -323,7 +323,10 @@ static void put_header(struct job *job, const struct profile *chain)
     uint64_t period = chain->facts.interval_ns;
     const char *shown = period ? event_name(chain->event) : count_name(chain);
     put_type(job, PERIOD_TYPE, shown, period ? "nanoseconds" : count_unit(chain));
-    wire_put_number(&job->wire, PERIOD, period ? period : chain->draw_interval ? chain->draw_interval : 1);
+    wire_put_number(&job->wire, PERIOD,
+                    period                 ? period
+                    : chain->draw_interval ? chain->draw_interval
+                                           : 1);
     wire_put_number(&job->wire, DEFAULT_SAMPLE_TYPE, string_id(job, shown));
     wire_put_number(&job->wire, TIME_NANOS, chain->start_ns);
     wire_put_number(&job->wire, DURATION_NANOS, chain->duration_ns);

@@ -43,7 +43,7 @@ struct profile_frame {
     bool marks_unknown_callees;
     bool is_java, is_class;
     uint8_t verdict, telling; /* what the filter and the ranking have made of a method */
-    double objects;         /* how many of a class its samples stand for, or 0 if that is unknown */
+    double objects; /* how many of a class its samples stand for, or 0 if that is unknown */
 };
 
 /* The states of enum jfr_thread_state, and one for tools that do not say what a thread waits for.
@@ -154,7 +154,8 @@ size_t profile_thread_count(const struct profile *profile);
 
 /* The profile's own thread of that name, with these lines of "key=value". A new one has no samples.
  */
-struct profile_thread *profile_thread(struct profile *profile, const char *name, const char *labels);
+struct profile_thread *profile_thread(struct profile *profile, const char *name,
+                                      const char *labels);
 
 /* Likewise its stack that goes on from `start` with the frames of these indexes, outermost first.
  * Each index is replaced by its node. */

@@ -48,7 +48,8 @@ static int details_are_equal(const void *left, const void *right)
 static hashval_t hash_thread(const void *member)
 {
     const struct profile_thread *thread = member;
-    return (hashval_t)(mixed(mixed(0, (uintptr_t)thread->name), (uintptr_t)thread->all_labels) >> 32);
+    return (hashval_t)(mixed(mixed(0, (uintptr_t)thread->name), (uintptr_t)thread->all_labels) >>
+                       32);
 }
 
 static int threads_are_equal(const void *left, const void *right)
@@ -64,7 +65,8 @@ bool profile_begin_names(struct profile *profile)
     profile->detailed_frames =
         htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
     profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
-    profile->thread_names = htab_create_alloc(0, hash_thread, threads_are_equal, free, calloc, free);
+    profile->thread_names =
+        htab_create_alloc(0, hash_thread, threads_are_equal, free, calloc, free);
     return profile->methods && profile->detailed_frames && profile->texts && profile->thread_names;
 }
 
@@ -239,8 +241,9 @@ static struct profile_thread *new_thread(struct profile *profile, struct profile
     struct profile_thread *thread = malloc(sizeof *thread + most * sizeof *thread->labels);
     if (thread)
         *thread = *model;
-    bool is_made = lines && thread && (!most || add_labels(profile, thread, lines)) &&
-                   make_room(&profile->threads, &profile->thread_capacity, index + 1, sizeof(void *));
+    bool is_made =
+        lines && thread && (!most || add_labels(profile, thread, lines)) &&
+        make_room(&profile->threads, &profile->thread_capacity, index + 1, sizeof(void *));
     free(lines);
     if (is_made)
         return profile->threads[index] =

@@ -239,7 +239,8 @@ struct rank *rank_threads(const struct profile *profile, bool folds_pools)
     struct rank *ranks = calloc(count + 1, sizeof *ranks);
     size_t used = 0;
     for (size_t i = 0; ranks && i < count; i++) {
-        used += i == 0 || (folds_pools ? by_stem : by_stem_and_name)(&threads[i - 1], &threads[i]) != 0;
+        used +=
+            i == 0 || (folds_pools ? by_stem : by_stem_and_name)(&threads[i - 1], &threads[i]) != 0;
         add_thread(&ranks[used - 1], threads[i]);
     }
     if (ranks)

@@ -1,5 +1,5 @@
-/* The methods, threads and labels of a profile, hottest first. Each function returns an array to free(),
- * which ends at the first rank with a total of 0, or NULL if memory ran out. */
+/* The methods, threads and labels of a profile, hottest first. Each function returns an array to
+ * free(), which ends at the first rank with a total of 0, or NULL if memory ran out. */
 #ifndef SUREFOOT_REPORT_RANKING_H
 #define SUREFOOT_REPORT_RANKING_H
 
@@ -21,9 +21,9 @@ struct rank {
 };
 
 /* A method's total samples have it anywhere, and count once however often it recurs. Its self
- * samples have it as their innermost frame; in a profile of waits or of context switches, as the innermost Java frame
- * that is more than a means of waiting. A class and the marker of unknown callees have none: they go
- * to the frame before. */
+ * samples have it as their innermost frame; in a profile of waits or of context switches, as the
+ * innermost Java frame that is more than a means of waiting. A class and the marker of unknown
+ * callees have none: they go to the frame before. */
 struct rank *rank_methods(const struct profile *profile);
 
 /* Which of a stack's frames gets its self samples, or `depth` if none does. */

@@ -185,8 +185,9 @@ struct profile_thread *resolve_thread(struct resolver *resolver, const struct jf
 static void *make_class(struct resolver *resolver, const struct jfr_record *constant)
 {
     struct jfr_record class;
-    char *given = checked(
-        resolver, jfr_text_of(jfr_constant_of(constant, "type", &class) ? &class : constant, "name"));
+    char *given =
+        checked(resolver,
+                jfr_text_of(jfr_constant_of(constant, "type", &class) ? &class : constant, "name"));
     if (!given || (!*given && resolver->reader->is_partial)) {
         free(given);
         return NULL;

@@ -180,7 +180,8 @@ static uint32_t fate_of(struct pass *pass, const struct trace *trace)
     return STACK_FOUND + (uint32_t)profile_index_of(resolver->profile, stack);
 }
 
-static void settle_all(struct pass *pass, const struct topped_stack *topped, uint32_t *fates, size_t count)
+static void settle_all(struct pass *pass, const struct topped_stack *topped, uint32_t *fates,
+                       size_t count)
 {
     struct trace *last = NULL;
     for (size_t i = 0; i < count && !pass->resolver->is_out_of_memory; i++) {
@@ -200,7 +201,8 @@ static void settle_all(struct pass *pass, const struct topped_stack *topped, uin
         *last->fate = fate_of(pass, last);
 }
 
-bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type, const struct topped_stack *topped, uint32_t *fates, size_t count)
+bool resolve_stacks(struct resolver *resolver, const struct jfr_class *type,
+                    const struct topped_stack *topped, uint32_t *fates, size_t count)
 {
     struct pass *pass = calloc(1, sizeof *pass);
     if (!pass)

@@ -25,11 +25,11 @@ struct runs {
     struct run_start {
         uint32_t stack, who;
         uint64_t time_ns;
-    } * starts;
+    } *starts;
     struct run_length {
         uint64_t count;
         uint32_t span_us;
-    } * lengths, common_length; /* the array is made once two runs differ in length */
+    } *lengths, common_length; /* the array is made once two runs differ in length */
     size_t start_capacity, length_capacity;
 };
 

@@ -3,7 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum form_index { EXECUTION, CPU_TIME, WALL, ALLOCATION, IN_TLAB, OUTSIDE_TLAB, LIVE, MONITOR, PARK, COUNTER };
+enum form_index {
+    EXECUTION,
+    CPU_TIME,
+    WALL,
+    ALLOCATION,
+    IN_TLAB,
+    OUTSIDE_TLAB,
+    LIVE,
+    MONITOR,
+    PARK,
+    COUNTER
+};
 
 static const struct source_form {
     const char *type;
@@ -14,8 +25,10 @@ static const struct source_form {
     [CPU_TIME] = {JFR_CPU_TIME_SAMPLE, JFR_CPU, "eventThread", "samples", "", "state"},
     [WALL] = {JFR_WALL_CLOCK_SAMPLE, JFR_WALL, "sampledThread", "samples", "", "state"},
     [ALLOCATION] = {JFR_ALLOCATION_SAMPLE, JFR_ALLOC, "eventThread", "weight", "objectClass", ""},
-    [IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", JFR_ALLOC, "eventThread", "tlabSize", "objectClass", ""},
-    [OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", JFR_ALLOC, "eventThread", "allocationSize", "objectClass", ""},
+    [IN_TLAB] = {"jdk.ObjectAllocationInNewTLAB", JFR_ALLOC, "eventThread", "tlabSize",
+                 "objectClass", ""},
+    [OUTSIDE_TLAB] = {"jdk.ObjectAllocationOutsideTLAB", JFR_ALLOC, "eventThread", "allocationSize",
+                      "objectClass", ""},
     [LIVE] = {JFR_OLD_OBJECT_SAMPLE, JFR_LIVE, "eventThread", "weight", "object", ""},
     [MONITOR] = {JFR_MONITOR_ENTER, JFR_LOCK, "eventThread", "duration", "monitorClass", ""},
     [PARK] = {JFR_THREAD_PARK, JFR_LOCK, "eventThread", "duration", "parkedClass", ""},
@@ -25,19 +38,20 @@ static const struct source_form {
 static struct source source_of(const struct source_form *form, const struct jfr_class *type,
                                struct jfr_cursor events)
 {
-    return (struct source){
-        .form = form,
-        .type = type,
-        .event = form->event,
-        .events = events,
-        .thread = jfr_reference_named(type, form->thread),
-        .stack = jfr_reference_named(type, "stackTrace"),
-        .class = jfr_reference_named(type, form->class),
-        .kind = jfr_reference_named(type, form->kind),
-        .time_field = jfr_number_field(type, form->event == JFR_LIVE ? "allocationTime" : "startTime"),
-        .amount_field = jfr_number_field(type, form->amount),
-        .span_field = jfr_number_field(type, "timeSpan"),
-        .size_field = jfr_number_field(type, form->event == JFR_LIVE ? "objectSize" : "allocationSize")};
+    return (struct source){.form = form,
+                           .type = type,
+                           .event = form->event,
+                           .events = events,
+                           .thread = jfr_reference_named(type, form->thread),
+                           .stack = jfr_reference_named(type, "stackTrace"),
+                           .class = jfr_reference_named(type, form->class),
+                           .kind = jfr_reference_named(type, form->kind),
+                           .time_field = jfr_number_field(
+                               type, form->event == JFR_LIVE ? "allocationTime" : "startTime"),
+                           .amount_field = jfr_number_field(type, form->amount),
+                           .span_field = jfr_number_field(type, "timeSpan"),
+                           .size_field = jfr_number_field(
+                               type, form->event == JFR_LIVE ? "objectSize" : "allocationSize")};
 }
 
 /* The JDK's own old objects have no weight, and come with no census. Where it tells of allocations
@@ -64,8 +78,8 @@ size_t sources_find(const struct jfr_reader *reader, const struct origin *origin
     size_t count = 0;
     for (size_t i = 0; i < MOST_SOURCES; i++)
         if (firsts[i] && types[i])
-            sources[count++] =
-                source_of(&forms[i], types[i], (struct jfr_cursor){firsts[i], reader->events.end, false});
+            sources[count++] = source_of(&forms[i], types[i],
+                                         (struct jfr_cursor){firsts[i], reader->events.end, false});
     return count;
 }
 
@@ -95,7 +109,8 @@ bool source_read_kinds(struct source *source, const struct jfr_reader *reader,
     source->kinds = malloc(type->constants.count + 1);
     if (!source->kinds)
         return false;
-    memset(source->kinds, is_counter ? JFR_EVENT_COUNT : PROFILE_WAITING, type->constants.count + 1);
+    memset(source->kinds, is_counter ? JFR_EVENT_COUNT : PROFILE_WAITING,
+           type->constants.count + 1);
     for (size_t number = 0; number < type->constants.count; number++) {
         struct jfr_record kind;
         if (!jfr_read_constant(type, number, reader->events.end, &kind))
@@ -103,7 +118,8 @@ bool source_read_kinds(struct source *source, const struct jfr_reader *reader,
         char *name = jfr_text_of(&kind, is_counter ? "string" : "name");
         if (!name)
             return false;
-        source->kinds[number] = is_counter ? counter_named(name) : state_named(name, origin->recorder);
+        source->kinds[number] =
+            is_counter ? counter_named(name) : state_named(name, origin->recorder);
         free(name);
     }
     return true;

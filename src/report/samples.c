@@ -27,10 +27,11 @@ struct pass {
 static bool is_selected(struct profile_thread *thread, const struct selection *selection)
 {
     if (thread->verdict == PROFILE_UNDECIDED)
-        thread->verdict = (!selection->thread || fnmatch(selection->thread, thread->name, 0) == 0) &&
-                                  filter_takes_labels(&selection->filter, thread)
-                              ? PROFILE_TAKEN
-                              : PROFILE_LEFT_OUT;
+        thread->verdict =
+            (!selection->thread || fnmatch(selection->thread, thread->name, 0) == 0) &&
+                    filter_takes_labels(&selection->filter, thread)
+                ? PROFILE_TAKEN
+                : PROFILE_LEFT_OUT;
     return thread->verdict == PROFILE_TAKEN;
 }
 
@@ -62,8 +63,8 @@ static bool put_class_on(struct pass *pass, struct run *run, const struct profil
     uint64_t known = pass->topped_places.count;
     if (!make_room(&pass->topped, &pass->topped_capacity, known + 1, sizeof *pass->topped))
         return false;
-    uint64_t number = jfr_intern(&pass->topped_places,
-                                 &(struct jfr_buffer){.data = (uint8_t *)pair, .size = sizeof pair});
+    uint64_t number = jfr_intern(
+        &pass->topped_places, &(struct jfr_buffer){.data = (uint8_t *)pair, .size = sizeof pair});
     if (!number)
         return false;
     if (number > known)
@@ -88,7 +89,8 @@ static bool gather_run(struct pass *pass, const struct source *source, const uin
     run->thread = thread->index;
     run->stack =
         (uint32_t)jfr_find_constant(&source->stack.type->constants, values[source->stack.field]);
-    return (!class || put_class_on(pass, run, class, source_object_size(source, pass->origin, values))) &&
+    return (!class ||
+            put_class_on(pass, run, class, source_object_size(source, pass->origin, values))) &&
            runs_add(&pass->gathered[event], run);
 }
 
@@ -97,7 +99,8 @@ static enum jfr_event event_of(const struct pass *pass, const struct source *sou
     if (event_is_weighed(source->event))
         return source->event == JFR_FIRST_COUNTER ? kind : source->event;
     /* With `nobatch`, and before version 4, its wall samples are execution samples too. */
-    bool is_wall = pass->origin->recorder == RECORDER_ASYNC_PROFILER && kind != STATE_OF_CPU_SAMPLES;
+    bool is_wall =
+        pass->origin->recorder == RECORDER_ASYNC_PROFILER && kind != STATE_OF_CPU_SAMPLES;
     return is_wall ? JFR_WALL : source->event;
 }
 
@@ -108,10 +111,11 @@ static bool gather_sample(struct pass *pass, const struct source *source, const 
         source->kinds[jfr_find_constant(&source->kind.type->constants, values[source->kind.field])];
     enum jfr_event event = event_of(pass, source, kind);
     const struct profile_frame *class =
-        event_has_classes(event)
-            ? resolve_class(&pass->resolvers[event], source->class.type, values[source->class.field])
-            : NULL;
-    if (event == JFR_EVENT_COUNT || (class && !source_takes_class(source, pass->origin, class->name)))
+        event_has_classes(event) ? resolve_class(&pass->resolvers[event], source->class.type,
+                                                 values[source->class.field])
+                                 : NULL;
+    if (event == JFR_EVENT_COUNT ||
+        (class && !source_takes_class(source, pass->origin, class->name)))
         return true;
     struct run run = run_of(pass, source, values);
     run.state = event == JFR_WALL && kind != STATE_OF_CPU_SAMPLES ? kind : JFR_RUNNING;
@@ -179,7 +183,8 @@ static enum tally_outcome count_gathered(struct pass *pass, enum jfr_event event
             : TALLY_NO_MEMORY;
     for (size_t i = 0; outcome == TALLY_OK && topped && i < count; i++)
         if (fates[i] >= STACK_FOUND)
-            pass->tally->profiles[event]->frames[topped[i].class->index]->objects += topped[i].objects;
+            pass->tally->profiles[event]->frames[topped[i].class->index]->objects +=
+                topped[i].objects;
     free(fates);
     return outcome;
 }

@@ -132,10 +132,11 @@ static void write_threads(const struct profile_facts *facts, FILE *out)
                 (double)facts->tick_ns / 1e6, (double)facts->tick_ns / (double)facts->interval_ns);
     fputc('\n', out);
     if (facts->unsampled_threads)
-        fprintf(out,
-                "            %" PRIu64
-                " not sampled: the kernel refused a timer or a perf event; raise ulimit -i and -n\n",
-                facts->unsampled_threads);
+        fprintf(
+            out,
+            "            %" PRIu64
+            " not sampled: the kernel refused a timer or a perf event; raise ulimit -i and -n\n",
+            facts->unsampled_threads);
 }
 
 static void write_walks(const struct profile_facts *facts, FILE *out)
@@ -208,7 +209,8 @@ static void write_classes(const struct profile *profile, const struct rank *rank
                           FILE *out)
 {
     bool is_lock = profile->event == JFR_LOCK;
-    fprintf(out, "\n  share       amount  %s\n", is_lock ? "class of the lock" : "mean size  class");
+    fprintf(out, "\n  share       amount  %s\n",
+            is_lock ? "class of the lock" : "mean size  class");
     for (size_t most = is_summary ? SUMMARY_CLASSES : SIZE_MAX; rank->total && most > 0; rank++) {
         if (!rank->is_class)
             continue;

@@ -50,7 +50,7 @@ static void follow_kept_registers(sf_walker *w, const sf_site *site, uintptr_t c
         intptr_t slot = sf_sign_extend((uint8_t)site->kept_slots[i], 1);
         w->kept[i] = slot == SF_KEPT_UNCHANGED ? sf_register_address(w, sf_kept_register(i))
                      : slot == SF_KEPT_LOST    ? 0
-                     : slot < 0                ? caller_sp + (uintptr_t)slot * SF_WORD
+                     : slot < 0 ? caller_sp + (uintptr_t)slot * SF_WORD
                                 : w->sp + (uintptr_t)(slot - SF_KEPT_AT_SP) * SF_WORD;
     }
 }

@@ -29,8 +29,9 @@ static int walk_once(rounds_state *state, uintptr_t thread)
 /* Returns a hash of them. */
 static uint64_t read_labels(rounds_state *state, uintptr_t thread)
 {
-    state->has_labels = !sf_labels_are_followed() || sf_labels_of(state->search.reader, thread,
-                                                                  state->labels, sizeof state->labels);
+    state->has_labels =
+        !sf_labels_are_followed() ||
+        sf_labels_of(state->search.reader, thread, state->labels, sizeof state->labels);
     uint64_t hash = state->has_labels;
     for (const char *at = state->labels; state->has_labels && *at; at++)
         hash = sf_mix(hash, (uint8_t)*at);

@@ -239,10 +239,7 @@ APART static void lock_memory(void)
     mlockall(MCL_FUTURE);
 }
 
-#define WAY(name)                                                                                  \
-    {                                                                                              \
-#name, name                                                                                \
-    }
+#define WAY(name) {#name, name}
 
 static const struct {
     const char *name;

@@ -14,7 +14,7 @@ target_compile_options(fuzz_sources PRIVATE -UNDEBUG)
 set(includes -I$<JOIN:$<TARGET_PROPERTY:fuzz_sources,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>)
 
 # With no inlining, coverage is reported for each function of the source.
-set(clang clang -O1 -fno-inline -gdwarf-4 -fno-strict-aliasing -fsanitize=fuzzer,address,undefined
+set(clang clang-22 -O1 -fno-inline -gdwarf-4 -fno-strict-aliasing -fsanitize=fuzzer,address,undefined
           -fno-sanitize-recover=all)
 
 foreach(source ${readers} ${recording_readers} ${drivers} ${CMAKE_CURRENT_SOURCE_DIR}/memory.c)

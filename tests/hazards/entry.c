@@ -95,7 +95,7 @@ static void perform(const char *scenario)
 {
 #define ROW(function)                                                                              \
     {                                                                                              \
-#function, function                                                                        \
+        #function, function                                                                        \
     }
     static const struct {
         const char *name;

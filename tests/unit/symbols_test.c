@@ -24,10 +24,7 @@ struct file {
     Elf64_Shdr sections[5];
 };
 
-#define FUNCTION(name, start, size)                                                                \
-    {                                                                                              \
-        name, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, start, size                               \
-    }
+#define FUNCTION(name, start, size) {name, ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, start, size}
 #define AT(field)                                                                                  \
     .sh_offset = offsetof(struct file, field), .sh_size = sizeof((struct file *)0)->field
 

@@ -27,7 +27,8 @@ static inline unsigned sf_register_from_dwarf(uint64_t number)
 }
 
 /* Offsets within a ucontext_t, where sp and pc follow x30. */
-#define SF_CONTEXT_SLOT(number) (offsetof(ucontext_t, uc_mcontext.regs) + (size_t)(number)*SF_WORD)
+#define SF_CONTEXT_SLOT(number)                                                                    \
+    (offsetof(ucontext_t, uc_mcontext.regs) + (size_t)(number) * SF_WORD)
 #define SF_CONTEXT_PC SF_CONTEXT_SLOT(32)
 #define SF_CONTEXT_SP SF_CONTEXT_SLOT(SF_SP)
 #define SF_CONTEXT_FP SF_CONTEXT_SLOT(SF_FP)

@@ -49,7 +49,7 @@ static inline unsigned sf_register_from_dwarf(uint64_t number)
 }
 
 /* Offsets within a ucontext_t. */
-#define SF_CONTEXT_SLOT(name) (offsetof(ucontext_t, uc_mcontext.gregs) + (size_t)(name)*SF_WORD)
+#define SF_CONTEXT_SLOT(name) (offsetof(ucontext_t, uc_mcontext.gregs) + (size_t)(name) * SF_WORD)
 #define SF_CONTEXT_PC SF_CONTEXT_SLOT(REG_RIP)
 #define SF_CONTEXT_SP SF_CONTEXT_SLOT(REG_RSP)
 #define SF_CONTEXT_FP SF_CONTEXT_SLOT(REG_RBP)
