@@ -11,7 +11,7 @@ PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
 CPUS := $(or $(CPU),aarch64 ppc64le)
 PART := all
-SUITE := bench $(if $(ARGS),,production recordings incidents virtual top viewer diff)
+SUITE := bench $(if $(ARGS),,production recordings incidents virtual events top viewer diff)
 MAKEFLAGS += --no-print-directory
 
 # The lock lets .ci/run make two targets at once.

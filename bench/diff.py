@@ -90,7 +90,7 @@ class Trial:
     noise: float  # of the whole, in percent
 
     @classmethod
-    def of(cls, before: Path, after: Path) -> "Trial":
+    def of(cls, before: Path, after: Path) -> Trial:
         command: list[Argument] = [SUREFOOT, "diff", before, after, "--fail-above", "5%"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode not in (0, EXIT_SLOWER):

@@ -41,7 +41,7 @@ class Sampling:
     virtual: bool = False  # serves Virtual: counts the walks that met moving frames
     examples: int = 3  # how many bad stacks to show for each of our walkers
 
-    def of(self, name: str) -> "Sampling":
+    def of(self, name: str) -> Sampling:
         """For Virtual, samples the carriers. The JVM's walker does not see frozen frames."""
         if name != VIRTUAL:
             return self
@@ -104,7 +104,7 @@ class Limits:
     min_agree: float = 85
     max_moving: float = 0  # these count as good
 
-    def of(self, name: str) -> "Limits":
+    def of(self, name: str) -> Limits:
         """Virtual does little but switch, so many of its samples land in the JVM's thaw."""
         return replace(self, max_wrong=0, max_moving=25) if name == VIRTUAL else self
 
@@ -140,6 +140,7 @@ def real_programs_classpath() -> str:
     artifacts = (ROOT / "scripts" / "programs.txt").read_text().split()
     jars = (f"{CACHE}/programs/{artifact.replace(':', '-')}/*" for artifact in artifacts)
     libraries = ":".join([str(workload_classes()), f"{CACHE}/async-profiler/*", *jars])
+    libraries += f":{BUILD}/lib/surefoot.jar"
     sources = (ROOT / "bench" / "workloads" / "real").glob("*.java")
     drivers = Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "real-classes", "-cp", libraries)
     return f"{drivers}:{libraries}"

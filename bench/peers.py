@@ -78,7 +78,7 @@ def collapsed(recording: Path, *options: str) -> list[tuple[str, int]]:
 
 @dataclass(frozen=True)
 class Running:
-    process: "subprocess.Popen[str]"
+    process: subprocess.Popen[str]
 
     def ask(self) -> str:
         """Sends an empty line, and returns the answer."""

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+import all_events
 import endurance
 import matrix
 from harness import ALL_WORKLOADS, VIRTUAL, Limits
@@ -22,6 +23,7 @@ PARTS = {
     "matrix": matrix.soak,
     "fuzz": endurance.fuzz,
     "storm": endurance.storm,
+    "events": all_events.soak,
     "async-profiler": async_profiler,
 }
 
@@ -56,6 +58,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--storm-minutes", type=float, default=30, help="of dual sampling in all")
     add("--run-seconds", type=float, default=10, help="for each JVM")
     add("--min-disturbances", type=int, default=Trial.min_disturbances, help="of each kind, a run")
+
+    parser.add_argument("--event-seconds", type=float, default=60, help="for each cell of events")
     return parser.parse_args()
 
 

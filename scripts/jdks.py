@@ -110,7 +110,7 @@ class Jdk:
     def javac(self) -> Path:
         return self.home / "bin" / "javac"
 
-    def installed(self) -> "Jdk":
+    def installed(self) -> Jdk:
         subprocess.run([ROOT / "scripts" / "install", str(self)], check=True)
         return self
 

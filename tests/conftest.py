@@ -5,6 +5,8 @@ import re
 import pytest
 
 from jdks import CPU, ROOT, VERSIONS, Jdk, run
+from measured import compile_with_jar, record_mixed
+from profiles import ANY_JDK
 
 pytest.register_assert_rewrite("probing")
 collect_ignore = [] if CPU else ["cross"]
@@ -21,6 +23,18 @@ def classes(tmp_path_factory):
     """The folder of tests/java/*.java, compiled by the oldest JDK so that all can run them."""
     sources = (ROOT / "tests" / "java").glob("*.java")
     return Jdk(VERSIONS[0]).compile(sources, tmp_path_factory.mktemp("classes"))
+
+
+@pytest.fixture(scope="session")
+def users(tmp_path_factory):
+    """Likewise that of tests/jar/*.java, which use surefoot.jar."""
+    return compile_with_jar(tmp_path_factory.mktemp("users"))
+
+
+@pytest.fixture(scope="session")
+def mixed(users, tmp_path_factory):
+    """A recording of cpu, alloc, live and lock, with labels."""
+    return record_mixed(ANY_JDK, users, tmp_path_factory.mktemp("mixed") / "mixed.jfr")
 
 
 def skip_without_c1(jdk, arguments):

@@ -32,6 +32,11 @@ def summary(recording, *options):
     return run([SUREFOOT, "report", recording, *options]).stdout
 
 
+def record_mixed(jdk, users, file, rounds=60):
+    record(jdk, users, file, "event=cpu+alloc:64k+live+lock", "-Xmx200m", "Mixed", str(rounds))
+    return file
+
+
 def compile_with_jar(folder):
-    sources = [*(ROOT / "tests" / "jar").glob("*.java"), ROOT / "tests" / "java" / "Runners.java"]
-    return Jdk(8).compile(sources, folder, "-cp", JAR)
+    sources = (ROOT / "tests" / "jar").glob("*.java")
+    return Jdk(8).compile(sources, folder, "-cp", JAR, "-sourcepath", ROOT / "tests" / "java")

@@ -25,7 +25,7 @@ class Profile:
     stacks: dict[tuple[str, ...], int]
 
     @classmethod
-    def read(cls, path: Path) -> "Profile":
+    def read(cls, path: Path) -> Profile:
         stacks = {}
         for line in path.read_text(encoding="utf-8").splitlines():
             match = re.fullmatch(r"(.+) ([1-9]\d*)", line)

@@ -165,6 +165,13 @@ def test_crash_on_out_of_memory(jdk, classes, tmp_path):
     assert list(tmp_path.glob("hs_err_pid*.log"))
 
 
+def test_crash_on_out_of_memory_records_what_fills_the_heap(classes, tmp_path):
+    agent = f"-agentpath:{AGENT}=event=live,file=app.jfr"
+    flags = ["-Xmx32m", "-XX:+CrashOnOutOfMemoryError"]
+    crash(crashes(ANY_JDK, classes, "fill_heap", agent, *flags), tmp_path)
+    assert report(tmp_path / "app.jfr").matching(r";Crashes\..*;long\[\]$") > 10 * 2**20
+
+
 @pytest.mark.parametrize("way", ["segv", "guarantee"])
 def test_exit_with_no_core_dump(jdk, dies_as_before, way):
     if jdk.version < 11:

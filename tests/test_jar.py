@@ -9,15 +9,10 @@ import pytest
 
 from attaching import running, surefoot
 from jdks import CACHE, ROOT, Jdk, run
-from measured import JAR, compile_with_jar, flags_for, record, summary
+from measured import JAR, flags_for, record, summary
 from profiles import AGENT, ANY_JDK, SUREFOOT, Profile, report
 
 ENDPOINTS = {"cart": "/cart", "menu": "/menü", "inner": "/inner", "plain": None}
-
-
-@pytest.fixture(scope="module")
-def users(tmp_path_factory):
-    return compile_with_jar(tmp_path_factory.mktemp("users"))
 
 
 def command(jdk, users, *steps, flags=(), jar=JAR):

@@ -10,11 +10,9 @@ import pytest
 from jdks import run
 from profiles import AGENT, ANY_JDK, SUREFOOT, report, workload
 
-# Debian's Go comes first: newer ones compile pprof on its first use, which takes minutes.
-
 
 def pprof(path, *options):
-    result = run(["go", "tool", "pprof", *options, path], timeout=600)
+    result = run(["go", "tool", "pprof", *options, path], timeout=600)  # Go builds it at first
     assert result.stderr == ""
     return result.stdout
 

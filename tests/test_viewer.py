@@ -1,6 +1,7 @@
 """The flame graph page, as a user drives it in Chromium. Any console message fails a test."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -131,7 +132,7 @@ def test_the_agent_writes_a_page_that_says_what_was_measured(viewer, classes, tm
     assert viewer.text("#program") == f"Phases {MARKUP}"
     facts = viewer.page.locator("#facts span").all_text_contents()
     expected = ["cpu every 2 ms", r"[\d.]+ m?s long", r"[\d,]+ samples", r"[\d.]+% incomplete"]
-    assert all(map(re.fullmatch, [*expected, r".*\b21\..*"], facts)) and len(facts) == 6
+    assert all(map(re.fullmatch, [*expected, r".*\b21\..*", ".+"], facts, strict=True))
     assert viewer.samples() == viewer.samples("#facts span:nth-child(3)") > 0
     viewer.click("wall")
     assert viewer.text("#facts span").startswith("wall every")
@@ -409,3 +410,24 @@ def test_a_c_function_is_not_said_to_have_no_wall_time_of_its_own(viewer, phases
     assert "only Java methods have self time" in viewer.text("#panel")
     viewer.open(phases, "event=wall&method=Phases.doze")
     assert "Self " in viewer.text("#panel")
+
+
+def test_bytes_classes_and_labels(viewer, mixed, tmp_path):
+    page = page_of(shutil.copy(mixed, tmp_path / "mixed.jfr"))
+    viewer.open(page)
+    viewer.click("alloc")
+    assert "alloc every 64 KB" in viewer.text("#facts")
+    total = report(mixed, "-e", "alloc").total
+    assert viewer.text("#selection") == f"Showing {total / 2**20:.0f} MB"
+    assert [row[1] for row in viewer.rows("#classes")[:2]] == ["byte[]", "long[]"]
+    viewer.click("Methods")
+    assert viewer.rows()[0][2:] == ["180 MB", "180 MB", "Memory.huge"]
+    viewer.click("Labels")
+    assert [row[2] for row in viewer.rows()] == ["phase=memory", "phase=</script>"]
+    viewer.click("phase=</script>")
+    labelled = report(mixed, "-e", "alloc", "--label", "phase=</script>").total
+    assert viewer.text("#selection") == f"Showing {labelled / 2**20:.3g} MB"
+    viewer.click("Threads")
+    assert [row[2] for row in viewer.rows()] == ["main"]
+    viewer.open(page, "event=lock")
+    assert re.fullmatch(r"Showing [\d.]+ m?s", viewer.text("#selection"))

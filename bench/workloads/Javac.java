@@ -70,6 +70,10 @@ public class Javac {
     }
 
     public static void main(String[] args) throws Exception {
+        Loop.run(args, compilation());
+    }
+
+    static Loop.Work compilation() {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         JavaFileManager files = discardingOutput(compiler.getStandardFileManager(null, null, null));
         List<String> options = Collections.singletonList("-proc:none");
@@ -77,11 +81,11 @@ public class Javac {
         for (int n = 0; n < SOURCES; n++) {
             sources.add(source(n));
         }
-        Loop.run(args, () -> {
+        return () -> {
             if (!compiler.getTask(null, files, null, options, null, sources).call()) {
                 throw new IllegalStateException("the sources did not compile");
             }
             return 1;
-        });
+        };
     }
 }

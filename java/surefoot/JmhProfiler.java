@@ -117,7 +117,8 @@ public final class JmhProfiler implements InternalProfiler, ExternalProfiler {
             id.append('-').append(key).append('=').append(benchmark.getParam(key));
         }
         String name = id.substring(0, Math.min(id.length(), longest)).replaceAll("[^\\w.=-]", "_");
-        String hash = name.contentEquals(id) ? "" : String.format("-%08x", id.toString().hashCode());
+        String hash =
+                name.contentEquals(id) ? "" : String.format("-%08x", id.toString().hashCode());
         return folder.resolve(name + hash + extension).toAbsolutePath();
     }
 

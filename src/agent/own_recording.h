@@ -24,6 +24,6 @@ bool own_recording_finish(bool is_whole, bool is_jvm_ending);
 
 /* Writes the first `length` bytes of any recording to `file`, in its format. Returns 0 or an exit
  * status. */
-int own_recording_copy(int recording, uint64_t length, const char *file);
+int own_recording_copy(int from, uint64_t length, const char *file);
 
 #endif

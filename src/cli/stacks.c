@@ -74,6 +74,8 @@ int show_stacks(const struct options *options, const char *target)
     bool is_printed = in && print_lines(in);
     if (!is_printed)
         complain("cannot print the stacks: %s", strerror(errno));
+    if (in)
+        fclose(in);
     return is_printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

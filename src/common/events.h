@@ -9,8 +9,8 @@ enum event_unit { UNIT_SAMPLES, UNIT_BYTES, UNIT_NANOSECONDS, UNIT_EVENTS };
 
 struct event_kind {
     const char *name;
-    enum event_unit unit;
     uint64_t default_interval; /* that of cpu and wall is an option's */
+    enum event_unit unit;
     uint32_t perf_type;
     uint64_t perf_config;
 };

@@ -70,6 +70,7 @@ static jint redirect(void *function)
      * such as async-profiler 3.0, would take a piece of libjvm for the whole. */
     sf_range code = {(uintptr_t)function, SF_JUMP_BYTES};
     dl_iterate_phdr(widen_to_segment, &code);
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): other threads run this page */
     if (mprotect((void *)code.begin, code.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
         return refuse(OPTION " cannot write to the JVM's code", strerror(errno));
     write_jump_unseen(function);

@@ -141,7 +141,8 @@ static void execute(machine *m, sf_cursor *program, unsigned op)
         m->location += operand * m->fde->code_unit;
         break;
     case CFA_ADVANCE_LOC1 ... CFA_ADVANCE_LOC4:
-        m->location += sf_cursor_take(program, 1U << (op - CFA_ADVANCE_LOC1)) * m->fde->code_unit;
+        m->location +=
+            sf_cursor_take(program, 1U << (op - CFA_ADVANCE_LOC1) % 4) * m->fde->code_unit;
         break;
     case CFA_SET_LOC:
         m->location = sf_dwarf_pointer(program, m->fde->pointer_encoding);

@@ -23,6 +23,6 @@ struct amount_text amount_in(enum event_unit unit, double amount)
     double number = amount / scale.size;
     snprintf(result.text, sizeof result.text,
              number < 100 && scale.size > 1 ? "%.3g%s%s" : "%.0f%s%s", number,
-             *scale.name ? " " : "", scale.name);
+             unit == UNIT_BYTES || unit == UNIT_NANOSECONDS ? " " : "", scale.name);
     return result;
 }

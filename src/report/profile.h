@@ -50,7 +50,7 @@ struct profile_frame {
  */
 enum { PROFILE_WAITING = JFR_STATE_COUNT, PROFILE_STATE_COUNT };
 
-_Static_assert((int)PROFILE_STATE_COUNT <= (int)RUN_STATES, "a run holds its state");
+_Static_assert(RUN_STATES - PROFILE_STATE_COUNT >= 0, "a run holds its state");
 
 struct profile_stack {
     uint64_t samples;

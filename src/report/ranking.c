@@ -217,9 +217,10 @@ static bool has_samples(const struct profile_thread *thread)
 
 static void add_thread(struct rank *rank, const struct profile_thread *thread)
 {
+    size_t length = strlen(thread->name);
     rank->names += rank->name != thread->name;
     rank->name = thread->name;
-    rank->name_length = (int)(rank->names > 1 ? stem_length(thread->name) : strlen(thread->name));
+    rank->name_length = (int)(rank->names > 1 ? stem_length(thread->name) : length);
     add_self(rank, thread->samples_in);
     for (size_t state = 0; state < PROFILE_STATE_COUNT; state++)
         rank->total = rank->self += thread->samples_in[state];

@@ -35,7 +35,7 @@ static inline void sf_method_epoch_read(sf_source *source)
 void sf_methods_catalogue(const jmethodID *ids, size_t count);
 
 /* `is_cached` says that `method` holds an entry of this epoch, which only needs to be checked. */
-bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *method);
+bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *known);
 
 /* Returns false if `address` is no method. */
 static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *method)

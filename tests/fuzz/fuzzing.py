@@ -10,7 +10,7 @@ import seeds
 from jdks import BUILD, run
 
 FOLDER = BUILD / "tests" / "fuzz"
-MAX_INPUT_BYTES = {"elf": 8192, "eh_frame": 512, "scopes": 384, "lookahead": 256, "jfr": 12288}
+MAX_INPUT_BYTES = {"elf": 8192, "eh_frame": 512, "scopes": 384, "lookahead": 256, "jfr": 16384}
 
 
 def fuzz(name, seed, limit, timeout):

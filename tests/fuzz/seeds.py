@@ -96,6 +96,8 @@ def jfr(scratch):
     jdks = async_profilers.replace(b"\x05event", b"\x05other")
     for recording in ours, async_profilers, jdks, ours + jdks:
         yield from (recording[:-1] + bytes([selection]) for selection in SELECTIONS)
+    weighed = (ROOT / "tests" / "recordings" / "format-1-weighed.jfr").read_bytes()
+    yield from (weighed[:-1] + bytes([selection]) for selection in SELECTIONS[1:])
     for offset in 0, 4, 8, 15, 24, 68, 80, 1000:  # in the header's fields, and in the first events
         damaged = ours[:offset] + b"\x7f" * 8 + ours[offset + 8 :]
         yield from (damaged, ours + damaged[:2000] + b"\x80", ours + ours[:offset] + b"\0")

@@ -14,7 +14,8 @@ RUNS = {
     "jfr": (
         8_000,
         {"reader.c": 0.45, "catalog.c": 0.4, "values.c": 0.35, "resolve.c": 0.35}
-        | {"resolve_stacks.c": 0.22, "html_stacks.c": 0.3, "pprof.c": 0.3, "comparison.c": 0.2},
+        | {"resolve_stacks.c": 0.22, "html_stacks.c": 0.3, "pprof.c": 0.3, "comparison.c": 0.2}
+        | {"sample_source.c": 0.3},
     ),
 }
 

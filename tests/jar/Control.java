@@ -49,8 +49,10 @@ public final class Control {
                 break;
             case "other-loader":
                 URL jar = Surefoot.class.getProtectionDomain().getCodeSource().getLocation();
-                Class<?> other = new URLClassLoader(new URL[] {jar}, null).loadClass("surefoot.Surefoot");
-                sink = other.getMethod("label", String.class, String.class).invoke(null, "loader", "other");
+                Class<?> other =
+                        new URLClassLoader(new URL[] {jar}, null).loadClass("surefoot.Surefoot");
+                sink = other.getMethod("label", String.class, String.class)
+                        .invoke(null, "loader", "other");
                 System.out.println(other.getMethod("isRecording").invoke(null));
                 break;
             case "wait":

@@ -1,4 +1,3 @@
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,9 +21,9 @@ public final class Runners {
         };
         Thread thread = new Thread(body);
         if (Boolean.getBoolean("virtual")) {
-            Method unstarted =
-                    Class.forName("java.lang.Thread$Builder").getMethod("unstarted", Runnable.class);
-            thread = (Thread) unstarted.invoke(Thread.class.getMethod("ofVirtual").invoke(null), body);
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            thread = (Thread) Class.forName("java.lang.Thread$Builder")
+                    .getMethod("unstarted", Runnable.class).invoke(builder, body);
         }
         thread.setName(name);
         thread.start();

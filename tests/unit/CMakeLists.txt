@@ -15,6 +15,7 @@ target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
 target_link_libraries(agent_wall_test PRIVATE surefoot_sampling)
 target_link_options(agent_wall_test PRIVATE
                     LINKER:--wrap=surefoot_walk_thread,--wrap=clock_gettime)
+target_link_libraries(events_test PRIVATE surefoot_common)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
 target_sources(top_columns_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top_columns.c)
