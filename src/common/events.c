@@ -71,6 +71,8 @@ uint64_t allocation_weight(uint64_t size, uint64_t interval)
 uint64_t allocation_size(uint64_t weight, uint64_t interval)
 {
     enum { STEPS = 5, ALIGNMENT = 8 };
+    if (interval > INT32_MAX) /* no JVM takes that */
+        return 0;
     if (weight <= interval || weight / 64 > interval)
         return weight;
     double ratio = (double)weight / (double)interval;

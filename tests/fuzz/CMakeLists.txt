@@ -3,8 +3,9 @@
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB readers CONFIGURE_DEPENDS ${src}/safe/*.c ${src}/hotspot/*.c ${src}/native/*.c
      ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.[cS])
-file(GLOB recording_readers CONFIGURE_DEPENDS ${src}/jfr/*.c ${src}/report/*.c)
-list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|encode|intern|output|part)\\.c$")
+file(GLOB recording_readers CONFIGURE_DEPENDS ${src}/jfr/*.c ${src}/report/*.c
+     ${src}/common/events.c)
+list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|output|part)\\.c$")
 file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.
