@@ -153,7 +153,9 @@ def counts_in_summary(summary):
 def own_counts(path):
     """What `surefoot report` finds. It must see no damage."""
     result = run([BUILD / "bin" / "surefoot", "report", Path(path).resolve()], status=None)
-    was_cut_before_its_settings = result.stderr.endswith("has neither cpu nor wall samples\n")
+    was_cut_before_its_settings = result.stderr.endswith(
+        "has no samples of cpu, wall, alloc or lock\n"
+    )
     assert (result.returncode, result.stderr) == (0, "") or was_cut_before_its_settings, result
     return counts_in_summary(result.stdout)
 

@@ -274,7 +274,7 @@ def test_doubled_comma_is_part_of_a_path(classes, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("colour=red", "unknown option 'colour': the options are event, interval, wall, duration"),
+        ("colour=red", "unknown option 'colour': the options are event, interval, wall, alloc"),
         ("interval", "option 'interval' needs a value"),
         ("event=heat", "unknown event 'heat'"),
         ("signal=11", "signal '11' cannot carry samples: use 16, 26, 27, 30, or 34 to 61"),
@@ -295,9 +295,9 @@ def test_agent_given_twice_is_refused():
 
 def test_agent_is_self_contained():
     exported = run(["nm", "--dynamic", "--defined-only", "--just-symbols", AGENT]).stdout
-    assert exported.split() == ["Agent_OnAttach", "Agent_OnLoad"]
+    assert exported.split() == ["Agent_OnAttach", "Agent_OnLoad", "Java_surefoot_Agent_bind"]
     dynamic = run(["readelf", "--dynamic", AGENT]).stdout
     assert "BIND_NOW" in dynamic
     needed = re.findall(r"\(NEEDED\).*\[(.+?)\.so", dynamic)
     assert "libc" in needed
-    assert set(needed) <= {"libc", "libpthread", "libdl", "ld-linux-x86-64"}
+    assert set(needed) <= {"libc", "libm", "libpthread", "libdl", "ld-linux-x86-64"}

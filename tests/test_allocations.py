@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from jdks import CACHE, Jdk, run
+from harness import ASYNC_PROFILER
+from jdks import Jdk, run
 from measured import COLLECTORS, flags_for, record, summary
 from profiles import AGENT, ANY_JDK, SUREFOOT, report
 
@@ -116,8 +117,7 @@ def test_jdk_8_is_refused_before_the_program_runs(classes, event):
 
 
 def test_sampler_of_another_agent_is_left_to_it(classes, tmp_path):
-    (peer,) = (CACHE / "async-profiler").glob("linux-x64/*.so")
-    first = f"-agentpath:{peer}=start,event=alloc,file={tmp_path}/peer.txt"
+    first = f"-agentpath:{ASYNC_PROFILER}=start,event=alloc,file={tmp_path}/peer.txt"
     command = [ANY_JDK.java, first, f"-agentpath:{AGENT}=event=alloc", "-cp", classes]
     result = run([*command, "Memory", "sites", "100"], status=None)
     assert "another agent has it" in result.stderr
@@ -138,3 +138,18 @@ def test_mistakes_start_nothing(options, message):
     result = run([SUREFOOT, "record", *options, "--", "echo", "started"], status=2)
     assert message in result.stderr
     assert not result.stdout
+
+
+@pytest.mark.parametrize(
+    ("flag", "status", "name"),
+    [
+        ("-XX:-ExitOnOutOfMemoryError", 1, "a.collapsed"),
+        ("-XX:+ExitOnOutOfMemoryError", 3, "a.jfr"),
+    ],
+)
+def test_leak_that_ends_the_jvm_is_in_the_profile(classes, tmp_path, flag, status, name):
+    """Neither death has a VMDeath, and the second does not even call exit()."""
+    file = tmp_path / name
+    command = [ANY_JDK.java, f"-agentpath:{AGENT}=live,file={file}", flag, "-Xmx48m", "-Xmn4m"]
+    run([*command, "-cp", classes, "Memory", "fatal-leak"], status=status)
+    assert bytes_at(report(file), "leak") > 8 * 2**20

@@ -98,6 +98,19 @@ def test_copies_in_two_class_loaders_share_one_agent(users, tmp_path):
     assert labels_in(tmp_path / "a.jfr") == {"a=b", "loader=other"}
 
 
+def test_labels_outlast_many_redeployments(users, tmp_path):
+    steps = ["ask", "redeploy", "other-loader", "start:file=a.jfr", "first", "stop"]
+    assert control(users, tmp_path, *steps, flags=["-Xmx32m"]).stderr == ""
+    assert labels_in(tmp_path / "a.jfr") == {"loader=other"}
+
+
+def test_stop_tells_why_a_recording_was_cut_short(users, tmp_path):
+    flags = [f"-agentpath:{AGENT}=crash", "-XX:-UsePerfData"]
+    steps = ["start:event=alloc:1k,file=a.jfr", "first", "stop"]
+    limited = ["prlimit", "--fsize=20000", *command(ANY_JDK, users, *steps, flags=flags)]
+    assert "could not be written: File too large" in run(limited, cwd=tmp_path).stdout
+
+
 def test_command_sees_labels_that_were_set_before_it_came(users, tmp_path):
     with running(command(ANY_JDK, users, "label:job nightly", "wait"), cwd=tmp_path) as jvm:
         surefoot("record", "-d", "300ms", "-o", tmp_path / "a.jfr", jvm)

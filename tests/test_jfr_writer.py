@@ -126,7 +126,7 @@ def test_each_chunk_has_the_settings_in_local_time(rich):
         found[event["type"], *event["values"].values()] += 1
     settings = [
         ("surefoot.Settings", 1, 1, "PT0.123456789S", "PT0.00001S", "PT0.02S", "PT0.004S"),
-        ("surefoot.Statistics", "PT0.000000001S", 2, "PT0.000000003S", 4, 5, 6, 7),
+        ("surefoot.Statistics", "PT0.000000001S", 2, "PT0.000000003S", 4, 5, 6, 7, 8),
         ("jdk.JVMInformation", "Some VM", "1.2.3", "", "", "Main argument", 1),
         ("jdk.ActiveSetting", "event", "cpu"),
         ("jdk.ActiveSetting", "enabled", "true"),

@@ -5,8 +5,10 @@ import re
 import pytest
 
 from attaching import running, surefoot
+from harness import ASYNC_PROFILER
+from jdks import run
 from measured import flags_for, record, summary
-from profiles import ANY_JDK, report
+from profiles import AGENT, ANY_JDK, SUREFOOT, report
 
 LOCKS = {
     "monitor": "Contention$Ledger",
@@ -69,3 +71,18 @@ def test_recordings_come_and_go_while_threads_wait(jdk, classes, tmp_path):
         assert jvm.process.poll() is None
         jvm.process.kill()
         assert jvm.process.stdout.read() == ""
+
+
+def test_a_pattern_that_matches_no_thread_is_no_all_clear(classes):
+    command = [ANY_JDK.java, "-cp", classes, "Contention", "2", "2", "100"]
+    result = run([SUREFOOT, "record", "-e", "lock", "--thread", "nope", "--", *command], status=1)
+    assert "no thread's name matched --thread" in result.stderr
+
+
+def test_user_hears_of_another_profiler_that_takes_the_parks(classes, tmp_path):
+    agents = [f"{AGENT}=event=lock", f"{ASYNC_PROFILER}=start,lock=1ms,file={tmp_path}/peer.txt"]
+    for order, is_told in (agents, True), (agents[::-1], False):
+        flags = [f"-agentpath:{agent}" for agent in order]
+        result = run([ANY_JDK.java, *flags, "-cp", classes, "Contention", "3", "3", "1000"])
+        assert ("has taken over Unsafe.park()" in result.stderr) == is_told
+        assert ("Contention.reentrant" in result.stderr) != is_told

@@ -100,7 +100,7 @@ def test_full_disk_stops_the_recording_and_nothing_else(tmp_path):
 def test_unloaded_classes_keep_their_names_in_little_memory(jdk, tmp_path):
     """The stacks take several times the limit, so it holds only because memory is used again."""
     path = tmp_path / "out.jfr"
-    agent = f"-agentpath:{AGENT}=interval=500us,memlimit=2m,file={path}"
+    agent = f"-agentpath:{AGENT}=interval=250us,memlimit=2m,file={path}"
     result = run([jdk.java, agent, *harness.workload("Novelty", 20_000)])
     assert harness.value_after("unloaded classes: ", result.stdout) >= 19_000
     profile = report(path, "--thread", "main")

@@ -91,7 +91,7 @@ def test_pprof_and_filters_have_them(tmp_path, record):
     build(tmp_path)
     recording = record()
     raw = pprof(convert(recording, tmp_path / "app.pprof"), "-raw")
-    assert f"mix {SOURCE}:{line_of('spins')} s=0()\n             work {SOURCE}:" in raw
+    assert f"mix {SOURCE}:{line_of('spins')}:0 s=0()\n             work {SOURCE}:" in raw
     assert with_lines(recording, "-I", "mix")[0].total == with_lines(recording)[0].matching(";mix:")
 
 

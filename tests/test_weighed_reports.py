@@ -50,7 +50,7 @@ def test_jfr_tool_prints_every_event(jdk, mixed):
     [
         ("allocation-by-site", "Memory.huge()"),
         ("contention-by-class", "Contention$Ledger"),
-        ("memory-leaks-by-site", "Memory.leak(int)"),
+        ("memory-leaks-by-class", "short[]"),
     ],
 )
 def test_views_of_the_jfr_tool(mixed, view, row):

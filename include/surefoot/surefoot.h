@@ -149,7 +149,7 @@ int64_t surefoot_virtual_thread_name(surefoot_thread carrier, char *name, size_t
 /* Labels say what a thread is working for, such as an endpoint. surefoot.jar keeps them in a
  * ThreadLocal, whose value is an AtomicReference to the innermost. `label_class` has the fields
  * `String key`, `String value` and `Object outer`, which is the next label or null. False if it
- * lacks one, if walks are not ready, under JDK 11's ZGC, or after 16 such calls. Not signal-safe.
+ * lacks one, if walks are not ready, under JDK 11's ZGC, or while 64 are followed. Not signal-safe.
  */
 bool surefoot_follow_labels(JNIEnv *env, jobject variable, jclass label_class);
 

@@ -7,8 +7,8 @@ set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CM
 
 add_library(surefoot-agent MODULE agent.c)
 target_link_libraries(surefoot-agent PRIVATE surefoot_crash)
-# now: lazy binding is not signal-safe. nodelete: the signal handler stays installed.
+# now: lazy binding is not signal-safe.
 # Bsymbolic-functions: each copy in a process means its own functions.
-target_link_options(surefoot-agent PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic-functions
+target_link_options(surefoot-agent PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic-functions
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(surefoot-agent PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -3,12 +3,15 @@
  *   load      checks everything that can be checked, so that a mistake stops the JVM at once
  *   VMInit    starts the recording. By then the walker is ready, and all agents have their signals.
  *   VMDeath   stops it, and makes any report. It comes at a normal end, System.exit() and SIGTERM.
- *   exit      gives the status, which decides whether the output may replace an older one
+ *   exit      stands in for that, and gives the status, which decides if an older output is
+ * replaced
  *
  * From VMInit on, or from its load into a running JVM, it also takes commands and reports crashes.
  */
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "agent/allocation_pace.h"
 #include "agent/control.h"
@@ -22,9 +25,21 @@
 #include "crash/spare_stack.h"
 #include "crash/traps.h"
 #include "crash/watch.h"
+#include "hotspot/libjvm.h"
 
 static bool is_loaded;
 static enum own_plan plan = OWN_NOTHING;
+
+static pid_t own_pid;
+
+/* There is no VMDeath if main() ends with the heap full, or if C code calls exit(). */
+static void at_exit(void)
+{
+    if (getpid() != own_pid || failure_has_begun())
+        return;
+    listener_withdraw();
+    control_shut_down_soon();
+}
 
 /* Returns 0, or the errno of what it could not make. It tries a socket again every second. */
 static int serve(void)
@@ -36,6 +51,8 @@ static int serve(void)
     if (!is_serving && control_begin() && watch_begin()) {
         is_serving = true;
         traps_arm();
+        own_pid = getpid();
+        atexit(at_exit);
     }
     error = is_serving ? error : errno;
     pthread_mutex_unlock(&lock);
@@ -72,8 +89,10 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     settle_current_thread();
 }
 
+/* From here on, callbacks and signals lead into this library for good. */
 static bool subscribe(JavaVM *vm)
 {
+    sf_library_hold(&is_loaded);
     return host_subscribe(vm, &(jvmtiEventCallbacks){.VMInit = on_vm_init,
                                                      .VMDeath = on_vm_death,
                                                      .ThreadStart = on_thread_start,
@@ -87,6 +106,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
         complain("the agent is given twice: look in the command and in JAVA_TOOL_OPTIONS");
         return JNI_ERR;
     }
+    sf_library_hold(&is_loaded); /* the next step may start a thread */
     plan = own_recording_prepare(text);
     /* The walker subscribes first, so it is ready by the time our VMInit comes. */
     is_loaded = plan != OWN_MISTAKE && (traps_set_with_walker(vm) || plan == OWN_NOTHING) &&

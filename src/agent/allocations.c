@@ -26,8 +26,8 @@ bool allocations_check(jvmtiEnv *jvmti, const struct options *options)
         return true;
     if (sf_jdk_version(jvmti) < FIRST_WITH_SAMPLER)
         return complain("alloc and live need JDK 11 or later: this JVM cannot sample allocations");
-    return complain(
-        "alloc and live need the JVM's sampler of allocations, and another agent has it");
+    return complain("this JVM is not profiled: alloc and live need its sampler of allocations, and "
+                    "another agent has it");
 }
 
 bool allocations_start(jvmtiEnv *jvmti, const struct options *options)

@@ -16,6 +16,7 @@
 #include "agent/host.h"
 #include "agent/own_recording.h"
 #include "agent/own_thread.h"
+#include "common/clocks.h"
 #include "common/message.h"
 #include "common/packet.h"
 
@@ -25,6 +26,7 @@ static int end_alarm = -1;
 static int queue[2]; /* of callers, from its second socket to its first */
 
 static enum { NOBODY, AGENT, COMMAND } owner;
+static int untold_failure; /* the errno that cut the last recording short, until Java hears of it */
 static int recording = -1; /* the file of the running recording; for a series, see `supply` */
 
 /* A recording that a command has started. */
@@ -69,6 +71,7 @@ static void refuse(const char *text)
 static int start(struct session_request request)
 {
     request.end_alarm = end_alarm;
+    untold_failure = 0;
     int status = host_start_session(request);
     recording = request.fd;
     return status;
@@ -83,6 +86,7 @@ static void hand_over(int fd, uint64_t length)
 static bool finish(bool caller_wants_recording)
 {
     bool is_well = host_stop_session(is_shut_down);
+    untold_failure = session_status().failure;
     struct stat file;
     if (caller_wants_recording && fstat(recording, &file) == 0)
         hand_over(recording, (uint64_t)file.st_size);
@@ -385,6 +389,10 @@ int control_stop(void)
 {
     pthread_mutex_lock(&lock);
     bool is_well = owner == NOBODY || finish(false);
+    if (untold_failure)
+        is_well = complain("the recording was cut short, because its file could not be written: %s",
+                           strerror(untold_failure));
+    untold_failure = 0;
     pthread_mutex_unlock(&lock);
     return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -398,11 +406,23 @@ bool control_is_recording(void)
     return is_recording;
 }
 
-void control_shut_down(void)
+static void shut_down_and_unlock(void)
 {
-    pthread_mutex_lock(&lock);
     is_shut_down = true;
     if (owner != NOBODY)
         finish(false);
     pthread_mutex_unlock(&lock);
+}
+
+void control_shut_down(void)
+{
+    pthread_mutex_lock(&lock);
+    shut_down_and_unlock();
+}
+
+void control_shut_down_soon(void)
+{
+    struct timespec limit = from_ns(clock_ns(CLOCK_REALTIME) + NS_PER_SECOND);
+    if (pthread_mutex_timedlock(&lock, &limit) == 0)
+        shut_down_and_unlock();
 }

@@ -28,4 +28,7 @@ bool control_is_recording(void);
 /* For VMDeath. Ends any recording, and starts no more. */
 void control_shut_down(void);
 
+/* The same, unless another call keeps it waiting: that one may never return. */
+void control_shut_down_soon(void);
+
 #endif

@@ -128,6 +128,7 @@ bool host_stop_session(bool is_jvm_ending)
     unsigned of_jvm = 1U << JFR_ALLOC | 1U << JFR_LIVE | 1U << JFR_LOCK;
     bool needs_visit = !is_jvm_ending && options_events(session_status().options) & of_jvm;
     bool is_well = session_stop();
+    locks_own_up();
     stop_following_java_threads();
     struct visit visit = needs_visit ? begin_visit() : (struct visit){0};
     if (visit.jni)

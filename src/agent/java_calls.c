@@ -85,7 +85,11 @@ static jboolean JNICALL is_recording(JNIEnv *jni, jclass class)
 static jboolean JNICALL follow_labels(JNIEnv *jni, jclass class, jobject local, jclass label_class)
 {
     (void)class;
-    return surefoot_follow_labels(jni, local, label_class);
+    return surefoot_follow_labels(jni, local, label_class) ||
+           complain("samples will have no labels: %s",
+                    surefoot_refusal()
+                        ? surefoot_refusal()
+                        : "this collector hides them, or 64 class loaders have the jar");
 }
 
 void java_calls_register(JNIEnv *jni, jclass class)
@@ -102,7 +106,7 @@ static int note_first_agent(struct dl_phdr_info *library, size_t size, void *pat
     (void)size;
     if (!strstr(basename(library->dlpi_name), "surefoot-agent"))
         return 0;
-    *(const char **)path = library->dlpi_name; /* an agent is never unloaded */
+    *(const char **)path = library->dlpi_name; /* the first is never unloaded */
     return 1;
 }
 

@@ -70,6 +70,7 @@ static struct remainder sift(struct live_set *set, const struct generation *gene
 {
     struct remainder left = {.least_weight = UINT64_MAX};
     size_t kept = 0;
+    set->alive_bytes = 0;
     for (size_t i = 0; i < set->count; i++) {
         struct recorded_sample sample = set->samples[i];
         if (has_died(set, &sample, generation) ||
@@ -80,6 +81,8 @@ static struct remainder sift(struct live_set *set, const struct generation *gene
         sample.amount = sample.amount < weight ? weight : sample.amount;
         left.cost += cost_of(&sample, generation);
         left.least_weight = sample.amount < left.least_weight ? sample.amount : left.least_weight;
+        set->alive_bytes +=
+            live_set_fate(set, &sample, generation) == FATE_ALIVE ? sample.amount : 0;
         set->samples[kept++] = sample;
     }
     set->count = kept;

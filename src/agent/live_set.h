@@ -9,6 +9,7 @@
 struct live_set {
     struct recorded_sample *samples;
     size_t count, capacity;
+    uint64_t alive_bytes; /* at the last pruning */
     /* Of large objects: when the newest that has been collected was allocated, and where any was.
      */
     uint64_t newest_dead_ns;

@@ -197,3 +197,10 @@ void locks_stop(JNIEnv *jni)
     set_events(JVMTI_DISABLE);
     waits_clear();
 }
+
+void locks_own_up(void)
+{
+    if (interval_ns && !park_hook_is_in_place())
+        complain("another profiler of locks has taken over Unsafe.park(), so waits for those of "
+                 "java.util.concurrent are missing: start Surefoot after it");
+}

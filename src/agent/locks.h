@@ -11,6 +11,9 @@
 bool locks_start(jvmtiEnv *jvmti, JNIEnv *jni, const struct options *options);
 void locks_stop(JNIEnv *jni);
 
+/* Tells the user if waits have been missed. Any thread may call it. */
+void locks_own_up(void);
+
 void JNICALL on_monitor_wanted(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
 void JNICALL on_monitor_entered(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject monitor);
 

@@ -84,18 +84,23 @@ static void bind(JNIEnv *jni, park_function function)
     (*jni)->ExceptionClear(jni);
 }
 
+bool park_hook_is_in_place(void)
+{
+    return bound_function() == park;
+}
+
 bool park_hook_install(JNIEnv *jni, park_listener listener)
 {
     if (!bind_method && !prepare(jni))
         return false;
     current_listener = listener;
-    displaced = bound_function() == park ? displaced : bound_function();
+    displaced = park_hook_is_in_place() ? displaced : bound_function();
     bind(jni, park);
-    return bound_function() == park;
+    return park_hook_is_in_place();
 }
 
 void park_hook_remove(JNIEnv *jni)
 {
-    if (bind_method && bound_function() == park)
+    if (bind_method && park_hook_is_in_place())
         bind(jni, displaced);
 }

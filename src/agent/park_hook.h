@@ -13,4 +13,7 @@ typedef void (*park_listener)(JNIEnv *jni, uint64_t start_ns);
 bool park_hook_install(JNIEnv *jni, park_listener listener);
 void park_hook_remove(JNIEnv *jni);
 
+/* For any thread, between those two: false if another agent has taken the place since. */
+bool park_hook_is_in_place(void);
+
 #endif

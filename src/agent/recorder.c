@@ -1,197 +1,27 @@
-/* A stack of the full depth does not fit on a signal stack, so each handler borrows a workspace,
- * and never waits for one. Names are copied at once: only while a method is on the stack can it not
- * be unloaded. */
 #include "agent/recorder.h"
 
 #include <jvmti.h>
-#include <sched.h>
 #include <string.h>
-#include <sys/mman.h>
 
-#include "agent/library.h"
+#include "agent/entering.h"
 #include "common/clocks.h"
 #include "hotspot/collector.h"
 #include "hotspot/labels.h"
 #include "jfr/format.h"
 
-/* Each observer has one more workspace. */
-enum { SHARED_WORKSPACES = 64, WORKSPACES = SHARED_WORKSPACES + OBSERVER_COUNT };
-enum { NAME_SPACE = 16384 };
-
 enum { UNKNOWN_ID = -1 }; /* of a virtual thread, while the collector moves it */
-
-/* The frames are followed by a struct recorded_stack of the same depth. */
-struct workspace {
-    atomic_bool taken;
-    char names[NAME_SPACE];
-    library_page page;
-    struct thread_tag tag;
-    char labels[SUREFOOT_LABEL_BYTES], earlier_labels[SUREFOOT_LABEL_BYTES];
-    uint64_t kernel_pcs[MAX_KERNEL_FRAMES];
-    surefoot_frame frames[];
-};
-
-static size_t size_of_stack(size_t depth)
-{
-    return sizeof(struct recorded_stack) + depth * sizeof(entry_id);
-}
-
-static size_t size_of_workspace(const struct recorder *recorder)
-{
-    enum { CACHE_LINE = 64 };
-    size_t size = sizeof(struct workspace) + recorder->depth * sizeof(surefoot_frame) +
-                  size_of_stack(recorder->depth + MAX_ADDED_FRAMES);
-    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-}
-
-static struct workspace *workspace_at(const struct recorder *recorder, size_t index)
-{
-    return (struct workspace *)((char *)recorder->workspaces + index * size_of_workspace(recorder));
-}
 
 bool recorder_create(struct recorder *recorder, size_t memory_limit, uint32_t depth)
 {
     recorder->depth = depth;
-    recorder->workspaces = reserve_memory(WORKSPACES * size_of_workspace(recorder));
-    return recording_create(&recorder->recording, memory_limit) && recorder->workspaces;
+    bool has_workspaces = workspaces_create(&recorder->workspaces, depth);
+    return recording_create(&recorder->recording, memory_limit) && has_workspaces;
 }
 
 void recorder_destroy(struct recorder *recorder)
 {
     recording_destroy(&recorder->recording);
-    if (recorder->workspaces)
-        munmap(recorder->workspaces, WORKSPACES * size_of_workspace(recorder));
-}
-
-/* Each CPU tries its own first, so few workspaces are ever touched and those stay in its cache. */
-static struct workspace *borrow_workspace(const struct recorder *recorder)
-{
-    unsigned first = (unsigned)sched_getcpu();
-    for (unsigned i = 0; i < SHARED_WORKSPACES; i++) {
-        struct workspace *workspace = workspace_at(recorder, (first + i) % SHARED_WORKSPACES);
-        if (!atomic_exchange(&workspace->taken, true))
-            return workspace;
-    }
-    return NULL;
-}
-
-static void return_workspace(struct workspace *workspace)
-{
-    atomic_store_explicit(&workspace->taken, false, memory_order_release);
-}
-
-/* One stack on its way into a generation. Every intern function gives 0 if the arena is full. */
-struct entering {
-    struct generation *generation;
-    struct workspace *workspace;
-    bool is_own_stack;
-    size_t kernel_depth;
-    size_t skipped; /* innermost frames of the walk */
-    bool is_pinned;
-};
-
-static entry_id intern_text(const struct entering *to, const char *text)
-{
-    return generation_intern_text(to->generation, text);
-}
-
-static entry_id intern_library(const struct entering *to, const surefoot_frame *frame,
-                               const surefoot_names *names)
-{
-    struct table *libraries = &to->generation->libraries;
-    struct library key = {intern_text(to, names->library), frame->stamp};
-    entry_id known = table_find(libraries, &key, sizeof key);
-    if (known || !key.path)
-        return known;
-    library_page *copy = to->is_own_stack ? NULL : &to->workspace->page;
-    return table_intern(libraries, &key, sizeof key, library_fingerprint(frame, names, copy));
-}
-
-static entry_id intern_method(const struct entering *to, const struct method *method)
-{
-    return table_intern(&to->generation->methods, method, sizeof *method, 0);
-}
-
-static entry_id intern_named_method(const struct entering *to, const surefoot_frame *frame,
-                                    const surefoot_names *names)
-{
-    bool is_c = frame->type == SUREFOOT_FRAME_C;
-    struct method method = {
-        .kind = is_c                                 ? METHOD_C
-                : frame->type == SUREFOOT_FRAME_STUB ? METHOD_STUB
-                                                     : METHOD_JAVA,
-        .offset = names->offset,
-        .owner = is_c ? intern_library(to, frame, names) : intern_text(to, names->class_name),
-        .name = intern_text(to, names->name),
-        .signature = intern_text(to, names->signature),
-        .source_file = intern_text(to, names->source_file),
-    };
-    return arena_is_full(&to->generation->arena) ? 0 : intern_method(to, &method);
-}
-
-static entry_id add_frame(const struct entering *to, const surefoot_frame *frame, entry_id method,
-                          int32_t line)
-{
-    union frame_facts facts = {.method = method, .line = line};
-    return method ? table_intern(&to->generation->frames, frame, sizeof *frame, facts.value) : 0;
-}
-
-static entry_id intern_marker(const struct entering *to, uint8_t type)
-{
-    struct method marker = {.kind = METHOD_MARKER, .offset = type};
-    return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
-}
-
-static bool is_gap_of_java(const surefoot_frame *frame)
-{
-    return frame->type == SUREFOOT_FRAME_GAP && frame->stamp == SUREFOOT_GAP_OF_JAVA;
-}
-
-static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
-{
-    entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
-    if (known)
-        return known;
-    if (is_gap_of_java(frame))
-        return intern_marker(to, FRAME_IN_THAW);
-    if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
-        return intern_marker(to, frame->type);
-    surefoot_names names;
-    if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
-        return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
-    /* The failure is not remembered under this frame, which may have names next time. */
-    return intern_marker(to, FRAME_UNKNOWN);
-}
-
-static entry_id intern_kernel_frame(const struct entering *to, size_t index)
-{
-    uint64_t inside = to->workspace->kernel_pcs[index] - (index > 0); /* of a return address */
-    struct method function = {.kind = METHOD_KERNEL, .offset = inside};
-    surefoot_frame frame = {.type = FRAME_KERNEL, .address = inside};
-    return add_frame(to, &frame, intern_method(to, &function), -1);
-}
-
-static entry_id intern_stack(const struct entering *to, const surefoot_stack *walk,
-                             surefoot_end end)
-{
-    struct recorded_stack *stack = (struct recorded_stack *)(walk->frames + walk->capacity);
-    stack->end = end;
-    size_t count = 0;
-    for (; count < to->kernel_depth; count++)
-        stack->frames[count] = intern_kernel_frame(to, count);
-    if (to->is_pinned) /* so it has no kernel frames */
-        stack->frames[count++] = intern_marker(to, FRAME_PINNED);
-    bool owes_marker = walk->is_inlining_unknown;
-    for (size_t i = to->skipped; i < walk->count; i++) {
-        if (owes_marker && walk->frames[i].type == SUREFOOT_FRAME_JAVA) {
-            stack->frames[count++] = intern_marker(to, FRAME_UNKNOWN_INLINING);
-            owes_marker = false;
-        }
-        stack->frames[count++] = intern_frame(to, &walk->frames[i]);
-    }
-    if (arena_is_full(&to->generation->arena)) /* so some of those may be 0 */
-        return 0;
-    return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
+    workspaces_destroy(&recorder->workspaces);
 }
 
 bool tag_mounted_thread(surefoot_thread carrier, struct thread_tag *tag)
@@ -277,7 +107,8 @@ static void walk_and_count(struct recorder *recorder, struct entering *to,
         return; /* the profile starts when the walker does */
     to->skipped = place->ucontext ? 0 : frames_of_jvm(&walk);
     entry_id thread = intern_thread(to->generation, &workspace->tag, workspace->labels);
-    entry_id class = place->class_name ? intern_text(to, place->class_name) : 0;
+    entry_id class =
+        place->class_name ? generation_intern_text(to->generation, place->class_name) : 0;
     entry_id stack = intern_stack(to, &walk, end);
     for (struct recorded_sample *sample = samples; sample < samples + count; sample++) {
         sample->time_ns = sample->time_ns ? sample->time_ns : now;
@@ -295,7 +126,7 @@ bool recorder_sample(struct recorder *recorder, const struct thread_tag *tag,
 {
     struct recording *recording = &recorder->recording;
     struct workspace *workspace;
-    for (unsigned waits = 0; !(workspace = borrow_workspace(recorder));) {
+    for (unsigned waits = 0; !(workspace = workspace_borrow(&recorder->workspaces));) {
         if (waits_a_little(place, &waits))
             continue;
         for (size_t i = 0; i < count; i++)
@@ -309,7 +140,7 @@ bool recorder_sample(struct recorder *recorder, const struct thread_tag *tag,
             kernel_stacks_draw(place->kernel_stacks, place->ucontext, workspace->kernel_pcs);
     walk_and_count(recorder, &to, tag, place, samples, count);
     recording_leave(recording, to.generation);
-    return_workspace(workspace);
+    workspace_return(workspace);
     return true;
 }
 
@@ -335,13 +166,14 @@ struct recorded_sample recorder_adopt(struct recorder *recorder, struct generati
     struct thread_tag tag = thread->tag;
     struct recorded_sample sample = {
         .thread = intern_thread(generation, &tag, thread->labels ? thread->labels : "")};
-    struct entering to = {.generation = generation, .workspace = borrow_workspace(recorder)};
+    struct entering to = {.generation = generation,
+                          .workspace = workspace_borrow(&recorder->workspaces)};
     if (!to.workspace)
         return sample;
     surefoot_stack walk = {.frames = to.workspace->frames, .capacity = recorder->depth};
     surefoot_end end = copy_walk(&walk, thread);
     sample.stack = intern_stack(&to, &walk, end);
-    return_workspace(to.workspace);
+    workspace_return(to.workspace);
     return sample;
 }
 
@@ -425,7 +257,7 @@ surefoot_end recorder_observe(struct recorder *recorder, struct generation *gene
                               const struct thread_tag *tag, surefoot_thread thread,
                               struct recorded_sample *sample, struct look *look)
 {
-    struct workspace *workspace = workspace_at(recorder, SHARED_WORKSPACES + look->observer);
+    struct workspace *workspace = workspace_of(&recorder->workspaces, look->observer);
     struct entering to = {.generation = generation, .workspace = workspace};
     surefoot_stack walk = {.frames = workspace->frames, .capacity = recorder->depth};
     bool is_known = false;

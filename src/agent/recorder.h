@@ -4,7 +4,7 @@
 #define SUREFOOT_AGENT_RECORDER_H
 
 #include "agent/kernel_stacks.h"
-#include "agent/recording.h"
+#include "agent/workspace.h"
 #include "surefoot/surefoot.h"
 
 enum { WALK_OPTIONS = SUREFOOT_C_FRAMES | SUREFOOT_STOP_AT_JAVA_ROOT };
@@ -13,7 +13,7 @@ struct recorder {
     struct recording recording;
     uint32_t depth;
     unsigned options;             /* of its walks, beside WALK_OPTIONS */
-    struct workspace *workspaces; /* private */
+    struct workspaces workspaces; /* private */
 };
 
 /* False with errno set. Call recorder_destroy() in either case, when no other call is under way. */
@@ -57,8 +57,6 @@ struct recorded_sample recorder_adopt_unmounted(struct recorder *recorder,
                                                 struct generation *generation,
                                                 const surefoot_unmounted *thread,
                                                 const surefoot_stack *stack);
-
-enum observer { OBSERVER_OF_WALL, OBSERVER_OF_SWITCHES, OBSERVER_COUNT };
 
 struct look {
     enum observer observer;

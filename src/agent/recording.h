@@ -67,6 +67,11 @@ struct recorded_stack {
     entry_id frames[]; /* innermost first */
 };
 
+static inline size_t size_of_stack(size_t depth)
+{
+    return sizeof(struct recorded_stack) + depth * sizeof(entry_id);
+}
+
 struct thread_tag {
     int64_t java_id; /* 0 for no Java thread; -1 for a virtual one that could not be read */
     entry_id labels; /* a text of the generation, or 0 */

@@ -82,13 +82,15 @@ static bool is_file_full(const struct scribe *scribe)
            (options->file_size && jfr_file_bytes(scribe->writer) >= options->file_size);
 }
 
-/* A JVM that runs out of memory is often killed, and then has only its last census. */
+/* A JVM that runs out of memory is often killed, and then has only its last census. So one is also
+ * due as the heap grows. */
 static bool is_census_due(const struct scribe *scribe)
 {
-    enum { CENSUS_SECONDS = 30 };
+    const uint64_t longest_ns = 30 * (uint64_t)NS_PER_SECOND;
+    uint64_t most = scribe->most_alive_bytes;
     return options_interval(scribe->options, JFR_LIVE) &&
-           clock_ns(CLOCK_MONOTONIC) - scribe->chunk_start_ns >=
-               CENSUS_SECONDS * (uint64_t)NS_PER_SECOND;
+           (clock_ns(CLOCK_MONOTONIC) - scribe->chunk_start_ns >= longest_ns ||
+            scribe->exporter.live.alive_bytes > most + most / 4);
 }
 
 static bool end_generation(struct scribe *scribe)
@@ -101,6 +103,8 @@ static bool end_generation(struct scribe *scribe)
     struct recording *recording = scribe->recording;
     live_set_carry(&scribe->exporter.live, old, &recording->generations[recording->current]);
     scribe->chunk_start_ns = clock_ns(CLOCK_MONOTONIC);
+    if (scribe->exporter.live.alive_bytes > scribe->most_alive_bytes)
+        scribe->most_alive_bytes = scribe->exporter.live.alive_bytes;
     generation_empty(old);
     return is_written;
 }
@@ -134,10 +138,11 @@ bool scribe_flush(struct scribe *scribe, bool is_last)
         close_file(scribe);
         return begin_file(scribe);
     }
-    if (!is_last && (recording->is_crowded || is_census_due(scribe)))
+    if (!is_last && recording->is_crowded)
         return scribe_seal(scribe, &(uint64_t){0});
     wall_ticker_hold();
     wall_settle(recording, threads_roster(), false);
     wall_ticker_release();
-    return write_generation(scribe, &recording->generations[recording->current], is_last);
+    return write_generation(scribe, &recording->generations[recording->current], is_last) &&
+           (is_last || !is_census_due(scribe) || scribe_seal(scribe, &(uint64_t){0}));
 }

@@ -19,7 +19,8 @@ struct scribe {
     int fd;
     series_opener open_next;
     uint64_t files, file_start_ns, chunk_start_ns;
-    uint64_t cpu_ns; /* the process's clock at the last flush */
+    uint64_t most_alive_bytes; /* at any census */
+    uint64_t cpu_ns;           /* the process's clock at the last flush */
 };
 
 /* `fd` stays the caller's. If the options ask for a series, `open_next` counts instead. Call

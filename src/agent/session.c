@@ -240,7 +240,8 @@ bool session_stop(void)
 struct session_status session_status(void)
 {
     return (struct session_status){&session.options, clock_ns(CLOCK_MONOTONIC) - session.start_ns,
-                                   session.recorder.recording.samples, session.has_ended};
+                                   session.recorder.recording.samples, session.has_ended,
+                                   session.failure};
 }
 
 bool session_dump(void (*take)(int fd, uint64_t length))

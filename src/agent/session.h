@@ -36,6 +36,7 @@ struct session_status {
     const struct options *options;
     uint64_t elapsed_ns, samples;
     bool has_ended;
+    int failure; /* after the stop, the errno that cut it short, or 0 */
 };
 struct session_status session_status(void);
 

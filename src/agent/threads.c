@@ -99,6 +99,8 @@ static void give_sampler(struct thread *thread)
         known.counts.perf_threads++;
     else if (thread->sampler)
         known.counts.timer_threads++;
+    else if (!needs_sampler)
+        known.counts.other_threads++;
     if ((!has_counters || (needs_sampler && !thread->sampler)) && !has_ended(thread->tid))
         known.counts.unsampled_threads++;
 }
@@ -243,6 +245,7 @@ void threads_count(struct jfr_statistics *statistics)
     pthread_mutex_lock(&lock);
     statistics->perf_threads = known.counts.perf_threads;
     statistics->timer_threads = known.counts.timer_threads;
+    statistics->other_threads = known.counts.other_threads;
     statistics->unsampled_threads = known.counts.unsampled_threads;
     known.counts = (struct jfr_statistics){0};
     pthread_mutex_unlock(&lock);

@@ -162,6 +162,11 @@ void failure_hold_exit(void)
         continue;
 }
 
+bool failure_has_begun(void)
+{
+    return first_to_fail != 0;
+}
+
 void failure_watch_from_here(void)
 {
     watch = sf_own_tid();

@@ -38,6 +38,8 @@ void failure_wait(void);
  * before the crash does. */
 void failure_hold_exit(void);
 
+bool failure_has_begun(void);
+
 /* For the watch, which first makes itself known. It gets a failure once, and else NULL, and ends
  * the wait of all failing threads with the last. */
 void failure_watch_from_here(void);

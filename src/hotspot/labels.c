@@ -3,13 +3,16 @@
 #include "hotspot/labels.h"
 
 #include "hotspot/collector.h"
+#include "hotspot/handles.h"
 #include "hotspot/heap.h"
 
-enum { MAX_HOLDERS = 16, MAX_PROBES = 4096, MAX_LABELS = 64, LONGEST_STRING = 128 };
+enum { MAX_HOLDERS = 64, MAX_PROBES = 4096, MAX_LABELS = 64, LONGEST_STRING = 128 };
 
-/* Each class loader that has the jar has its own. */
+/* Each class loader that has the jar has its own. The place of one that has been collected is used
+ * again. Its hash matches nothing meanwhile, and the new hash is stored last. */
 typedef struct {
-    int32_t hash;              /* of the ThreadLocal */
+    jweak variable;
+    _Atomic int32_t hash;      /* of the ThreadLocal */
     int32_t key, value, outer; /* the offsets in a label */
 } holder;
 
@@ -35,22 +38,41 @@ static bool locate_fields(JNIEnv *env)
             fields.innermost) > 0;
 }
 
+static unsigned free_place(JNIEnv *env)
+{
+    for (unsigned i = 0; i < holder_count; i++) {
+        if (sf_weak_is_cleared(holders[i].variable)) {
+            (*env)->DeleteWeakGlobalRef(env, holders[i].variable);
+            return i;
+        }
+    }
+    return holder_count;
+}
+
 bool sf_labels_follow(JNIEnv *env, jobject variable, jclass label_class)
 {
     _Static_assert(SF_ABSENT < 0, "so that one test finds any field that is absent");
-    if (holder_count == MAX_HOLDERS || !sf_collector_can_be_followed() ||
+    int32_t key = sf_field_in_class(env, label_class, "key", "Ljava/lang/String;");
+    int32_t value = sf_field_in_class(env, label_class, "value", "Ljava/lang/String;");
+    int32_t outer = sf_field_in_class(env, label_class, "outer", OBJECT);
+    if ((key | value | outer) < 0 || !sf_collector_can_be_followed() ||
         (holder_count == 0 && !locate_fields(env)))
         return false;
-    jclass local_class = (*env)->FindClass(env, LOCAL);
-    jfieldID hash = (*env)->GetFieldID(env, local_class, "threadLocalHashCode", "I");
-    holder next = {.hash = (*env)->GetIntField(env, variable, hash),
-                   .key = sf_field_in_class(env, label_class, "key", "Ljava/lang/String;"),
-                   .value = sf_field_in_class(env, label_class, "value", "Ljava/lang/String;"),
-                   .outer = sf_field_in_class(env, label_class, "outer", OBJECT)};
-    if ((next.key | next.value | next.outer) < 0)
+    jweak weak = (*env)->NewWeakGlobalRef(env, variable);
+    unsigned place = weak ? free_place(env) : MAX_HOLDERS;
+    if (place == MAX_HOLDERS) {
+        (*env)->DeleteWeakGlobalRef(env, weak);
         return false;
-    holders[holder_count] = next;
-    holder_count++;
+    }
+    jfieldID hash =
+        (*env)->GetFieldID(env, (*env)->FindClass(env, LOCAL), "threadLocalHashCode", "I");
+    holder *next = &holders[place];
+    next->variable = weak;
+    next->key = key;
+    next->value = value;
+    next->outer = outer;
+    next->hash = (*env)->GetIntField(env, variable, hash);
+    holder_count += place == holder_count;
     return true;
 }
 

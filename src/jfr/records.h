@@ -95,6 +95,7 @@ struct jfr_statistics {
     uint64_t walks, walk_ns;
     uint64_t perf_threads, timer_threads, unsampled_threads;
     uint64_t samples_over_memory_limit;
+    uint64_t other_threads; /* those whose events need no timer */
 };
 
 #endif

@@ -160,7 +160,8 @@ void jfr_put_statistics(struct jfr_buffer *out, uint64_t time_ns,
 {
     PUT_NUMBERS(out, TYPE_STATISTICS, time_ns, statistics->cpu_ns, statistics->walks,
                 statistics->walk_ns, statistics->perf_threads, statistics->timer_threads,
-                statistics->unsampled_threads, statistics->samples_over_memory_limit);
+                statistics->unsampled_threads, statistics->samples_over_memory_limit,
+                statistics->other_threads);
 }
 
 void jfr_put_crash(struct jfr_buffer *out, uint64_t time_ns, jfr_id thread, jfr_id stack)

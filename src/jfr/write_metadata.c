@@ -112,7 +112,8 @@ static const struct type types[TYPE_COUNT] = {
         FIELD("perfThreads", TYPE_LONG, "Threads on Perf Events"),
         FIELD("timerThreads", TYPE_LONG, "Threads on Timers"),
         FIELD("unsampledThreads", TYPE_LONG, "Unsampled Threads"),
-        FIELD("samplesOverMemoryLimit", TYPE_LONG, "Samples over the Memory Limit")}},
+        FIELD("samplesOverMemoryLimit", TYPE_LONG, "Samples over the Memory Limit"),
+        FIELD("otherThreads", TYPE_LONG, "Threads That Need No Timer")}},
     [TYPE_SHUTDOWN] = {JFR_SHUTDOWN, "JVM Shutdown", {"Java Virtual Machine", "Runtime"},
         .fields = {
         START_TIME,

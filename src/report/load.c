@@ -170,6 +170,7 @@ static bool load_censuses(struct load *load, struct jfr_reader reader)
         left--;
         has_memory = origin_read(&origin, &reader, load->tally.selection.locator) &&
                      tally_samples(&load->tally, &reader, &origin, true) == TALLY_OK;
+        load->tally.profiles[JFR_LIVE]->has_census = true;
         load->tally.profiles[JFR_LIVE]->untested_bytes += origin.untested_bytes;
     }
     jfr_reader_clear(&reader);

@@ -66,6 +66,7 @@ static bool read_statistics(struct search *search, const struct jfr_record *even
     facts->walk_ns += jfr_number_of(event, "walkTime");
     facts->perf_threads += jfr_number_of(event, "perfThreads");
     facts->timer_threads += jfr_number_of(event, "timerThreads");
+    facts->other_threads += jfr_number_of(event, "otherThreads");
     facts->unsampled_threads += jfr_number_of(event, "unsampledThreads");
     facts->samples_over_memory_limit += jfr_number_of(event, "samplesOverMemoryLimit");
     return true;

@@ -325,16 +325,15 @@ static void save_recording_elsewhere(struct output *output)
     close_if_open(&output->recording);
 }
 
-static bool has_selected_no_thread(const struct profile *profile)
+static bool has_selected_no_thread(const struct profile_facts *facts)
 {
-    const struct profile_facts *facts = &profile->facts;
-    return !event_is_weighed(profile->event) && facts->cpu_ns &&
-           !(facts->perf_threads + facts->timer_threads + facts->unsampled_threads);
+    return facts->cpu_ns && !(facts->perf_threads + facts->timer_threads + facts->other_threads +
+                              facts->unsampled_threads);
 }
 
 bool output_write(struct output *output, const struct profile *profile)
 {
-    if (!profile->samples && has_selected_no_thread(profile)) {
+    if (!profile->samples && has_selected_no_thread(&profile->facts)) {
         output_discard(output);
         return complain("no profile: no thread's name matched --thread. Without it, '-e wall' "
                         "lists the names");

@@ -143,6 +143,7 @@ void profile_add_facts(struct profile *profile, const struct profile_facts *fact
     sum->walk_ns += facts->walk_ns;
     sum->perf_threads += facts->perf_threads;
     sum->timer_threads += facts->timer_threads;
+    sum->other_threads += facts->other_threads;
     sum->unsampled_threads += facts->unsampled_threads;
     sum->samples_over_memory_limit += facts->samples_over_memory_limit;
 }

@@ -93,6 +93,7 @@ struct profile_facts {
     uint64_t walk_ns;
     uint64_t perf_threads;
     uint64_t timer_threads;
+    uint64_t other_threads;
     uint64_t unsampled_threads; /* the kernel gave them neither a perf event nor a timer */
     uint64_t samples_over_memory_limit;
 };
@@ -109,6 +110,7 @@ struct profile {
     uint64_t incomplete_samples;
     /* Of a weighed event: how many samples there really are, and their interval or else 0. */
     uint64_t draws, draw_interval;
+    bool has_census;
     uint64_t untested_bytes; /* of `live`: left out, because no collection has come to them */
     uint64_t samples_in[PROFILE_STATE_COUNT];
     /* Of the selected time, and 0 if the file has no times. Gaps between joined recordings are no

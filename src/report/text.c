@@ -246,6 +246,8 @@ static const char *advice_without_samples(const struct profile *profile)
 {
     if (profile->event == JFR_LOCK)
         return "no thread waited for a lock";
+    if (profile->event == JFR_LIVE && !profile->has_census)
+        return "the JVM was killed, or is still running, and had not yet listed its live objects";
     if (profile->event == JFR_LIVE && profile->untested_bytes)
         return "record for longer, or run 'jcmd PID GC.run' before the end";
     return "run the program for longer, or shorten the interval";

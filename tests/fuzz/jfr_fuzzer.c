@@ -56,7 +56,9 @@ static void check_page(const struct profile *chain)
     size_t tags = 0;
     for (const char *at = page; (at = strchr(at, '<')); at++)
         tags++;
-    assert(tags == (chain->next ? 8 : 4));
+    for (; chain; chain = chain->next)
+        tags -= 4;
+    assert(tags == 0);
     free(page);
 }
 

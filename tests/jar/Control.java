@@ -55,6 +55,14 @@ public final class Control {
                         .invoke(null, "loader", "other");
                 System.out.println(other.getMethod("isRecording").invoke(null));
                 break;
+            case "redeploy":
+                for (int i = 0; i < 70; i++) {
+                    take("other-loader", null);
+                    ((AutoCloseable) sink).close();
+                    sink = null;
+                    System.gc();
+                }
+                break;
             case "wait":
                 System.out.println("ready");
                 while (System.in.available() == 0) {

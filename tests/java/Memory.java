@@ -35,6 +35,11 @@ public final class Memory {
             case "leak":
                 leakAmongGarbage(Integer.parseInt(args[1]));
                 break;
+            case "fatal-leak":
+                while (true) {
+                    leak(200);
+                    Thread.sleep(10);
+                }
             case "quiet-leak":
                 leak(40_000);
                 System.gc();

@@ -210,7 +210,7 @@ static void add_records(struct stage *stage, int chunk, int flush)
     for (int i = 0; i < scene->samples; i++)
         add_sample(stage, pick(stage, stage->stack_count));
     if (flush == 3)
-        jfr_add_statistics(stage->writer, &(struct jfr_statistics){1, 2, 3, 4, 5, 6, 7});
+        jfr_add_statistics(stage->writer, &(struct jfr_statistics){1, 2, 3, 4, 5, 6, 7, 8});
 }
 
 static void play_chunk(struct stage *stage, int chunk)

@@ -3,6 +3,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(probe MODULE churn.c init.c natives.c plugins.c record.c sources.c unhalted.c
                          visits.c walk.c)
 target_link_libraries(probe PRIVATE surefoot ticker ${CMAKE_DL_LIBS} pthread)
+# Unlike an RPATH, a RUNPATH lets a test put another libsurefoot.so first.
+target_link_options(probe PRIVATE LINKER:--enable-new-dtags)
 # Every call in the source is a frame on the stack, and none of them has a frame pointer.
 target_compile_options(probe PRIVATE -fomit-frame-pointer -fno-optimize-sibling-calls)
 

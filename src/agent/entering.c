@@ -1,0 +1,100 @@
+/* Each function gives 0 if the arena is full. */
+#include "agent/entering.h"
+
+static entry_id intern_text(const struct entering *to, const char *text)
+{
+    return generation_intern_text(to->generation, text);
+}
+
+static entry_id intern_library(const struct entering *to, const surefoot_frame *frame,
+                               const surefoot_names *names)
+{
+    struct table *libraries = &to->generation->libraries;
+    struct library key = {intern_text(to, names->library), frame->stamp};
+    entry_id known = table_find(libraries, &key, sizeof key);
+    if (known || !key.path)
+        return known;
+    library_page *copy = to->is_own_stack ? NULL : &to->workspace->page;
+    return table_intern(libraries, &key, sizeof key, library_fingerprint(frame, names, copy));
+}
+
+static entry_id intern_method(const struct entering *to, const struct method *method)
+{
+    return table_intern(&to->generation->methods, method, sizeof *method, 0);
+}
+
+static entry_id intern_named_method(const struct entering *to, const surefoot_frame *frame,
+                                    const surefoot_names *names)
+{
+    bool is_c = frame->type == SUREFOOT_FRAME_C;
+    struct method method = {
+        .kind = is_c                                 ? METHOD_C
+                : frame->type == SUREFOOT_FRAME_STUB ? METHOD_STUB
+                                                     : METHOD_JAVA,
+        .offset = names->offset,
+        .owner = is_c ? intern_library(to, frame, names) : intern_text(to, names->class_name),
+        .name = intern_text(to, names->name),
+        .signature = intern_text(to, names->signature),
+        .source_file = intern_text(to, names->source_file),
+    };
+    return arena_is_full(&to->generation->arena) ? 0 : intern_method(to, &method);
+}
+
+static entry_id add_frame(const struct entering *to, const surefoot_frame *frame, entry_id method,
+                          int32_t line)
+{
+    union frame_facts facts = {.method = method, .line = line};
+    return method ? table_intern(&to->generation->frames, frame, sizeof *frame, facts.value) : 0;
+}
+
+static entry_id intern_marker(const struct entering *to, uint8_t type)
+{
+    struct method marker = {.kind = METHOD_MARKER, .offset = type};
+    return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
+}
+
+static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
+{
+    entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
+    if (known)
+        return known;
+    if (is_gap_of_java(frame))
+        return intern_marker(to, FRAME_IN_THAW);
+    if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
+        return intern_marker(to, frame->type);
+    surefoot_names names;
+    if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
+        return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
+    /* The failure is not remembered under this frame, which may have names next time. */
+    return intern_marker(to, FRAME_UNKNOWN);
+}
+
+static entry_id intern_kernel_frame(const struct entering *to, size_t index)
+{
+    uint64_t inside = to->workspace->kernel_pcs[index] - (index > 0); /* of a return address */
+    struct method function = {.kind = METHOD_KERNEL, .offset = inside};
+    surefoot_frame frame = {.type = FRAME_KERNEL, .address = inside};
+    return add_frame(to, &frame, intern_method(to, &function), -1);
+}
+
+entry_id intern_stack(const struct entering *to, const surefoot_stack *walk, surefoot_end end)
+{
+    struct recorded_stack *stack = (struct recorded_stack *)(walk->frames + walk->capacity);
+    stack->end = end;
+    size_t count = 0;
+    for (; count < to->kernel_depth; count++)
+        stack->frames[count] = intern_kernel_frame(to, count);
+    if (to->is_pinned) /* so it has no kernel frames */
+        stack->frames[count++] = intern_marker(to, FRAME_PINNED);
+    bool owes_marker = walk->is_inlining_unknown;
+    for (size_t i = to->skipped; i < walk->count; i++) {
+        if (owes_marker && walk->frames[i].type == SUREFOOT_FRAME_JAVA) {
+            stack->frames[count++] = intern_marker(to, FRAME_UNKNOWN_INLINING);
+            owes_marker = false;
+        }
+        stack->frames[count++] = intern_frame(to, &walk->frames[i]);
+    }
+    if (arena_is_full(&to->generation->arena)) /* so some of those may be 0 */
+        return 0;
+    return table_intern(&to->generation->stacks, stack, size_of_stack(count), 0);
+}
