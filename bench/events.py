@@ -1,6 +1,6 @@
 """Measures what alloc, live, lock and perf events cost, beside async-profiler, and a label.
 
-One JVM has its profiler off and on in turn. The figure is the CPU time that the whole process adds
+One JVM has its profiler off and on in turn. The figure is the CPU time that the process adds
 for the same work, with the writing of the file, and without the fixed cost of a start and a stop.
 """
 
@@ -8,6 +8,7 @@ import argparse
 import re
 import subprocess
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,7 @@ from harness import ASYNC_PROFILER, real_programs_classpath
 from jdks import Argument, Jdk, run
 from table import Table
 
-HEAP = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
+STEADY = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "-XX:-UseDynamicNumberOfCompilerThreads"]
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,26 @@ CASES = [
 
 def launcher(jdk: Jdk) -> list[Argument]:
     access = ["--enable-native-access=ALL-UNNAMED"] if jdk.version >= 24 else []
-    return [jdk.java, *HEAP, *access, "-cp", real_programs_classpath(), "Costs"]
+    return [jdk.java, *STEADY, *access, "-cp", real_programs_classpath(), "Costs"]
+
+
+def cpu_ns_but_compilers(pid: int) -> int:
+    """Their work comes in bursts that are larger than what is measured."""
+    total = time.clock_gettime_ns(~pid << 3 | 2)  # Linux's encoding of a process's clock
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            if re.match("C[12] Compiler", (task / "comm").read_text()):
+                total -= int((task / "schedstat").read_text().split()[0])
+    return total
 
 
 def added_percents(command: list[Argument]) -> list[float]:
     percents = []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
         assert jvm.stdout
-        process_clock = ~jvm.pid << 3 | 2  # Linux's encoding
         for line in jvm.stdout:
             if line == "time?\n":
-                print(time.clock_gettime_ns(process_clock), file=jvm.stdin, flush=True)
+                print(cpu_ns_but_compilers(jvm.pid), file=jvm.stdin, flush=True)
             elif line.startswith("turn "):
                 off, on = map(int, line.split()[1:])
                 percents.append(100 * (on / off - 1))

@@ -1,6 +1,8 @@
 /* Each function gives 0 if the arena is full. */
 #include "agent/entering.h"
 
+#include <string.h>
+
 static entry_id intern_text(const struct entering *to, const char *text)
 {
     return generation_intern_text(to->generation, text);
@@ -53,11 +55,8 @@ static entry_id intern_marker(const struct entering *to, uint8_t type)
     return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
 }
 
-static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame)
+static entry_id intern_new_frame(const struct entering *to, const surefoot_frame *frame)
 {
-    entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
-    if (known)
-        return known;
     if (is_gap_of_java(frame))
         return intern_marker(to, FRAME_IN_THAW);
     if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
@@ -67,6 +66,21 @@ static entry_id intern_frame(const struct entering *to, const surefoot_frame *fr
         return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
     /* The failure is not remembered under this frame, which may have names next time. */
     return intern_marker(to, FRAME_UNKNOWN);
+}
+
+/* Stacks in a row share most of their outer frames, and the table is seldom in the CPU's cache. */
+static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame,
+                             size_t from_root)
+{
+    struct recent_frame *recent = &to->workspace->recent[from_root % RECENT_FRAMES];
+    uint32_t lifetime = to->generation->lifetime;
+    if (recent->lifetime == lifetime && memcmp(&recent->frame, frame, sizeof *frame) == 0)
+        return recent->id;
+    entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
+    if (!known)
+        return intern_new_frame(to, frame);
+    *recent = (struct recent_frame){*frame, known, lifetime};
+    return known;
 }
 
 static entry_id intern_kernel_frame(const struct entering *to, size_t index)
@@ -92,7 +106,7 @@ entry_id intern_stack(const struct entering *to, const surefoot_stack *walk, sur
             stack->frames[count++] = intern_marker(to, FRAME_UNKNOWN_INLINING);
             owes_marker = false;
         }
-        stack->frames[count++] = intern_frame(to, &walk->frames[i]);
+        stack->frames[count++] = intern_frame(to, &walk->frames[i], walk->count - i);
     }
     if (arena_is_full(&to->generation->arena)) /* so some of those may be 0 */
         return 0;

@@ -16,6 +16,8 @@ void generation_empty(struct generation *generation)
     /* The buckets take 5% of the arena. Most of the rest goes to stacks and samples. */
     struct arena *arena = &generation->arena;
     arena_empty(arena);
+    static atomic_uint lifetimes;
+    generation->lifetime = ++lifetimes;
     table_create(&generation->texts, arena, arena->size / 1024);
     table_create(&generation->libraries, arena, arena->size / 16384);
     table_create(&generation->methods, arena, arena->size / 1024);

@@ -98,6 +98,7 @@ struct generation {
     struct table texts, libraries, methods, frames, stacks, threads;
     struct recorded_sample *_Atomic samples; /* those not yet exported, newest first */
     atomic_uint users;
+    uint32_t lifetime; /* a new number each time that it is emptied; never 0 */
 };
 
 /* Why samples have no stack. */

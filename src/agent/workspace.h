@@ -6,10 +6,17 @@
 #include "agent/library.h"
 #include "agent/recording.h"
 
-enum { NAME_SPACE = 16384 };
+enum { NAME_SPACE = 16384, RECENT_FRAMES = 256 };
 
 /* The threads that walk others. Each has a workspace of its own. */
 enum observer { OBSERVER_OF_WALL, OBSERVER_OF_SWITCHES, OBSERVER_COUNT };
+
+/* What an earlier stack had at some distance from its root. */
+struct recent_frame {
+    surefoot_frame frame;
+    entry_id id;
+    uint32_t lifetime; /* of the generation that `id` belongs to */
+};
 
 /* The frames are followed by a struct recorded_stack of the same depth. */
 struct workspace {
@@ -19,6 +26,7 @@ struct workspace {
     struct thread_tag tag;
     char labels[SUREFOOT_LABEL_BYTES], earlier_labels[SUREFOOT_LABEL_BYTES];
     uint64_t kernel_pcs[MAX_KERNEL_FRAMES];
+    struct recent_frame recent[RECENT_FRAMES];
     surefoot_frame frames[];
 };
 

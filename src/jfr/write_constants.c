@@ -109,7 +109,9 @@ jfr_id jfr_define_class(struct jfr_new_constants *constants, const char *name)
     jfr_id id = constants->failed ? 0 : class_id(constants, name, nth);
     if (nth <= known)
         return id;
-    jfr_put_number(&constants->key, intern_text(constants, name, size_of_package(name)));
+    size_t dimensions = strspn(name, "[");
+    const char *element = name + dimensions + (dimensions && name[dimensions] == 'L');
+    jfr_put_number(&constants->key, intern_text(constants, element, size_of_package(element)));
     jfr_id package = intern_key(constants, TYPE_PACKAGE);
     struct jfr_buffer *out = begin_constant(pool, id);
     jfr_put_number(out, NO_CONSTANT); /* its loader */
