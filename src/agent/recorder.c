@@ -7,6 +7,7 @@
 #include "common/clocks.h"
 #include "hotspot/collector.h"
 #include "hotspot/labels.h"
+#include "hotspot/thread.h"
 #include "jfr/format.h"
 
 enum { UNKNOWN_ID = -1 }; /* of a virtual thread, while the collector moves it */
@@ -78,7 +79,7 @@ static surefoot_end walk_own_stack(struct recorder *recorder, struct workspace *
         }
         surefoot_thread self = {0};
         if (walk->kind == SUREFOOT_THREAD_JAVA)
-            self = surefoot_current_thread();
+            self = (surefoot_thread){sf_current_thread_address(), tag->tid};
         if (identify(recorder, workspace, tag, self, walk->is_virtual) || place->ucontext ||
             (pauses % 2 == 0 && pauses == sf_collector_pauses()) || !waits_a_little(place, &waits))
             return end;

@@ -217,10 +217,18 @@ void threads_introduce(surefoot_thread handle, const char *name, int64_t java_id
     pthread_mutex_unlock(&lock);
 }
 
+/* Read from the id of its CPU clock, since gettid() is a system call for each event. */
+static pid_t own_pthread_tid(void)
+{
+    clockid_t clock = 0;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    return ~(clock >> 3);
+}
+
 const struct thread_tag *threads_current_tag(void)
 {
     pthread_mutex_lock(&lock);
-    struct thread *thread = find_or_add_thread(surefoot_current_thread().tid);
+    struct thread *thread = find_or_add_thread(own_pthread_tid());
     if (thread && !thread->tag->tid) /* the JVM is attaching it */
         take_name_from_kernel(thread);
     pthread_mutex_unlock(&lock);
