@@ -13,7 +13,7 @@
 #include "arch/machine.h"
 #include "common/clocks.h"
 
-enum { WORD = sizeof(uint64_t), WORDS_BESIDE_PCS = 5, RING_PAGES = 2 };
+enum { WORD = sizeof(uint64_t), WORDS_BESIDE_PCS = 5, RING_BYTES = 8192 };
 
 struct kernel_stacks {
     struct perf_event_mmap_page control;
@@ -21,7 +21,8 @@ struct kernel_stacks {
 
 static size_t mapping_size(void)
 {
-    return (1 + RING_PAGES) * (size_t)getpagesize();
+    size_t page = (size_t)getpagesize();
+    return page + (page > RING_BYTES ? page : RING_BYTES);
 }
 
 struct kernel_stacks *kernel_stacks_open(uint64_t period_ns)
@@ -85,7 +86,7 @@ static bool choose(const struct kernel_stacks *stacks, uint64_t head, const void
                    uint64_t *chosen)
 {
     uint64_t written = -head;
-    uint64_t kept = written < stacks->control.data_size ? written : stacks->control.data_size;
+    uint64_t kept = written < RING_BYTES ? written : RING_BYTES;
     uint64_t matches = 0;
     for (uint64_t at = 0, size; at < kept; at += size) {
         size = header_of(stacks, head + at).size;
@@ -108,7 +109,8 @@ size_t kernel_stacks_draw(const struct kernel_stacks *stacks, const void *uconte
     size_t depth = 0;
     for (uint64_t i = 0; i < entries && i <= MAX_KERNEL_FRAMES && depth < MAX_KERNEL_FRAMES; i++) {
         pcs[depth] = word_of(stacks, record, 2 + i);
-        depth += pcs[depth] < (uint64_t)PERF_CONTEXT_MAX; /* the others are markers */
+        /* The others are markers, and on ppc64le 0 stands for a frame that is none. */
+        depth += pcs[depth] && pcs[depth] < (uint64_t)PERF_CONTEXT_MAX;
     }
     /* A page fault of ours may have added a record meanwhile, over this one. */
     return head_of(stacks) == head ? depth : 0;

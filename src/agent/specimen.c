@@ -1,6 +1,7 @@
 #include "agent/specimen.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "hotspot/handles.h"
@@ -44,6 +45,7 @@ void specimen_free(JNIEnv *jni, struct specimen *specimen)
 enum fate specimen_fate(const struct specimen *specimen)
 {
     bool is_tested = sf_weak_is_cleared(specimen->witness);
+    atomic_thread_fence(memory_order_acquire); /* the object must not be read earlier */
     return sf_weak_is_cleared(specimen->object) ? FATE_COLLECTED
            : is_tested                          ? FATE_ALIVE
                                                 : FATE_UNTESTED;

@@ -1,6 +1,6 @@
 /* A timer that signals a thread after each tick that finds it running, as it returns to user mode.
- * So it never ends a wait. The system calls are made directly, because libc's timer functions may
- * allocate. */
+ * So it ends no wait, where the kernel has CONFIG_POSIX_CPU_TIMERS_TASK_WORK. The system calls are
+ * made directly, because libc's timer functions may allocate. */
 #ifndef SUREFOOT_AGENT_TICK_TIMER_H
 #define SUREFOOT_AGENT_TICK_TIMER_H
 

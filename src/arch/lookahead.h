@@ -53,4 +53,7 @@ int64_t sf_look_behind(sf_reader *reader, uintptr_t function, uintptr_t return_p
 /* True if the bytes before `pc` can be a call instruction. */
 bool sf_follows_call(sf_reader *reader, uintptr_t pc);
 
+/* For CPUs with a link register: the target of the call before `pc`, if it names one, or else 0. */
+uintptr_t sf_direct_callee(sf_reader *reader, uintptr_t pc);
+
 #endif

@@ -4,6 +4,7 @@
 #include "frames.h"
 #include "hotspot/continuation.h"
 #include "native/eh_frame.h"
+#include "native/leaf_caller.h"
 #include "native/module.h"
 #include "safe/hints.h"
 #include "walk/prefetch.h"
@@ -268,6 +269,26 @@ SF_RARE static void recover_fp(sf_walker *w, const sf_site *site)
         w->fp = 0;
 }
 
+static bool lacks_link_register(const sf_walker *w, const sf_rule *rule)
+{
+    return !rule->pc.loads && w->arrival == SF_RETURN && !sf_register_address(w, rule->pc.reg) &&
+           sf_place_equal(rule->sp, sf_place_of(SF_SP));
+}
+
+/* Compilers put a frame's saved fp and return address at its sp, unless a back chain leads to them.
+ * The result counts only if the unwind table of the caller that is found says the same. */
+SF_RARE static int step_from_leaf(sf_walker *w)
+{
+    uintptr_t link = sf_noted_fp(w, (sf_anchor){.sp = w->sp, .fp = w->sp});
+    uintptr_t outer = sf_caller_at(w, link - SF_SAVED_FP_SLOT).pc;
+    sf_place saved;
+    uintptr_t pc = sf_leaf_return_address(&w->source.reader, w->pc, outer, &saved);
+    if (!pc || !saved.loads || sf_plain_pc(evaluate(w, saved)) != outer)
+        return sf_cross_gap(w, SUREFOOT_END_NO_UNWIND_RULE);
+    w->pc = pc;
+    return SF_GO_ON;
+}
+
 /* No table marks a thread's outermost frame there: its back chain is null. The first thread's has
  * no code either. */
 static bool ends_back_chain(sf_walker *w)
@@ -286,6 +307,8 @@ static int step_in_library(sf_walker *w, const sf_site *site)
         return result;
     switch (ends_back_chain(w) && site->rule.sp.reg == SF_FP ? SF_SITE_C_OUTERMOST : site->kind) {
     case SF_SITE_C:
+        if (SF_UNLIKELY(lacks_link_register(w, &site->rule)))
+            return step_from_leaf(w);
         if (SF_UNLIKELY(!w->fp && site->rule.sp.reg == SF_FP && w->arrival == SF_RETURN))
             recover_fp(w, site);
         return step_c(w, site);

@@ -7,6 +7,7 @@ import pytest
 
 from harness import OUR_WALKERS, VIRTUAL, Limits, Sampling, can_run, measure, workload
 from jdks import CPU
+from pages import each_page_size, set_page_size
 
 EVERY_INSTRUCTION = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}  # its old and new names
 # Each walker gets its turn, because a walk is as slow as the program.
@@ -45,10 +46,10 @@ def test_signals_at_every_instruction(jdk, mode, monkeypatch):
         assert bool(re.search(rf" {method} ", report.output)) == (mode != "int"), method
 
 
-@pytest.mark.parametrize("page", [4096, 65536])
+@each_page_size
 def test_signals_between_blocks(jdk, page, monkeypatch):
     """The default collector and compilers, for which single instructions are too slow."""
-    monkeypatch.setenv("QEMU_PAGESIZE", str(page))
+    set_page_size(monkeypatch, jdk, page)
     report = measure(jdk, SAMPLING, workload("Medley", 0.8), timeout=300)
     assert_true_stacks(report, replace(LIMITS, min_good=99.9))
 

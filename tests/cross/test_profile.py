@@ -4,10 +4,13 @@ import re
 
 from harness import workload
 from jdks import run
+from pages import each_page_size, set_page_size
 from profiles import AGENT, ANY_JDK, report
 
 
-def test_recording_has_whole_mixed_stacks(jdk, tmp_path):
+@each_page_size
+def test_recording_has_whole_mixed_stacks(jdk, tmp_path, page, monkeypatch):
+    set_page_size(monkeypatch, jdk, page)
     recording = tmp_path / "app.jfr"
     agent = f"-agentpath:{AGENT}=event=cpu+wall,interval=5ms,file={recording}"
     run([jdk.java, agent, *workload("Medley", 1)])

@@ -36,16 +36,21 @@ public final class Memory {
                 leakAmongGarbage(Integer.parseInt(args[1]));
                 break;
             case "fatal-leak":
-                while (true) {
-                    leak(200);
-                    Thread.sleep(10);
-                }
+                leakUntilDeath();
+                break;
             case "quiet-leak":
                 leak(40_000);
                 System.gc();
                 break;
             default:
                 leak(4000);
+        }
+    }
+
+    private static void leakUntilDeath() throws InterruptedException {
+        while (true) {
+            leak(200);
+            Thread.sleep(10);
         }
     }
 
