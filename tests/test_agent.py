@@ -199,6 +199,11 @@ def test_sleep_is_never_interrupted(profile_of, event):
     assert profile.matching("sleep_often|nanosleep|ran between ticks") > 2000  # of 4,000
 
 
+def test_thread_that_each_tick_finds_running_is_held_to_its_clock(profile_of):
+    profile, result = profile_of("at-ticks", event="ctimer")
+    assert 0 < profile.matching("runInC") < int(result.stdout) + 100  # 8 ticks of up to 10 ms
+
+
 @pytest.mark.parametrize("option", ["event=cpu", "event=ctimer", "signal=40"])
 def test_no_signal_outlives_exec(classes, option):
     agent = f"-agentpath:{AGENT}={option},interval=100us"

@@ -70,7 +70,7 @@ def test_library_client(take_steps, jdk, starts):
     output = take_steps(orders_for(jdk, starts), "cpu")
     counts = re.findall(r"client whole=(\d+) broken=(\d+) in_other_handler=(\d+)", output)
     whole, broken, in_other_handler = map(int, counts[-1])
-    assert broken == 0
+    assert broken == 0, re.findall("last broken stack.*", output)[-1]
     assert whole > in_other_handler > 0
 
 

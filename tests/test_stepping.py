@@ -93,6 +93,13 @@ def test_stack_overflow(java, mode):
     assert kinds["libjvm.so"] > 1000  # where the error is made
 
 
+def test_lazy_binding(java, monkeypatch):
+    """The loader's trampoline finds its caller by rbx. With this setting, each call takes it."""
+    monkeypatch.setenv("LD_BIND_NOT", "1")
+    _, kinds = judge(java(*AGENT, "-Xint", "Stepping", "10", "20000", "natives").stdout)
+    assert sum(count for name, count in kinds.items() if "ld-linux" in name) > 1000
+
+
 @pytest.mark.parametrize("collector", ["UseZGC", "UseShenandoahGC"])
 def test_barriers_of_concurrent_collectors(jdk, java, collector):
     flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+{collector}"]

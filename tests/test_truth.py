@@ -28,7 +28,7 @@ def test_stacks_are_true(jdk, name):
 def test_stacks_of_virtual_threads_are_true(jdk, collector):
     if not (can_run(jdk, VIRTUAL) and MODES[collector].exists_in(jdk)):
         pytest.skip(f"{jdk} has no virtual threads under {collector}")
-    report = measure(jdk, OFTEN.of(VIRTUAL), [*MODES[collector].flags, *workload(VIRTUAL, 0.6)])
+    report = measure(jdk, OFTEN.of(VIRTUAL), [*MODES[collector].flags, *workload(VIRTUAL, 1.5)])
     assert_within_limits(report, replace(LIMITS, min_samples=500).of(VIRTUAL))
 
 

@@ -178,6 +178,10 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint3
     int64_t beyond = missing - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
     *unseen = (uint32_t)(larger(beyond, 0) / sampler->interval_ns);
     sampler->accounted_through_ns += *unseen * sampler->interval_ns;
+    /* It can also run a thread for little else than its ticks. Perf's clock is left alone: it
+     * counts time that a hypervisor took, so system time would pay for that. */
+    if (!sampler_uses_perf(sampler) && ticks > missing + 2 * chance)
+        return larger(missing + 2 * chance, 0);
     return larger(ticks, missing - *unseen * sampler->interval_ns);
 }
 

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <surefoot/profile.h>
+#include <surefoot/surefoot.h>
 
 enum { DEPTH = 1024, MAX_PHASES = 64, INTERVAL_NS = 200000 };
 
@@ -31,6 +32,23 @@ static int has_frame_of_async_profiler(const ASGST_CallTrace *trace)
     return 0;
 }
 
+static surefoot_frame broken_frames[DEPTH];
+static surefoot_stack broken_stack = {.frames = broken_frames, .capacity = DEPTH};
+static surefoot_end broken_end;
+
+static void print_broken_stack(void)
+{
+    printf("last broken stack, with end %d:", broken_end);
+    for (const surefoot_frame *f = broken_frames; f < broken_frames + broken_stack.count; f++) {
+        Dl_info place;
+        if (f->type == SUREFOOT_FRAME_C && dladdr((void *)f->address, &place))
+            printf(" %s+%#lx", place.dli_fname, f->address - (uintptr_t)place.dli_fbase);
+        else
+            printf(" type-%d", f->type);
+    }
+    putchar('\n');
+}
+
 static void take_sample(void *ucontext)
 {
     static ASGST_CallFrame frames[DEPTH];
@@ -38,6 +56,7 @@ static void take_sample(void *ucontext)
     AsyncGetStackTrace(&trace, DEPTH, ucontext, ASGST_WALK_SAME_THREAD | ASGST_INCLUDE_C_FRAMES);
     if (count_calls(&trace, root) != 1) {
         broken++;
+        broken_end = surefoot_walk(&broken_stack, ucontext, SUREFOOT_C_FRAMES);
         return;
     }
     whole++;
@@ -72,6 +91,8 @@ JNIEXPORT void JNICALL Java_LibraryClient_stopTimer(JNIEnv *jni, jclass class)
 {
     (void)jni, (void)class;
     ticker_stop();
+    if (broken)
+        print_broken_stack();
     printf("client whole=%d broken=%d in_other_handler=%d\n", whole, broken, in_other_handler);
     fflush(stdout);
 }

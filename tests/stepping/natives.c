@@ -3,6 +3,7 @@
 
 #include <alloca.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A frame of variable size, and a realigned one, need more of the unwind table than most. */
 __attribute__((noinline)) static jint call_back(JNIEnv *env, jclass class, jint x)
@@ -16,7 +17,7 @@ __attribute__((noinline)) static jint call_back(JNIEnv *env, jclass class, jint 
 
 JNIEXPORT jint JNICALL Java_Stepping_throughC(JNIEnv *env, jclass class, jint x)
 {
-    return call_back(env, class, x) + 1;
+    return call_back(env, class, x) + (getpagesize() > 0); /* a call through the PLT */
 }
 
 JNIEXPORT jdouble JNICALL Java_Stepping_manyArguments(JNIEnv *env, jobject self, jint a, jlong b,

@@ -93,6 +93,23 @@ static int sleep_often(void)
     return interrupted;
 }
 
+/* Sleeps through most of the time between two ticks. Returns its CPU time in milliseconds. */
+static int run_at_ticks(void)
+{
+    prctl(PR_SET_TIMERSLACK, 1);
+    struct timespec tick, before, now;
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    long start = cpu_millis();
+    for (long ns = 0; ns < 1000000000; ns += tick.tv_nsec) {
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
+        do
+            clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+        while (now.tv_nsec == before.tv_nsec);
+        nanosleep(&(struct timespec){.tv_nsec = tick.tv_nsec * 3 / 4}, NULL);
+    }
+    return (int)(cpu_millis() - start);
+}
+
 static long times_asleep(void)
 {
     struct rusage usage;
@@ -171,6 +188,7 @@ JNIEXPORT jint JNICALL Java_Workload_runInC(JNIEnv *jni, jclass workload, jstrin
         {"foreign-thread", run_foreign_thread},
         {"own-signals", raise_own_signals},
         {"sleep", sleep_often},
+        {"at-ticks", run_at_ticks},
         {"wait", wait_long},
         {"fork", fork_large_process},
         {"exec", replace_process},

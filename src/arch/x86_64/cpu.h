@@ -28,13 +28,13 @@ enum {
 enum { SF_HAS_BACK_CHAIN = 0 };
 
 /* The callee-saved registers, fp apart, that a walk follows from frame to frame. HotSpot's
- * interpreter keeps its bytecode pointer in r13 across calls of C code. */
-enum { SF_KEPT_REGISTERS = 1 };
+ * interpreter keeps its bytecode pointer in r13 across calls of C code. The loader's trampoline for
+ * lazy binding finds its caller by rbx. */
+enum { SF_KEPT_REGISTERS = 2 };
 
 static inline unsigned sf_kept_register(unsigned index)
 {
-    (void)index;
-    return SF_R13;
+    return index == 0 ? SF_R13 : SF_RBX;
 }
 
 enum { SF_DWARF_PC = 16 };
