@@ -110,6 +110,10 @@ class Jdk:
     def javac(self) -> Path:
         return self.home / "bin" / "javac"
 
+    @property
+    def has_c1(self) -> bool:
+        return (CPU, self.version) != ("ppc64le", 8)
+
     def installed(self) -> Jdk:
         subprocess.run([ROOT / "scripts" / "install", str(self)], check=True)
         return self

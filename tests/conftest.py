@@ -39,7 +39,7 @@ def mixed(users, tmp_path_factory):
 
 def skip_without_c1(jdk, arguments):
     wants_c1 = any(re.fullmatch("-XX:TieredStopAtLevel=[123]", str(word)) for word in arguments)
-    if wants_c1 and (CPU, jdk.version) == ("ppc64le", 8):
+    if wants_c1 and not jdk.has_c1:
         pytest.skip("JDK 8 has no C1 on ppc64le")
 
 

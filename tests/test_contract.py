@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from jdks import BUILD
+from jdks import BUILD, CPU
 from probing import (
     OWN_SOURCES,
     Api,
@@ -40,7 +40,9 @@ def test_walks_before_init_are_refused(probe):
 @pytest.mark.parametrize(
     ("init", "makes_ids"), [("surefoot_init", True), ("surefoot_init_native", False)]
 )
-def test_only_the_jep_api_makes_jmethod_ids(probe, init, makes_ids):
+def test_only_the_jep_api_makes_jmethod_ids(jdk, probe, init, makes_ids):
+    if (CPU, jdk.version) == ("ppc64le", 8):
+        pytest.skip("the JVM's own walker, which this test asks, crashes there")
     jvm = Request(Api.JVM, Source.NULL)
     snapshot = probe(RECURSION, [native(), jvm], init=init)["deep"]
     assert snapshot[native()].places == snapshot.truth.places

@@ -79,7 +79,7 @@ ALL_FRAMES = Asgst.C_FRAMES | Asgst.NON_JAVA_THREADS
 
 
 @pytest.fixture(scope="module")
-def other_threads(probe):
+def other_threads(jdk, probe):
     requests = [
         asgst(),
         asgst(Asgst.C_FRAMES),
@@ -91,11 +91,14 @@ def other_threads(probe):
         native(Native.C_FRAMES | Native.THREAD_STATE),
         native(Native.C_FRAMES, kind_filter=Kind.JAVA),
     ]
-    return probe(["-XX:+UseG1GC", "Threads", *NON_JAVA, "visitor"], requests)
+    names = [name for name in NON_JAVA if jdk.has_c1 or not name.startswith("C1")]
+    return probe(["-XX:+UseG1GC", "Threads", *names, "visitor"], requests)
 
 
 @pytest.fixture(params=[*NON_JAVA, "before attaching", "detached"])
-def non_java_thread(request, other_threads):
+def non_java_thread(request, jdk, other_threads):
+    if request.param.startswith("C1") and not jdk.has_c1:
+        pytest.skip("JDK 8 has no C1 on ppc64le")
     return other_threads[request.param]
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from harness import OUR_WALKERS, VIRTUAL, Limits, Sampling, can_run, measure, workload
-from jdks import CPU
 from pages import each_page_size, set_page_size
 
 EVERY_INSTRUCTION = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1"}  # its old and new names
@@ -35,7 +34,7 @@ def assert_true_stacks(report, limits):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_signals_at_every_instruction(jdk, mode, monkeypatch):
-    if (CPU, jdk.version, mode) == ("ppc64le", 8, "c1"):
+    if mode == "c1" and not jdk.has_c1:
         pytest.skip("JDK 8 has no C1 on ppc64le")
     for name, value in EVERY_INSTRUCTION.items():
         monkeypatch.setenv(name, value)
