@@ -62,6 +62,12 @@ def judge(output):
     return Counter(totals), kinds
 
 
+@pytest.fixture(autouse=True)
+def bind_at_start(monkeypatch):
+    """Otherwise the loader would use up the instructions that a case is given."""
+    monkeypatch.setenv("LD_BIND_NOW", "1")
+
+
 @pytest.fixture
 def show(capsys, jdk):
     def print_kinds(kinds):
@@ -95,6 +101,7 @@ def test_stack_overflow(java, mode):
 
 def test_lazy_binding(java, monkeypatch):
     """The loader's trampoline finds its caller by rbx. With this setting, each call takes it."""
+    monkeypatch.delenv("LD_BIND_NOW")
     monkeypatch.setenv("LD_BIND_NOT", "1")
     _, kinds = judge(java(*AGENT, "-Xint", "Stepping", "10", "20000", "natives").stdout)
     assert sum(count for name, count in kinds.items() if "ld-linux" in name) > 1000

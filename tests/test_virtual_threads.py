@@ -143,9 +143,15 @@ POPULATION = {
 }
 
 
+def holding(stacks):
+    return [group for group in stacks.others if "Virtual.hold" in group.names]
+
+
 def stacks_of_crowd(jvm):
     stacks = Stacks(surefoot("stacks", jvm).stdout)
-    return stacks["Virtual"] == [f"{sum(POPULATION.values())} more, with no carrier"] and stacks
+    has_all = stacks["Virtual"] == [f"{sum(POPULATION.values())} more, with no carrier"]
+    # The last ones may have left their carriers and not yet be parked.
+    return has_all and all(group.state == "parked" for group in holding(stacks)) and stacks
 
 
 @each_jdk
@@ -154,8 +160,7 @@ def test_crowd_in_every_kind_of_container_after_an_attach(jdk, classes, tmp_path
     with running(virtual(jdk, classes, "crowd", CROWD, "-XX:+UseSerialGC")) as jvm:
         stacks = until(lambda: stacks_of_crowd(jvm))
         surefoot("record", "-e", "wall", "-i", "1ms", "-d", "3s", "-o", path, jvm)
-    held = [group for group in stacks.others if "Virtual.hold" in group.names]
-    assert all(group.is_whole and group.state == "parked" for group in held)
+    assert all(group.is_whole for group in holding(stacks)), stacks.text
     assert len(stacks.text.splitlines()) < 3000 and re.search(r"and \d{4} more", stacks.text)
     ticks = report(path, "--thread", "main").total
     seen = {name: report(path, "--thread", name).total / ticks for name in POPULATION}
