@@ -75,7 +75,7 @@ def verdict(stack, truth):
 )
 def test_stacks_and_parked_time_while_the_collector_works(classes, tmp_path, jdk, flags):
     path = tmp_path / "app.jfr"
-    options = [agent(path, "interval=1ms,wall=10ms"), "-Xmx96m", *flags.split()]
+    options = [agent(path, "interval=250us,wall=10ms"), "-Xmx96m", *flags.split()]
     output = run(virtual(jdk, classes, "recurse", MILLISECONDS, *options)).stdout
     truths = {
         name: frames.split()[:0:-1] for name, frames in re.findall(r"truth (\S+) (.*)", output)
