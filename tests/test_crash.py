@@ -263,6 +263,14 @@ def test_abort_with_the_malloc_lock_held(jdk, classes, tmp_path):
     check_recording(tmp_path / "app.jfr", ["locked_abort", *FROM_JAVA])
 
 
+@pytest.mark.parametrize("event", ["alloc:1k", "live:1k", "lock:1us"])
+def test_last_samples_of_any_event_need_no_malloc(classes, tmp_path, event):
+    agent = f"-agentpath:{AGENT}=event={event},file=app.jfr"
+    command = crashes(ANY_JDK, classes, "locked_abort", agent, "-Dbystanders=true")
+    _, stacks = crash(command, tmp_path, env=LOCKED_MALLOC)
+    assert "could not be given its last samples" not in stacks.text
+
+
 def test_report_comes_though_hs_err_hangs(classes, tmp_path):
     command = crashes(ANY_JDK, classes, "locked_segv", CRASH)
     with started(command, cwd=tmp_path, env=LOCKED_MALLOC) as process:

@@ -3,8 +3,8 @@
 #define SUREFOOT_COMMON_ROOM_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* `array` is the address of a pointer from malloc(). False, and no change, if memory ran out. */
 static inline bool make_room(void *array, size_t *capacity, size_t count, size_t size)
@@ -13,7 +13,10 @@ static inline bool make_room(void *array, size_t *capacity, size_t count, size_t
     any_pointer *items = array;
     if (*items && count <= *capacity)
         return true;
-    void *grown = reallocarray(*items, 2 * count + 1, size);
+    /* Not reallocarray(), which would reach libc's realloc() even in a crash report. */
+    size_t bytes;
+    void *grown =
+        realloc(*items, __builtin_mul_overflow(2 * count + 1, size, &bytes) ? PTRDIFF_MAX : bytes);
     if (!grown)
         return false;
     *items = grown;

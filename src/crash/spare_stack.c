@@ -10,6 +10,7 @@
 
 #include "agent/table.h"
 #include "arch/machine.h"
+#include "common/room.h"
 
 enum { STACKS_IN_SLAB = 16 };
 
@@ -39,14 +40,8 @@ static char *map_stacks(size_t count)
 
 static void put_unused(char *stack)
 {
-    if (unused_count == room) {
-        char **grown = realloc(unused, (2 * room + STACKS_IN_SLAB) * sizeof *grown);
-        if (!grown)
-            return;
-        unused = grown;
-        room = 2 * room + STACKS_IN_SLAB;
-    }
-    unused[unused_count++] = stack;
+    if (make_room(&unused, &room, unused_count + 1, sizeof *unused))
+        unused[unused_count++] = stack;
 }
 
 static char *take_unused(void)

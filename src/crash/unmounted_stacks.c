@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/clocks.h"
+#include "common/room.h"
 
 enum { BUCKETS = 1024, PAUSE_NS = NS_PER_MS, STUCK_SECONDS = 1, LIMIT_SECONDS = 6 };
 
@@ -17,14 +18,8 @@ static bool note_thread(surefoot_round *round, const surefoot_unmounted *thread,
 {
     struct gathering *all = round->client;
     struct snapshot *snapshot = all->snapshot;
-    if (snapshot->count == all->room) {
-        size_t room = 2 * all->room + BUCKETS;
-        struct recorded_sample *grown = realloc(snapshot->samples, room * sizeof *grown);
-        if (!grown)
-            return false;
-        snapshot->samples = grown;
-        all->room = room;
-    }
+    if (!make_room(&snapshot->samples, &all->room, snapshot->count + 1, sizeof *snapshot->samples))
+        return false;
     struct recorded_sample sample =
         recorder_adopt_unmounted(&snapshot->recorder, snapshot->generation, thread, stack);
     snapshot->samples[snapshot->count++] = sample;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/room.h"
+
 struct element {
     const char *tag, *name;
     uint64_t id; /* a class's own, or that of a field's type */
@@ -68,30 +70,22 @@ static enum jfr_layout layout_of(const char *type_name)
     return JFR_AS_RECORD;
 }
 
-/* `array` with room for one more than its `count` items, or NULL. It doubles at each power of 2. */
-static void *with_room(void *array, size_t count, size_t item_size)
-{
-    return count & (count - 1) ? array : reallocarray(array, count ? 2 * count : 1, item_size);
-}
-
 static bool add_type(struct jfr_catalog *catalog, const struct element *element)
 {
-    struct jfr_class *types = with_room(catalog->types, catalog->type_count, sizeof *types);
-    if (!types)
+    if (!make_room(&catalog->types, &catalog->type_capacity, catalog->type_count + 1,
+                   sizeof *catalog->types))
         return false;
-    catalog->types = types;
-    types[catalog->type_count++] = (struct jfr_class){
+    catalog->types[catalog->type_count++] = (struct jfr_class){
         .id = element->id, .name = element->name, .layout = layout_of(element->name)};
     return true;
 }
 
 static bool add_field(struct jfr_class *type, const struct element *element)
 {
-    struct jfr_member *fields = with_room(type->fields, type->field_count, sizeof *fields);
-    if (!fields)
+    if (!make_room(&type->fields, &type->field_capacity, type->field_count + 1,
+                   sizeof *type->fields))
         return false;
-    type->fields = fields;
-    fields[type->field_count++] =
+    type->fields[type->field_count++] =
         (struct jfr_member){.name = element->name,
                             .type_id = element->id,
                             .layout = element->is_constant ? JFR_AS_KEY : JFR_AS_RECORD,

@@ -37,7 +37,7 @@ struct jfr_class {
     const char *name;
     enum jfr_layout layout;
     struct jfr_member *fields;
-    size_t field_count;
+    size_t field_count, field_capacity;
     struct jfr_constants constants;
 };
 
@@ -45,7 +45,7 @@ struct jfr_catalog {
     char **strings;
     size_t string_count;
     struct jfr_class *types; /* by id */
-    size_t type_count;
+    size_t type_count, type_capacity;
 };
 
 /* Reads the body of a metadata event into a zeroed catalog, which must be cleared in any case. */

@@ -1,6 +1,8 @@
 /* Goes through the call tree depth first. Siblings that are alike are gone through as one. */
 #include "report/order.h"
 
+#include <string.h>
+
 #include "common/room.h"
 
 struct visit {

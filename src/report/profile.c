@@ -1,6 +1,8 @@
 /* A profile's stacks, and the samples of each. */
 #include "report/profile.h"
 
+#include <string.h>
+
 #include "common/room.h"
 #include "report/profile_names.h"
 
