@@ -17,6 +17,7 @@
 #include "agent/own_recording.h"
 #include "agent/own_thread.h"
 #include "common/clocks.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
 

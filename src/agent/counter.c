@@ -2,8 +2,8 @@
  * period is a random part of the others, which gives a brief thread its fair share. */
 #include "agent/counter.h"
 
-#include "agent/perf_event.h"
 #include "common/clocks.h"
+#include "common/perf_event.h"
 
 static struct counter by_descriptor[PERF_MAX_DESCRIPTOR + 1];
 

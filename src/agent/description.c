@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/series.h"
+
 /* In whole numbers, because %f obeys the host's locale. */
 static void write_time(FILE *out, uint64_t ns, uint64_t unit_ns, const char *unit)
 {
@@ -40,8 +42,7 @@ static void write_file(FILE *out, const struct options *options)
     if (options_are_watched(options))
         fputs("none, for 'surefoot top' is showing the samples", out);
     else if (options_rotate(options))
-        fprintf(out, "%.*s-*.jfr", (int)(strrchr(options->file, '.') - options->file),
-                options->file);
+        fputs(series_pattern(options->file).text, out);
     else if (options->parts)
         fputs("that of the 'surefoot record' that started this JVM", out);
     else

@@ -8,9 +8,9 @@
 #include "agent/handler.h"
 #include "agent/java_threads.h"
 #include "agent/locks.h"
-#include "agent/perf_event.h"
 #include "api/setup.h"
 #include "common/message.h"
+#include "common/perf_event.h"
 #include "surefoot/surefoot.h"
 
 static JavaVM *java_vm;

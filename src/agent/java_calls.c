@@ -12,8 +12,8 @@
 
 #include "agent/control.h"
 #include "agent/own_recording.h"
-#include "agent/perf_event.h"
 #include "common/message.h"
+#include "common/perf_event.h"
 #include "surefoot/surefoot.h"
 
 /* As surefoot.Agent has them. */

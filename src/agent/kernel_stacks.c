@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "agent/perf_event.h"
 #include "arch/machine.h"
 #include "common/clocks.h"
+#include "common/perf_event.h"
 
 enum { WORD = sizeof(uint64_t), WORDS_BESIDE_PCS = 5, RING_BYTES = 8192 };
 

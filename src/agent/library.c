@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/clocks.h"
 #include "hotspot/thread.h"
 #include "native/elf_file.h"
 
@@ -80,13 +81,12 @@ static void read_build_id(const sf_elf *image, char *id)
     free(note);
 }
 
-struct library_build library_build_of(int fd)
+static struct library_build build_of(int fd)
 {
     struct stat file = {0};
     fstat(fd, &file);
     struct library_build build = {.size = (uint64_t)file.st_size,
-                                  .modified_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
-                                                 (uint64_t)file.st_mtim.tv_nsec};
+                                  .modified_ns = to_ns(file.st_mtim)};
     sf_elf image;
     if (sf_elf_open(&image, path_of(fd).text))
         read_build_id(&image, build.id);
@@ -106,7 +106,7 @@ static void read_library(struct cached_library *library, const char *path)
     if (has_fingerprint(fd, library->fingerprint)) {
         library->symbols = surefoot_symbols_open(path_of(fd).text);
         library->real_path = real_path_of(fd);
-        library->build = library_build_of(fd);
+        library->build = build_of(fd);
     }
     close(fd);
 }

@@ -25,8 +25,6 @@ struct library_build {
     uint64_t size, modified_ns;
 };
 
-struct library_build library_build_of(int fd);
-
 enum { CACHED_LIBRARIES = 64 };
 
 /* The symbols of the libraries that were last met. It starts as all zeros. */

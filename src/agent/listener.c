@@ -8,6 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/packet.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

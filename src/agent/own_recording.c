@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/rotation.h"
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
+#include "common/part.h"
+#include "common/series.h"
 #include "report/load.h"
 #include "report/output.h"
-#include "report/part.h"
 
 static char *kept_text;
 static struct options options;
@@ -57,7 +57,7 @@ const struct options *own_recording_options(void)
 
 static int open_next(uint64_t number)
 {
-    return rotation_open(options.file, getpid(), number, options.kept_files);
+    return series_open(options.file, getpid(), number, options.kept_files);
 }
 
 bool own_recording_open(struct session_request *request)

@@ -20,6 +20,7 @@
 #include "agent/kernel_stacks.h"
 #include "agent/table.h"
 #include "common/events.h"
+#include "jfr/records.h"
 
 enum method_kind { METHOD_JAVA, METHOD_C, METHOD_STUB, METHOD_KERNEL, METHOD_MARKER };
 

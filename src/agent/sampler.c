@@ -12,9 +12,9 @@
 
 #include <stdatomic.h>
 
-#include "agent/perf_event.h"
 #include "agent/tick_timer.h"
 #include "common/clocks.h"
+#include "common/perf_event.h"
 #include "surefoot/surefoot.h"
 
 enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
@@ -88,11 +88,6 @@ bool sampler_is_needed(const struct options *options)
     return options_events(options) & (1U << JFR_CPU | 1U << JFR_WALL | 1U << JFR_SWITCHES);
 }
 
-bool sampler_wants_perf(const struct options *options)
-{
-    return options_interval(options, JFR_CPU) && !options->timers_only;
-}
-
 struct sampler *sampler_open(pid_t tid, const struct options *options, void *owner)
 {
     struct sampler *sampler = samplers;
@@ -109,7 +104,7 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
     sampler->toward_sample_ns = (int64_t)random_part_of(interval);
     uint64_t first =
         plan_first_period(sampler, 0, (int64_t)random_part_of((uint64_t)perf_period(sampler)));
-    sampler->perf = sampler_wants_perf(options)
+    sampler->perf = options_want_perf(options)
                         ? perf_event_create(JFR_CPU, tid, first, tid, options->signal)
                         : -1;
     start(sampler);

@@ -14,7 +14,6 @@ enum { MAX_THREADS = 65536 };
 struct sampler;
 
 bool sampler_is_needed(const struct options *options);
-bool sampler_wants_perf(const struct options *options);
 
 /* NULL if the kernel refuses a timer. */
 struct sampler *sampler_open(pid_t tid, const struct options *options, void *owner);

@@ -14,14 +14,14 @@
 #include "agent/gate.h"
 #include "agent/handler.h"
 #include "agent/own_thread.h"
-#include "agent/perf_event.h"
 #include "agent/sampler.h"
 #include "agent/switch_watcher.h"
 #include "agent/threads.h"
 #include "agent/wall_ticker.h"
 #include "common/clocks.h"
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
+#include "common/perf_event.h"
 
 /* A kill loses what came after the last flush. */
 enum { FLUSH_NS = 800000000 };
@@ -139,7 +139,7 @@ static void *warm_up(void *unused)
 void session_prepare(const struct options *options)
 {
     pthread_t thread;
-    if (sampler_wants_perf(options) && start_agent_thread(&thread, warm_up))
+    if (options_want_perf(options) && start_agent_thread(&thread, warm_up))
         pthread_detach(thread);
 }
 

@@ -4,8 +4,8 @@
 
 #include "agent/counter.h"
 #include "agent/own_thread.h"
-#include "agent/perf_event.h"
 #include "common/clocks.h"
+#include "common/perf_event.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* held while it looks at a thread */
 

@@ -20,7 +20,7 @@
 #include "agent/tasks.h"
 #include "agent/wall.h"
 #include "common/clocks.h"
-#include "common/packet.h"
+#include "common/files.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

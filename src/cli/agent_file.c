@@ -10,9 +10,8 @@
 #include <unistd.h>
 
 #include "cli/inject.h"
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
-#include "report/part.h"
 
 bool agent_file_open(struct agent_file *file)
 {
@@ -71,7 +70,7 @@ static bool copy_into(struct agent_file *file, const struct premises *premises, 
         return false;
     }
     file->copy_folder = folder;
-    bool is_copied = part_copy(file->original, UINT64_MAX, copy);
+    bool is_copied = append_file(file->original, UINT64_MAX, copy);
     if (close(copy) == 0 && is_copied)
         return true;
     agent_file_remove_copy(file);

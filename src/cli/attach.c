@@ -9,15 +9,15 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "agent/perf_event.h"
-#include "agent/sampler.h"
 #include "cli/child.h"
 #include "cli/keeper.h"
 #include "cli/pipes.h"
 #include "cli/stacks.h"
 #include "cli/target.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
+#include "common/perf_event.h"
 
 /* A process that lives for weeks must not hold a pipe or a lock of whoever ran the command. */
 static void leave_caller(int kept, int also_kept)
@@ -84,7 +84,7 @@ bool start_keeper(struct keeper_link *keeper, struct process *jvm, const struct 
     }
     close(ends[1]);
     keeper->socket = ends[0];
-    if (sampler_wants_perf(options)) /* while the JVM loads the agent */
+    if (options_want_perf(options)) /* while the JVM loads the agent */
         perf_event_warm_up();
     return true;
 }

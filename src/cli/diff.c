@@ -7,8 +7,8 @@
 
 #include "cli/input.h"
 #include "cli/pipes.h"
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
 #include "report/comparison_text.h"
 #include "report/html.h"
 

@@ -17,6 +17,7 @@
 #include "cli/jvm_counters.h"
 #include "cli/launch_line.h"
 #include "cli/untrusted.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
 

@@ -10,6 +10,7 @@
 
 #include "cli/sources.h"
 #include "cli/unpack.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "jfr/format.h"
 
@@ -32,8 +33,7 @@ int input_open(const char *path, const char *output)
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (check_input(fd, path, output))
         return fd;
-    if (fd >= 0)
-        close(fd);
+    close_if_open(&fd);
     return -1;
 }
 

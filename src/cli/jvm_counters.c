@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/packet.h"
+#include "common/files.h"
 
 /* The name follows it. Its offsets count from its own start. */
 struct entry_head {

@@ -10,7 +10,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "agent/rotation.h"
 #include "cli/child.h"
 #include "cli/envoy.h"
 #include "cli/hotspot_attach.h"
@@ -18,8 +17,10 @@
 #include "cli/output_guard.h"
 #include "cli/untrusted.h"
 #include "common/clocks.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
+#include "common/series.h"
 
 #define PATIENCE_NS ((uint64_t)PATIENCE_MS * NS_PER_MS)
 
@@ -109,8 +110,8 @@ static void pass_file_on(void)
 static int open_next_file(void)
 {
     if (!options_are_watched(keeper.options))
-        return rotation_open(keeper.output.path, keeper.jvm->pid, ++keeper.files,
-                             keeper.options->kept_files);
+        return series_open(keeper.output.path, keeper.jvm->pid, ++keeper.files,
+                           keeper.options->kept_files);
     if (keeper.recording >= 0 && keeper.is_file_wanted)
         pass_file_on();
     close_if_open(&keeper.recording);

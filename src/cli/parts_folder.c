@@ -4,13 +4,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/message.h"
-#include "report/output.h"
-#include "report/part.h"
+#include "common/part.h"
 
 struct listing {
     const struct parts_folder *folder;

@@ -1,4 +1,4 @@
-/* The private folder in which the JVMs of one recording leave their parts; see report/part.h.
+/* The private folder in which the JVMs of one recording leave their parts; see common/part.h.
  * Every function that returns false has told the user why. */
 #ifndef SUREFOOT_CLI_PARTS_FOLDER_H
 #define SUREFOOT_CLI_PARTS_FOLDER_H

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "common/clocks.h"
+#include "common/files.h"
 #include "common/packet.h"
 
 enum { FOLDER = O_PATH | O_DIRECTORY | O_CLOEXEC };

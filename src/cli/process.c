@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "common/clocks.h"
-#include "common/packet.h"
+#include "common/files.h"
 
 char *read_file_in(int folder, const char *name, size_t *size)
 {

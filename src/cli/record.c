@@ -7,14 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/perf_event.h"
 #include "cli/child.h"
 #include "cli/inject.h"
 #include "cli/input.h"
 #include "cli/parts_folder.h"
 #include "common/message.h"
+#include "common/part.h"
+#include "common/perf_event.h"
 #include "report/output.h"
-#include "report/part.h"
 
 /* A script that is interrupted can end before its JVM has written the profile. */
 static void wait_for_jvms(const struct parts_folder *folder, const struct child *child)

@@ -11,6 +11,7 @@
 #include "cli/pipes.h"
 #include "cli/target.h"
 #include "cli/untrusted.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
 

@@ -76,6 +76,12 @@ static struct library *add_library(struct sources *sources, const struct jfr_lib
     return NULL;
 }
 
+static bool is_same_build(const struct jfr_library *a, const struct jfr_library *b)
+{
+    return strcmp(a->build_id, b->build_id) == 0 &&
+           (*a->build_id || (a->size == b->size && a->modified_ns == b->modified_ns));
+}
+
 static bool learn_named(struct sources *sources, const struct jfr_library *file, uint64_t chunk)
 {
     struct library *library = library_named(sources, file->name);

@@ -12,8 +12,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "agent/library.h"
-#include "common/packet.h"
+#include "common/clocks.h"
+#include "common/files.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -36,18 +36,26 @@ static bool open_elf(struct debug_file *file, const char *path)
     return file->elf != NULL;
 }
 
-bool is_same_build(const struct jfr_library *a, const struct jfr_library *b)
+static bool has_build_id(Elf *elf, const char *wanted)
 {
-    return strcmp(a->build_id, b->build_id) == 0 &&
-           (*a->build_id || (a->size == b->size && a->modified_ns == b->modified_ns));
+    const void *id;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
+    for (ssize_t i = 0; i < size; i++, wanted += 2) {
+        char digits[sizeof "ff"];
+        snprintf(digits, sizeof digits, "%02x", ((const uint8_t *)id)[i]);
+        if (strncmp(digits, wanted, 2) != 0)
+            return false;
+    }
+    return !*wanted;
 }
 
 static bool is_build(const struct debug_file *file, const struct jfr_library *library)
 {
-    struct library_build build = library_build_of(file->fd);
-    return is_same_build(library, &(struct jfr_library){.build_id = build.id,
-                                                        .size = build.size,
-                                                        .modified_ns = build.modified_ns});
+    struct stat status;
+    if (*library->build_id)
+        return has_build_id(file->elf, library->build_id);
+    return fstat(file->fd, &status) == 0 && (uint64_t)status.st_size == library->size &&
+           to_ns(status.st_mtim) == library->modified_ns;
 }
 
 static bool has_checksum(const struct debug_file *file, GElf_Word checksum)

@@ -18,8 +18,6 @@ enum debug_search {
     DEBUG_OTHER_BUILD, /* absent too, and the library has been replaced */
 };
 
-bool is_same_build(const struct jfr_library *a, const struct jfr_library *b);
-
 enum debug_search debug_file_open(struct debug_file *debug, const struct jfr_library *library);
 void debug_file_close(struct debug_file *debug);
 

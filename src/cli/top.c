@@ -14,6 +14,7 @@
 #include "cli/top_view.h"
 #include "cli/top_window.h"
 #include "common/clocks.h"
+#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
 

@@ -5,9 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
-#include "report/part.h"
 
 void window_add(struct top_window *window, int fd, uint64_t number)
 {
@@ -25,7 +24,7 @@ struct profile *window_load(const struct top_window *window, const struct sample
     int joined = memfd_create("surefoot-window", MFD_CLOEXEC);
     bool is_joined = joined >= 0;
     for (size_t i = 0; is_joined && i < window->count; i++)
-        is_joined = part_copy(window->files[i], UINT64_MAX, joined);
+        is_joined = append_file(window->files[i], UINT64_MAX, joined);
     if (!is_joined)
         complain("cannot copy the samples: %s", strerror(errno));
     struct selection selection = {.filter = *filter, .may_be_empty = true};

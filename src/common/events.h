@@ -2,7 +2,21 @@
 #ifndef SUREFOOT_COMMON_EVENTS_H
 #define SUREFOOT_COMMON_EVENTS_H
 
-#include "jfr/records.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `event_kinds` describes each. Those from JFR_FIRST_COUNTER on are perf events. */
+enum jfr_event {
+    JFR_CPU,
+    JFR_WALL,
+    JFR_ALLOC,
+    JFR_LIVE,
+    JFR_LOCK,
+    JFR_FIRST_COUNTER,
+    JFR_SWITCHES = JFR_FIRST_COUNTER,
+    JFR_EVENT_COUNT = JFR_FIRST_COUNTER + 12,
+};
 
 /* What a profile's numbers count. */
 enum event_unit { UNIT_SAMPLES, UNIT_BYTES, UNIT_NANOSECONDS, UNIT_EVENTS };

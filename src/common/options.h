@@ -75,6 +75,12 @@ static inline bool options_are_watched(const struct options *options)
     return options->loop_ns && !options->file;
 }
 
+/* Whether CPU time is to be sampled by perf, where the kernel allows that. */
+static inline bool options_want_perf(const struct options *options)
+{
+    return options_interval(options, JFR_CPU) && !options->timers_only;
+}
+
 bool options_want_thread(const struct options *options, const char *name);
 
 bool options_file_ends_with(const struct options *options, const char *extension);

@@ -7,6 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/files.h"
+
 /* An agent stays loaded when the command is upgraded. Raise this when a packet's meaning changes.
  */
 enum { VERSION = 1 };
@@ -101,13 +103,4 @@ struct socket_name control_socket_name(ino_t pid_namespace, pid_t pid_inside)
     struct socket_name name;
     snprintf(name.text, sizeof name.text, ".surefoot-%ju-%d", (uintmax_t)pid_namespace, pid_inside);
     return name;
-}
-
-void close_if_open(int *fd)
-{
-    int cause = errno;
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-    errno = cause;
 }

@@ -66,7 +66,4 @@ struct socket_name {
 };
 struct socket_name control_socket_name(ino_t pid_namespace, pid_t pid_inside);
 
-/* Closes `*fd` unless it is -1, and makes it that. Keeps errno. */
-void close_if_open(int *fd);
-
 #endif

@@ -6,11 +6,11 @@
 
 #include "agent/host.h"
 #include "chain/chain.h"
+#include "common/files.h"
 #include "crash/cause.h"
 #include "crash/report_file.h"
 #include "crash/stack_text.h"
 #include "crash/unmounted_stacks.h"
-#include "report/part.h"
 
 /* Only what is used of these costs memory. The second has room for a million virtual threads. */
 enum { CRASH_MEMORY = 128 << 20, STACKS_MEMORY = 512 << 20 };
@@ -64,7 +64,7 @@ static char rescued[PATH_MAX];
 static void rescue_recording(int fd)
 {
     int copy = report_file_create("jfr", rescued);
-    if (copy < 0 || !part_copy(fd, UINT64_MAX, copy))
+    if (copy < 0 || !append_file(fd, UINT64_MAX, copy))
         *rescued = '\0';
     close(copy);
 }

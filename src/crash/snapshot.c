@@ -8,7 +8,7 @@
 #include "agent/sampler.h"
 #include "agent/tasks.h"
 #include "agent/tick_timer.h"
-#include "common/packet.h"
+#include "common/files.h"
 
 enum { DEPTH = 16384 };
 

@@ -10,6 +10,7 @@
 #include "agent/control.h"
 #include "agent/listener.h"
 #include "agent/own_thread.h"
+#include "common/files.h"
 #include "common/packet.h"
 #include "crash/own_memory.h"
 #include "crash/report.h"

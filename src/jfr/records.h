@@ -6,19 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef uint64_t jfr_id; /* of a method, class, stack or thread, within one chunk; never 0 */
+#include "common/events.h"
 
-/* common/events.c describes each. Those from JFR_FIRST_COUNTER on are perf events. */
-enum jfr_event {
-    JFR_CPU,
-    JFR_WALL,
-    JFR_ALLOC,
-    JFR_LIVE,
-    JFR_LOCK,
-    JFR_FIRST_COUNTER,
-    JFR_SWITCHES = JFR_FIRST_COUNTER,
-    JFR_EVENT_COUNT = JFR_FIRST_COUNTER + 12,
-};
+typedef uint64_t jfr_id; /* of a method, class, stack or thread, within one chunk; never 0 */
 
 enum jfr_frame_type {
     JFR_INTERPRETED,

@@ -15,11 +15,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/files.h"
 #include "common/message.h"
-#include "common/packet.h"
+#include "common/series.h"
 #include "report/collapsed.h"
 #include "report/html.h"
-#include "report/part.h"
 #include "report/pprof.h"
 #include "report/text.h"
 
@@ -38,12 +38,6 @@ static const struct format formats[] = {
     {".collapsed", collapsed_write, false, false},
     {".txt", text_write, false, false},
 };
-
-const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
-}
 
 enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
 
@@ -227,7 +221,7 @@ int output_open_recording(struct output *output)
 int output_open_copy(struct output *output, int recording, uint64_t length)
 {
     int copy = output_open_recording(output);
-    if (copy < 0 || part_copy(recording, length, copy))
+    if (copy < 0 || append_file(recording, length, copy))
         return copy;
     complain("cannot copy the recording: %s", strerror(errno));
     output_discard(output);
@@ -250,8 +244,7 @@ void output_discard(struct output *output)
 
 void output_announce_series(const struct output *output)
 {
-    int stem = (int)stem_length(output->name);
-    announce("Wrote %.*s-*%s", stem, output->name, output->format->extension);
+    announce("Wrote %s", series_pattern(output->name).text);
 }
 
 static bool write_and_close(struct contents contents, FILE *out)
@@ -317,7 +310,7 @@ static void save_recording_elsewhere(struct output *output)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/surefoot-XXXXXX.jfr", temporary_folder());
     int fd = output->recording >= 0 ? mkostemps(path, strlen(".jfr"), O_CLOEXEC) : -1;
-    if (fd >= 0 && part_copy(output->recording, UINT64_MAX, fd))
+    if (fd >= 0 && append_file(output->recording, UINT64_MAX, fd))
         announce("The recording is in %s, which 'surefoot report' reads", path);
     else if (fd >= 0)
         unlink(path);
@@ -354,21 +347,6 @@ bool output_write(struct output *output, const struct profile *profile)
     return false;
 }
 
-bool is_file_at(int fd, const char *path)
-{
-    struct stat a, b;
-    return fstat(fd, &a) == 0 && stat(path, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-bool is_being_recorded_into(const char *path)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    bool is_locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close_if_open(&fd);
-    return is_locked;
-}
-
 /* The file may have been deleted, moved or replaced while it was recorded into. */
 static bool restore_recording(struct output *output)
 {
@@ -377,7 +355,7 @@ static bool restore_recording(struct output *output)
         return true;
     output->has_made_path = false;
     int fd = create_draft(output, output->draft);
-    bool is_copied = fd >= 0 && part_copy(output->recording, UINT64_MAX, fd);
+    bool is_copied = fd >= 0 && append_file(output->recording, UINT64_MAX, fd);
     if (!is_copied) {
         complain("'%s' is gone, and cannot be written again: %s", output->name, strerror(errno));
         unlink(output->draft);

@@ -19,12 +19,6 @@ struct output {
     int recording;   /* private: a copy of the descriptor that is recorded into, or -1 */
 };
 
-const char *temporary_folder(void);
-bool is_file_at(int fd, const char *path);
-
-/* The writer of a recording holds a lock on it. */
-bool is_being_recorded_into(const char *path);
-
 /* For a message: ".jfr, .html or .txt". */
 struct extension_list {
     char text[96];

@@ -18,6 +18,7 @@
 #include <stdint.h>
 
 #include "common/events.h"
+#include "jfr/records.h"
 #include "report/call_tree.h"
 #include "report/runs.h"
 

@@ -1,6 +1,6 @@
 /* An event that excludes the kernel needs no privilege up to perf_event_paranoid=2. Its clock runs
  * on in the kernel; only the signal is left out. */
-#include "agent/perf_event.h"
+#include "common/perf_event.h"
 
 #include <errno.h>
 #include <fcntl.h>

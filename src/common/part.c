@@ -1,13 +1,14 @@
 /* The lock is a POSIX record lock: it names its holder, and ends with it however that dies. */
-#include "report/part.h"
+#include "common/part.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
+
+#include "common/files.h"
 
 #define WHOLE ".whole"
 #define CUT_SHORT ".cut"
@@ -71,27 +72,12 @@ pid_t part_writer(const char *path)
     return held && lock.l_pid > 0 ? lock.l_pid : 0;
 }
 
-bool part_copy(int from, uint64_t most, int to)
-{
-    off_t length = lseek(to, 0, SEEK_END);
-    off_t done = 0; /* the position of `from` may be another process's too */
-    ssize_t copied;
-    do {
-        uint64_t left = most - (uint64_t)done;
-        copied = sendfile(to, from, &done, left < INT_MAX ? left : INT_MAX);
-    } while (copied > 0);
-    int cause = errno;
-    if (copied < 0 && ftruncate(to, length) == 0) /* half a part would spoil the others */
-        errno = cause;
-    return copied == 0;
-}
-
 bool part_append(const char *path, int fd)
 {
     int part = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
     if (part < 0)
         return errno == ELOOP;
-    bool is_copied = part_copy(part, UINT64_MAX, fd);
+    bool is_copied = append_file(part, UINT64_MAX, fd);
     close(part);
     return is_copied;
 }

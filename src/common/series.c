@@ -1,4 +1,4 @@
-#include "agent/rotation.h"
+#include "common/series.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "report/output.h"
+#include "common/files.h"
 
 #define EXTENSION ".jfr"
 #define DIGIT "[0-9]"
@@ -62,7 +62,14 @@ static void delete_oldest(const char *path, uint64_t kept)
     free(files);
 }
 
-int rotation_open(const char *path, pid_t pid, uint64_t number, uint64_t kept)
+struct series_pattern series_pattern(const char *path)
+{
+    struct series_pattern pattern;
+    snprintf(pattern.text, sizeof pattern.text, "%.*s-*" EXTENSION, stem_length(path), path);
+    return pattern;
+}
+
+int series_open(const char *path, pid_t pid, uint64_t number, uint64_t kept)
 {
     char start[sizeof "20270103T021205Z"];
     char name[PATH_MAX + 64];

@@ -4,8 +4,8 @@
  * A part is made when its JVM starts, is locked while that JVM lives, and gets a suffix when the
  * recording ends. The command can offer a file of its own choice to the first JVM, whose part is
  * then a link to that. A function that returns false has set errno. */
-#ifndef SUREFOOT_REPORT_PART_H
-#define SUREFOOT_REPORT_PART_H
+#ifndef SUREFOOT_COMMON_PART_H
+#define SUREFOOT_COMMON_PART_H
 
 #include <limits.h>
 #include <stdbool.h>
@@ -36,9 +36,6 @@ enum part_state part_state_of(const char *path);
 
 /* The JVM that has yet to finish the part, or 0 if it has ended. */
 pid_t part_writer(const char *path);
-
-/* Appends the first `most` bytes of the file `from` to the file `to`, or none of them. */
-bool part_copy(int from, uint64_t most, int to);
 
 /* Appends the part to the file `fd`, unless it is a link to that. */
 bool part_append(const char *path, int fd);

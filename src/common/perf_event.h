@@ -2,8 +2,8 @@
  * kernel. A signal raised there could cut a system call short, or outlive exec() and kill the new
  * program. Context switches are all in the kernel, so their signal is for another thread. Calls of
  * create and close must not overlap. */
-#ifndef SUREFOOT_AGENT_PERF_EVENT_H
-#define SUREFOOT_AGENT_PERF_EVENT_H
+#ifndef SUREFOOT_COMMON_PERF_EVENT_H
+#define SUREFOOT_COMMON_PERF_EVENT_H
 
 #include <stdint.h>
 #include <sys/types.h>
