@@ -129,6 +129,8 @@ def test_sampler_of_another_agent_is_left_to_it(classes, tmp_path):
         (["-e", "alloc:64"], "alloc '64' needs a number and a unit, such as 512k"),
         (["--alloc", "2g"], "alloc '2g' is out of range: use 1k to 1g"),
         (["-e", "lock:"], "lock '' needs a number and a unit"),
+        (["-e", "alloc:64k,live:1m"], "alloc and live share one interval"),
+        (["-e", "live:1m", "--alloc", "64k"], "alloc and live share one interval"),
         (["-e", "alloc", "-i", "1ms"], "interval is for cpu and wall"),
         (["-e", "alloc,live", "-o", "a.collapsed"], "a .collapsed file holds one event"),
         (["-e", "allocs"], "unknown event 'allocs': use cpu, ctimer, wall, alloc, live, lock"),

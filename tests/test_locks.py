@@ -49,6 +49,14 @@ def test_waits_below_the_interval_add_up(classes, tmp_path):
     assert draws < 1.05 * report(file).total / 1e6
 
 
+def test_an_interval_of_0_takes_every_wait(classes, tmp_path):
+    file = tmp_path / "a.jfr"
+    command = [ANY_JDK.java, "-cp", classes, "Contention", "4", "50", "300", "writer"]
+    run([SUREFOOT, "record", "--lock", "0", "-o", file, "--", *command])
+    assert "samples at an interval of 1 ns" in summary(file)
+    assert waits_in(report(file), "writer") > 0
+
+
 def test_report_names_the_callers_and_the_classes(classes, tmp_path):
     record(ANY_JDK, classes, tmp_path / "a.jfr", "event=lock", "Contention", "3", "5", "2000")
     text = summary(tmp_path / "a.jfr")

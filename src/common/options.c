@@ -17,25 +17,23 @@ const struct options default_options = {
     .memory_limit = 64 << 20,
 };
 
-/* The JVM has one sampler of objects. */
-static enum jfr_event interval_owner(enum jfr_event event)
-{
-    return event == JFR_LIVE ? JFR_ALLOC : event;
-}
-
 static bool parse_interval_of(struct options *options, enum jfr_event event, const char *value)
 {
     static const struct quantity ranges[] = {
         [UNIT_SAMPLES] = {NULL, MEASURE_TIME, "50ms", "100us", "60s"},
         [UNIT_BYTES] = {NULL, MEASURE_SIZE, "512k", "1k", "1g"},
-        [UNIT_NANOSECONDS] = {NULL, MEASURE_TIME, "100us", "1us", "60s"},
+        [UNIT_NANOSECONDS] = {NULL, MEASURE_TIME, "100us", "0", "60s"},
         [UNIT_EVENTS] = {NULL, MEASURE_COUNT, "1000", "1", "1000000000000"},
     };
     struct quantity range = ranges[event_kinds[event].unit];
     range.name = event_name(event);
     if (event_kinds[event].default_interval > 100000 && event >= JFR_FIRST_COUNTER)
         range.least = "1000"; /* or the thread would do nothing but take signals */
-    return parse_quantity(&range, value, &options->intervals[interval_owner(event)]);
+    uint64_t *interval = &options->intervals[event];
+    if (!parse_quantity(&range, value, interval))
+        return false;
+    *interval = *interval ? *interval : 1; /* lock:0 takes every wait, but here 0 means none */
+    return true;
 }
 
 /* `text` begins with "NAME" or "NAME:INTERVAL", of this length. */
@@ -292,8 +290,12 @@ uint64_t options_interval(const struct options *options, enum jfr_event event)
 {
     if (!(options_events(options) & 1U << event))
         return 0;
-    if (options->intervals[interval_owner(event)])
-        return options->intervals[interval_owner(event)];
+    const uint64_t *given = options->intervals;
+    if (given[event])
+        return given[event];
+    /* The JVM has one sampler of objects. */
+    if ((event == JFR_ALLOC || event == JFR_LIVE) && (given[JFR_ALLOC] || given[JFR_LIVE]))
+        return given[JFR_ALLOC] ? given[JFR_ALLOC] : given[JFR_LIVE];
     if (event_is_weighed(event))
         return event_kinds[event].default_interval;
     return options->interval_ns ? options->interval_ns : DEFAULT_INTERVAL_NS;
@@ -324,6 +326,9 @@ bool options_check(const struct options *options)
     if (options->interval_ns && !(options_events(options) & (1U << JFR_CPU | 1U << JFR_WALL)))
         return complain("interval is for cpu and wall: give any other event its own, as in "
                         "alloc:64k or page-faults:10");
+    const uint64_t *given = options->intervals;
+    if (given[JFR_ALLOC] && given[JFR_LIVE] && given[JFR_ALLOC] != given[JFR_LIVE])
+        return complain("alloc and live share one interval: give it once, as in alloc:64k+live");
     if (options_rotate(options) && !options_file_ends_with(options, ".jfr"))
         return complain("loop and filesize need a file that ends in .jfr");
     if (options->kept_files && !options_rotate(options))
@@ -396,7 +401,7 @@ static void write_event(const struct options *options, enum jfr_event event, FIL
     uint64_t interval = options_interval(options, event);
     fprintf(out, "event=%s",
             event == JFR_CPU && options->timers_only ? "ctimer" : event_name(event));
-    if (options->intervals[interval_owner(event)])
+    if (options->intervals[event])
         fprintf(out, ":%" PRIu64 "%s", unit == UNIT_BYTES ? interval / 1024 : interval,
                 unit == UNIT_BYTES    ? "k"
                 : unit == UNIT_EVENTS ? ""

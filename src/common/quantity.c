@@ -46,6 +46,8 @@ static double amount_of(const char *text, enum measure measure)
     const char *suffix = read_decimal(text, &number);
     if (suffix == text || (measure == MEASURE_COUNT && strchr(text, '.')))
         return -1;
+    if (number == 0 && !*suffix) /* it is the same in every unit */
+        return 0;
     for (const struct unit *unit = measures[measure].units; unit->suffix; unit++)
         if (strcasecmp(unit->suffix, suffix) == 0)
             return number * unit->size;
