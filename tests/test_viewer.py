@@ -101,7 +101,8 @@ class Viewer:
             const [r, g, b] = pixel.data;
             const hex = "#" + (r << 16 | g << 8 | b).toString(16).padStart(6, "0");
             const style = getComputedStyle(flames);
-            return "interpreted c1 c2 inlined native jvm kernel match more less same".split(" ")
+            return "interpreted c1 c2 inlined native jvm kernel marker match more less same"
+                .split(" ")
                 .find(name => style.getPropertyValue(`--${name}`) === hex);
         }"""
         return self.page.evaluate(find, [row * ROW_HEIGHT + y, share])
@@ -403,6 +404,26 @@ def test_a_comparison_leaves_out_the_machines_drift_as_its_table_does(viewer, tm
     assert viewer.rows("#hottest") == [["+2,000 samples", "App.odd"]]
     viewer.click("Changes")
     assert viewer.rows()[0][2:4] == ["+2,000 samples", "+200.0%"]
+
+
+def test_a_comparison_has_the_remarks_of_its_table(viewer, tmp_path):
+    before, after = (
+        write(tmp_path, f"{count}.collapsed", "".join(f"App.step{n} {count}\n" for n in range(10)))
+        for count in (1000, 2000)
+    )
+    table = run([SUREFOOT, "diff", before, after, "-o", tmp_path / "x.html"]).stderr
+    viewer.open(tmp_path / "x.html")
+    shown = " ".join(viewer.text("#remarks").split())
+    assert "gives no interval" in shown and "more than --drift allows: the work" in shown
+    assert shown in " ".join(table.replace("Remark:", "").split())
+
+
+def test_every_marker_is_grey(viewer, tmp_path):
+    markers = ["[pinned]", "[frames being thawed]", "[frames left out]", "[missing C frames]"]
+    stacks = write(tmp_path, "a.collapsed", "".join(f"{marker} 100\n" for marker in markers))
+    run([SUREFOOT, "report", stacks, "-o", tmp_path / "x.html"])
+    viewer.open(tmp_path / "x.html")
+    assert [viewer.colour(1, share) for share in (0.2, 0.45, 0.7, 0.95)] == ["marker"] * 4
 
 
 def test_a_c_function_is_not_said_to_have_no_wall_time_of_its_own(viewer, phases):

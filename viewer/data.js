@@ -43,6 +43,7 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @property {number} drift by this factor the machine took longer in the second run
  * @property {number} realChange
  * @property {Change} whole
+ * @property {string[]} remarks
  * @property {Change[]} methods
  *
  * @typedef {{name: string, isJava: boolean, isClass?: boolean, isMarker: boolean}} Method
@@ -50,7 +51,8 @@ import { kindOf, NO_KIND } from "./kinds.js";
  * @typedef {{facts: Facts, stacks: Element}} Source
  */
 
-const MARKER = /^\[(incomplete: .*|inlined callees unknown|missing C frames|unknown)\]$/;
+const MARKER =
+  /^\[(incomplete: .*|inlined callees unknown|missing C frames|unknown|pinned|frames .*)\]$/;
 const [JAVA, CLASS] = [1, 2];
 export const ALL = 0;
 export const NO_JAVA_FRAME = 1;

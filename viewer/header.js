@@ -66,6 +66,8 @@ export function showHeader(profile) {
   byId("program").textContent = byId("program").title = title;
   document.title = `${title.slice(0, 80)} · ${facts.event} · Surefoot`;
   byId("facts").replaceChildren(...factsAbout(sides));
+  byId("remarks").textContent = comparison?.remarks.join(" ") ?? "";
+  byId("remarks").hidden = !comparison?.remarks.length;
   const entries = legendOf(profile).map(({ name, colour }) => {
     const swatch = element("span", "swatch");
     swatch.style.background = `var(--${colour})`;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "report/amount.h"
 
@@ -74,26 +75,38 @@ static void write_whole(const struct comparison *comparison, FILE *out)
         fputs(": nothing changed beyond the noise\n", out);
 }
 
-static void write_remarks(const struct comparison *comparison, FILE *out)
+struct remarks comparison_remarks(const struct comparison *comparison)
 {
     const struct profile *const *profiles = comparison->profiles;
     double lengths[] = {(double)profiles[BEFORE]->duration_ns / 1e9,
                         (double)profiles[AFTER]->duration_ns / 1e9};
     double shorter = fmin(lengths[BEFORE], lengths[AFTER]);
+    struct remarks all = {0};
     if (comparison->unit == UNIT_SAMPLES)
-        fputs("Remark:     A file gives no interval of time, so both are taken to have the same.\n",
-              out);
+        snprintf(all.texts[all.count++], sizeof *all.texts,
+                 "A file gives no interval of time, so both are taken to have the same.");
     if (comparison->operations[BEFORE] <= 0 && shorter > 0 &&
         fmax(lengths[BEFORE], lengths[AFTER]) > 1.5 * shorter)
-        fprintf(out,
-                "Remark:     The recordings last %.3g s and %.3g s. Unless both did the same work, "
-                "give --ops.\n",
-                lengths[BEFORE], lengths[AFTER]);
+        snprintf(
+            all.texts[all.count++], sizeof *all.texts,
+            "The recordings last %.3g s and %.3g s. Unless both did the same work, give --ops.",
+            lengths[BEFORE], lengths[AFTER]);
     if (comparison->common_factor != comparison->drift)
-        fprintf(out,
-                "Remark:     The typical method changed by %+.1f%%, which is more than --drift "
-                "allows:\n            the work, the machine or the JVM differs.\n",
-                100 * (comparison->common_factor - 1));
+        snprintf(all.texts[all.count++], sizeof *all.texts,
+                 "The typical method changed by %+.1f%%, which is more than --drift allows:\n"
+                 "the work, the machine or the JVM differs.",
+                 100 * (comparison->common_factor - 1));
+    return all;
+}
+
+static void write_remarks(const struct comparison *comparison, FILE *out)
+{
+    struct remarks remarks = comparison_remarks(comparison);
+    for (size_t i = 0; i < remarks.count; i++) {
+        char *rest = remarks.texts[i];
+        for (const char *label = "Remark:"; rest; label = "")
+            fprintf(out, "%-12s%s\n", label, strsep(&rest, "\n"));
+    }
 }
 
 static void write_methods(const struct table *table)

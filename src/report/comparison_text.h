@@ -8,4 +8,11 @@
 
 void comparison_write_text(const struct comparison *comparison, bool is_summary, FILE *out);
 
+/* Reasons to doubt it. Each may have several lines. */
+struct remarks {
+    size_t count;
+    char texts[3][160];
+};
+struct remarks comparison_remarks(const struct comparison *comparison);
+
 #endif

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/comparison_text.h"
 #include "report/html_stacks.h"
 
 /* Made by scripts/embed_viewer.py. */
@@ -145,6 +146,17 @@ static void write_change(const struct change *change, FILE *out)
     fprintf(out, ",\"isReal\":%s}", change->is_real ? "true" : "false");
 }
 
+static void write_remarks(const struct comparison *comparison, FILE *out)
+{
+    struct remarks remarks = comparison_remarks(comparison);
+    fputs(",\"remarks\":[", out);
+    for (size_t i = 0; i < remarks.count; i++) {
+        fputs(i ? "," : "", out);
+        write_string(remarks.texts[i], out);
+    }
+    fputc(']', out);
+}
+
 bool html_write_comparison(const struct comparison *comparison, FILE *out)
 {
     fputs(viewer_before_data, out);
@@ -161,6 +173,7 @@ bool html_write_comparison(const struct comparison *comparison, FILE *out)
     fprintf(out, ",\"drift\":%.12g,\"realChange\":%.12g,\"whole\":", comparison->drift,
             comparison->real_change);
     write_change(&comparison->whole, out);
+    write_remarks(comparison, out);
     fputs(",\"methods\":[", out);
     for (size_t i = 0; i < comparison->method_count; i++) {
         fputs(i ? ",\n" : "", out);
