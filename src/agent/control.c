@@ -16,6 +16,7 @@
 #include "agent/host.h"
 #include "agent/own_recording.h"
 #include "agent/own_thread.h"
+#include "common/agent_options.h"
 #include "common/clocks.h"
 #include "common/files.h"
 #include "common/message.h"

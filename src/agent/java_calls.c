@@ -12,6 +12,7 @@
 
 #include "agent/control.h"
 #include "agent/own_recording.h"
+#include "common/agent_options.h"
 #include "common/message.h"
 #include "common/perf_event.h"
 #include "surefoot/surefoot.h"

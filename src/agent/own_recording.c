@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/agent_options.h"
 #include "common/files.h"
 #include "common/message.h"
 #include "common/part.h"

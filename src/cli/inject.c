@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/agent_options.h"
 #include "common/message.h"
 
 #define AGENT_FROM_BIN "../lib/libsurefoot-agent.so"

@@ -16,6 +16,7 @@
 #include "cli/input.h"
 #include "cli/output_guard.h"
 #include "cli/untrusted.h"
+#include "common/agent_options.h"
 #include "common/clocks.h"
 #include "common/files.h"
 #include "common/message.h"

@@ -13,7 +13,7 @@
 #include "cli/target.h"
 #include "cli/top.h"
 #include "common/message.h"
-#include "common/options.h"
+#include "common/option_table.h"
 
 /* getopt_long() reports the option at index i of the table as FIRST_LONG_OPTION + i. */
 enum { NO_OPTION = 1, FIRST_LONG_OPTION = 256 };

@@ -9,13 +9,14 @@
 #include "cli/input.h"
 #include "cli/pipes.h"
 #include "common/message.h"
+#include "report/formats.h"
 #include "report/text.h"
 
 static bool check_output(const struct options *options)
 {
     if (options_file_ends_with(options, ".jfr"))
         return complain("report cannot write '%s': end the name with %s", options->file,
-                        output_extensions(false).text);
+                        format_extensions(false).text);
     if (options_file_ends_with(options, ".collapsed") && __builtin_popcount(options->events) > 1)
         return complain("a .collapsed file holds one event: give -e just one");
     return true;

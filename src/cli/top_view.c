@@ -8,7 +8,7 @@
 #include <time.h>
 
 #include "cli/top_columns.h"
-#include "report/text.h"
+#include "report/figures.h"
 
 enum { PLAIN_ROWS = 20, LONGEST_LINE = 1024 };
 
@@ -85,14 +85,14 @@ static void add_heading(struct page *page, const struct view *view, const struct
              profile->program ? profile->program : "");
     bool is_weighed = event_is_weighed(profile->event);
     struct amount_phrase total =
-        is_weighed ? text_weighed_total(profile) : (struct amount_phrase){0};
+        is_weighed ? figure_weighed_total(profile) : (struct amount_phrase){0};
     if (!is_weighed)
         snprintf(total.text, sizeof total.text, "%" PRIu64 " samples", profile->samples);
     add_line(page, "%s every %s, last %.1f s: %s%s, %.1f%% incomplete, CPU %.0f%%",
              event_name(profile->event),
-             text_amount(profile, is_weighed ? profile->draw_interval : 1).text,
+             figure_amount(profile, is_weighed ? profile->draw_interval : 1).text,
              (double)profile->duration_ns / 1e9, total.text, view->is_filtered ? " (filtered)" : "",
-             text_share(profile, profile->incomplete_samples),
+             figure_share(profile, profile->incomplete_samples),
              load(profile, (double)profile->facts.cpu_ns / 1e9));
 }
 
@@ -134,14 +134,14 @@ static void add_row(struct page *page, const struct view *view, const struct pro
     char figures[LONGEST_LINE];
     bool is_weighed = event_is_weighed(view->event);
     double first = view->shows_threads && !is_weighed
-                       ? load(profile, text_seconds(profile, rank->self_in[JFR_RUNNING]))
-                       : text_share(profile, rank->self);
+                       ? load(profile, figure_seconds(profile, rank->self_in[JFR_RUNNING]))
+                       : figure_share(profile, rank->self);
     bool is_wall = view->event == JFR_WALL;
     snprintf(figures, sizeof figures, "%6.1f%%%c%6.1f%%  %-*s", first,
-             rank->hides_callees ? '*' : ' ', text_share(profile, rank->total),
+             rank->hides_callees ? '*' : ' ', figure_share(profile, rank->total),
              is_wall || is_weighed ? (int)sizeof "mostly          " : 0,
-             is_wall      ? text_commonest_state(rank)
-             : is_weighed ? text_amount(profile, rank->is_class ? rank->total : rank->self).text
+             is_wall      ? figure_commonest_state(rank)
+             : is_weighed ? figure_amount(profile, rank->is_class ? rank->total : rank->self).text
                           : "");
     int room = page->columns - print_cut(page->out, figures, page->columns);
     if (view->shows_threads)

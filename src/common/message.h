@@ -11,6 +11,11 @@ enum { EXIT_WRONG_CALL = 2 };
  * `return complain(...)`. Not signal-safe. */
 bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+static inline bool complain_of_memory_for(const char *file)
+{
+    return complain("'%s' cannot be read: out of memory", file);
+}
+
 /* Prints news that is no fault, such as where a profile went, to stderr after an empty line. */
 void announce(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

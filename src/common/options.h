@@ -1,6 +1,4 @@
-/* The one option table. The command spells an option `--interval 1ms` or `-i 1ms`, and the agent
- * spells it `interval=1ms`; both hand the value to the same parser. An option that async-profiler
- * also has bears its name. Every function that returns false has told the user why. */
+/* What the user has asked for. option_table.h has the options that say it. */
 #ifndef SUREFOOT_COMMON_OPTIONS_H
 #define SUREFOOT_COMMON_OPTIONS_H
 
@@ -53,6 +51,8 @@ struct options {
     bool may_fail;
 };
 
+extern const struct options default_options;
+
 /* The interval at which a recording samples `event`, or 0 if it does not. */
 uint64_t options_interval(const struct options *options, enum jfr_event event);
 
@@ -88,32 +88,7 @@ bool options_file_ends_with(const struct options *options, const char *extension
 /* Whether the file's format can hold the events. It prints nothing. */
 bool options_fit_file(const struct options *options);
 
-/* Checks that the options of a recording fit together. */
+/* Whether the options of a recording fit together. If not, it has told the user why. */
 bool options_check(const struct options *options);
-
-/* Who takes an option. The agent takes those of record. */
-enum { FOR_RECORD = 1, FOR_DUMP = 2, FOR_REPORT = 4, FOR_DIFF = 8, FOR_TOP = 16 };
-
-struct option_spec {
-    const char *name;
-    char letter; /* 0 if there is no short form */
-    unsigned takers;
-    const char *value_name; /* NULL for a flag, whose parser gets NULL */
-    const char *help;       /* NULL for an option that only the command may give to the agent */
-    bool (*parse)(struct options *options, const char *value);
-};
-
-enum { MOST_OPTIONS = 32 };
-extern const struct option_spec option_table[MOST_OPTIONS + 1]; /* ends with a NULL name */
-extern const struct options default_options;
-
-bool options_apply(struct options *options, const struct option_spec *spec, const char *value);
-
-/* Parses the agent's "name=value,name=value", in which ",," is a comma inside a value. Cuts up
- * `text`, which must outlive `options`. */
-bool options_parse_agent(struct options *options, char *text);
-
-/* Writes the text that makes an agent do as `options` says. */
-void options_write_agent(const struct options *options, FILE *out);
 
 #endif

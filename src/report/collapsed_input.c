@@ -28,11 +28,6 @@ struct text_load {
     uint64_t line_number, stacks;
 };
 
-static bool complain_of_memory(const struct text_load *load)
-{
-    return complain("'%s' cannot be read: out of memory", load->name);
-}
-
 /* Cuts off the suffix by which async-profiler tells a Java frame's tier. */
 static uint32_t take_kind(char *word)
 {
@@ -125,7 +120,7 @@ static bool count_stack(struct text_load *load, char *words, uint64_t samples)
         const struct profile_frame *frame = frame_for(load, word);
         if (!frame ||
             !make_room(&load->frames, &load->frame_capacity, depth + 1, sizeof *load->frames))
-            return complain_of_memory(load);
+            return complain_of_memory_for(load->name);
         load->frames[depth] = frame->index;
     }
     load->stacks++;
@@ -139,7 +134,7 @@ static bool count_stack(struct text_load *load, char *words, uint64_t samples)
         profile_stack(load->profile, (struct stack_start){0}, load->frames, depth);
     if (stack)
         profile_count(load->profile, stack, load->thread, JFR_RUNNING, samples);
-    return stack || complain_of_memory(load);
+    return stack || complain_of_memory_for(load->name);
 }
 
 static char *before(const char *start, char *end, const char *characters)
@@ -209,7 +204,7 @@ static bool read_line(struct text_load *load, FILE *in, size_t *length)
         if (*length == LONGEST_LINE)
             return complain_of_line(load, "more than the limit of 64 MB");
         if (!make_room(&load->line, &load->line_capacity, *length + 2, 1))
-            return complain_of_memory(load);
+            return complain_of_memory_for(load->name);
         load->line[(*length)++] = (char)byte;
     }
     return true;
@@ -236,7 +231,7 @@ struct profile *collapsed_load(FILE *in, const char *name, const struct selectio
         .profile = profile_new(),
         .words = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free)};
     load.thread = load.profile && load.words ? profile_thread(load.profile, "[all]", "") : NULL;
-    bool ok = load.thread ? take_lines(&load, in) : complain_of_memory(&load);
+    bool ok = load.thread ? take_lines(&load, in) : complain_of_memory_for(name);
     if (load.words)
         htab_delete(load.words);
     free(load.line);

@@ -2,7 +2,9 @@
 #ifndef SUREFOOT_REPORT_COLLAPSED_INPUT_H
 #define SUREFOOT_REPORT_COLLAPSED_INPUT_H
 
-#include "report/load.h"
+#include <stdio.h>
+
+#include "report/selection.h"
 
 /* As profile_load(). The one profile has no interval, times or runs. An error in the stream counts
  * as a cut. */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "report/amount.h"
+#include "report/figures.h"
 
 enum { SUMMARY_METHODS = 15, SUMMARY_PATHS = 5, SUMMARY_FRAMES = 4, FEWEST_PATH_SAMPLES = 10 };
 
@@ -45,7 +46,7 @@ static void write_side(const struct table *table, size_t side)
     if (profile->facts.interval_ns)
         fprintf(table->out, " of %g ms", (double)profile->facts.interval_ns / 1e6);
     fprintf(table->out, ", %.2f%% incomplete\n",
-            100.0 * (double)profile->incomplete_samples / (double)profile->samples);
+            figure_share(profile, profile->incomplete_samples));
 }
 
 static void write_whole(const struct comparison *comparison, FILE *out)

@@ -1,5 +1,4 @@
-/* Reads chunk after chunk into a profile for each event, and then judges whether that is what was
- * asked for. Only the profiles outlast a chunk. */
+/* Reads chunk after chunk into a profile for each event. Only the profiles outlast a chunk. */
 #include "report/load.h"
 
 #include <inttypes.h>
@@ -11,9 +10,8 @@
 #include "common/message.h"
 #include "common/room.h"
 #include "report/collapsed_input.h"
+#include "report/load_checks.h"
 #include "report/samples.h"
-
-enum { LISTED_THREADS = 12 };
 
 /* A recording lists all its live objects again and again, and only the last time counts. */
 struct census {
@@ -34,11 +32,6 @@ struct load {
     struct census *censuses;
     size_t census_count, census_capacity;
 };
-
-static bool complain_of_memory(const struct load *load)
-{
-    return complain("'%s' cannot be read: out of memory", load->name);
-}
 
 static int compare_recordings(const void *left, const void *right)
 {
@@ -174,13 +167,13 @@ static bool load_censuses(struct load *load, struct jfr_reader reader)
         load->tally.profiles[JFR_LIVE]->untested_bytes += origin.untested_bytes;
     }
     jfr_reader_clear(&reader);
-    return has_memory || complain_of_memory(load);
+    return has_memory || complain_of_memory_for(load->name);
 }
 
 static bool load_chunk(struct load *load)
 {
     if (!origin_read(&load->origin, &load->reader, load->tally.selection.locator))
-        return complain_of_memory(load);
+        return complain_of_memory_for(load->name);
     if (load->origin.format > JFR_FORMAT_VERSION)
         return complain("'%s' has format %" PRIu64 ", and this Surefoot reads up to format %d: use "
                         "a newer Surefoot",
@@ -194,7 +187,7 @@ static bool load_chunk(struct load *load)
                         "report on each alone",
                         load->name);
     if (outcome != TALLY_OK || !note_events(load, &load->tally.events_seen) || !note_census(load))
-        return complain_of_memory(load);
+        return complain_of_memory_for(load->name);
     load->tally.events_seen |= earlier_events;
     return true;
 }
@@ -233,68 +226,6 @@ static bool load_chunks(struct load *load)
                  " CPU-time samples while it recorded '%s', and kept %" PRIu64,
                  load->cpu_time.lost, load->name, load->cpu_time.count);
     return true;
-}
-
-static bool has_events(const struct load *load, unsigned wanted)
-{
-    unsigned seen = load->tally.events_seen;
-    if (!seen)
-        return complain("'%s' has no samples of cpu, wall, alloc or lock", load->name);
-    for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++)
-        if (wanted & ~seen & 1U << event)
-            return complain("'%s' has no %s samples, only %s: record with -e %s", load->name,
-                            event_name(event), events_listed(seen).text, event_name(event));
-    return true;
-}
-
-/* Gives the first profile the names of the threads of all. */
-static const struct profile_thread **all_threads(struct profile *first)
-{
-    for (const struct profile *other = first->next; other; other = other->next) {
-        const struct profile_thread **threads = profile_sorted_threads(other);
-        bool ok = threads != NULL;
-        for (size_t i = 0; ok && threads[i]; i++)
-            ok = profile_thread(first, threads[i]->name, "") != NULL;
-        free(threads);
-        if (!ok)
-            return NULL;
-    }
-    return profile_sorted_threads(first);
-}
-
-static bool complain_of_pattern(const struct load *load, struct profile *chain)
-{
-    const struct profile_thread **threads = all_threads(chain);
-    if (!threads)
-        return complain_of_memory(load);
-    char list[LISTED_THREADS * 70] = "none";
-    size_t count = 0;
-    int used = 0;
-    for (size_t i = 0; threads[i]; i++)
-        if ((i == 0 || threads[i]->name != threads[i - 1]->name) && count++ < LISTED_THREADS)
-            used += sprintf(list + used, "%s'%.60s'", used ? ", " : "", threads[i]->name);
-    if (count > LISTED_THREADS)
-        sprintf(list + used, " and %zu more", count - LISTED_THREADS);
-    free(threads);
-    return complain("no thread with samples in '%s' matches '%s': it has %s", load->name,
-                    load->tally.selection.thread, list);
-}
-
-static bool has_selected_samples(const struct load *load, struct profile *chain)
-{
-    for (const struct profile *profile = chain; profile; profile = profile->next)
-        if (profile->samples)
-            return true;
-    const struct tally *tally = &load->tally;
-    if (filters_time(&tally->selection.filter) && !tally->has_seen_window)
-        return complain("'%s' has no sample in that time: it lasts %.2f s", load->name,
-                        (double)(load->end_ns - load->start_ns) / 1e9);
-    if (tally->has_left_out_frames)
-        return complain_of_frames(&tally->selection.filter, load->name);
-    if (*tally->selection.filter.labels)
-        return complain("no sample of '%s' passes --label%s: a report without it lists the labels",
-                        load->name, tally->selection.thread ? " and --thread" : "");
-    return !tally->selection.thread || complain_of_pattern(load, chain);
 }
 
 /* A recorder's clock for samples and that for chunks may differ a little. */
@@ -340,7 +271,7 @@ static bool make_profiles(struct load *load)
     for (enum jfr_event event = 0; event < JFR_EVENT_COUNT; event++) {
         load->tally.profiles[event] = profile_new();
         if (!load->tally.profiles[event])
-            return complain_of_memory(load);
+            return complain_of_memory_for(load->name);
         load->tally.profiles[event]->event = event;
     }
     return true;
@@ -353,10 +284,12 @@ static struct profile *load_recording(struct jfr_reader reader, const char *name
     if (!selection->events)
         load.tally.selection.events = ALL_EVENTS;
     struct profile *chain = NULL;
-    if (make_profiles(&load) && load_chunks(&load) && has_events(&load, selection->events))
+    if (make_profiles(&load) && load_chunks(&load) &&
+        has_wanted_events(&load.tally, name, selection->events))
         chain = take_chain(&load.tally);
     finish_profiles(&load, chain);
-    if (chain && !selection->may_be_empty && !has_selected_samples(&load, chain)) {
+    if (chain && !selection->may_be_empty &&
+        !has_selected_samples(&load.tally, name, load.end_ns - load.start_ns, chain)) {
         profile_free(chain);
         chain = NULL;
     }

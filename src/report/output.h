@@ -19,12 +19,6 @@ struct output {
     int recording;   /* private: a copy of the descriptor that is recorded into, or -1 */
 };
 
-/* For a message: ".jfr, .html or .txt". */
-struct extension_list {
-    char text[96];
-};
-struct extension_list output_extensions(bool with_recording);
-
 /* Checks that `name`, which may be NULL, can be written later. An existing file is not touched. */
 bool output_prepare(struct output *output, const char *name);
 

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/figures.h"
 #include "report/order.h"
 #include "report/pprof_wire.h"
-#include "report/text.h"
 
 /* The field numbers of pprof's profile.proto. */
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING };
@@ -202,7 +202,7 @@ static void find_labels(struct job *job, struct labels *labels, const struct run
     const struct profile_thread *thread = job->profile->threads[run->thread];
     add_label(job, labels, "thread", thread->name);
     if (job->profile->event == JFR_WALL)
-        add_label(job, labels, "state", text_state_names[run->state]);
+        add_label(job, labels, "state", figure_state_names[run->state]);
     for (size_t i = 0; i < thread->label_count; i++)
         add_label(job, labels, thread->labels[i].key, thread->labels[i].value);
 }

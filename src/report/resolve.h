@@ -4,7 +4,7 @@
 #define SUREFOOT_REPORT_RESOLVE_H
 
 #include "jfr/reader.h"
-#include "report/load.h"
+#include "report/selection.h"
 
 /* What has been found so far for each constant of a type, and for one that is absent. */
 struct memo {

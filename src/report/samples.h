@@ -3,8 +3,8 @@
 #define SUREFOOT_REPORT_SAMPLES_H
 
 #include "report/filter.h"
-#include "report/load.h"
 #include "report/origin.h"
+#include "report/selection.h"
 
 struct tally {
     struct selection selection; /* with a bit for each event that is wanted */

@@ -6,51 +6,19 @@
 #include <stdlib.h>
 
 #include "jfr/format.h"
+#include "report/figures.h"
 #include "report/ranking.h"
 
 enum { SUMMARY_METHODS = 15, SUMMARY_THREADS = 8, SUMMARY_CLASSES = 8, SUMMARY_LABELS = 8 };
 
-const char *const text_state_names[PROFILE_STATE_COUNT] = {
-    [JFR_RUNNING] = "running",     [JFR_WAITING_IN_NATIVE] = "in native wait",
-    [JFR_SLEEPING] = "sleeping",   [JFR_IN_OBJECT_WAIT] = "in Object.wait",
-    [JFR_PARKED] = "parked",       [JFR_BLOCKED_ON_MONITOR] = "blocked on lock",
-    [PROFILE_WAITING] = "waiting",
-};
-
-const char *text_commonest_state(const struct rank *rank)
-{
-    size_t commonest = 0;
-    for (size_t state = 1; state < PROFILE_STATE_COUNT; state++)
-        if (rank->self_in[state] > rank->self_in[commonest])
-            commonest = state;
-    return rank->self ? text_state_names[commonest] : "";
-}
-
-double text_seconds(const struct profile *profile, uint64_t samples)
-{
-    return (double)samples * (double)profile->facts.interval_ns / 1e9;
-}
-
-double text_share(const struct profile *profile, uint64_t samples)
-{
-    return profile->samples ? 100.0 * (double)samples / (double)profile->samples : 0;
-}
-
-struct amount_text text_amount(const struct profile *profile, uint64_t samples)
-{
-    return profile->facts.interval_ns
-               ? amount_in(UNIT_NANOSECONDS, 1e9 * text_seconds(profile, samples))
-               : amount_in(event_kinds[profile->event].unit, (double)samples);
-}
-
 static const struct wording {
-    const char *heading, *total, *method;
+    const char *heading, *method;
 } wordings[] = {
-    [JFR_ALLOC] = {"Alloc:", "allocated", "method that allocates"},
-    [JFR_LIVE] = {"Live:", "still alive", "method that allocated them"},
-    [JFR_LOCK] = {"Lock:", "of waiting", "method that waits"},
-    [JFR_SWITCHES] = {"Perf event:", NULL, "method that waits or is preempted"},
-    {"Perf event:", NULL, "method"},
+    [JFR_ALLOC] = {"Alloc:", "method that allocates"},
+    [JFR_LIVE] = {"Live:", "method that allocated them"},
+    [JFR_LOCK] = {"Lock:", "method that waits"},
+    [JFR_SWITCHES] = {"Perf event:", "method that waits or is preempted"},
+    {"Perf event:", "method"},
 };
 
 static const struct wording *wording_of(const struct profile *profile)
@@ -58,25 +26,16 @@ static const struct wording *wording_of(const struct profile *profile)
     return &wordings[profile->event <= JFR_SWITCHES ? profile->event : JFR_SWITCHES + 1];
 }
 
-struct amount_phrase text_weighed_total(const struct profile *profile)
-{
-    struct amount_phrase phrase;
-    const char *words = wording_of(profile)->total;
-    snprintf(phrase.text, sizeof phrase.text, "%s %s", text_amount(profile, profile->samples).text,
-             words ? words : event_name(profile->event));
-    return phrase;
-}
-
 static void write_weighed_samples(const struct profile *profile, FILE *out)
 {
     fprintf(out, "%-12s%s, from %" PRIu64 " samples", wording_of(profile)->heading,
-            text_weighed_total(profile).text, profile->draws);
+            figure_weighed_total(profile).text, profile->draws);
     if (profile->draw_interval)
-        fprintf(out, " at an interval of %s", text_amount(profile, profile->draw_interval).text);
+        fprintf(out, " at an interval of %s", figure_amount(profile, profile->draw_interval).text);
     fputc('\n', out);
     if (profile->untested_bytes)
         fprintf(out, "            Left out: %s that no collection has come to yet\n",
-                text_amount(profile, profile->untested_bytes).text);
+                figure_amount(profile, profile->untested_bytes).text);
 }
 
 static void write_samples(const struct profile *profile, FILE *out)
@@ -86,7 +45,7 @@ static void write_samples(const struct profile *profile, FILE *out)
     fprintf(out, "%-12s%" PRIu64, is_wall ? "Wall:" : "Samples:", profile->samples);
     if (facts->interval_ns)
         fprintf(out, "%s of %g ms, covering %.2f ", is_wall ? " samples" : "",
-                (double)facts->interval_ns / 1e6, text_seconds(profile, profile->samples));
+                (double)facts->interval_ns / 1e6, figure_seconds(profile, profile->samples));
     if (!facts->interval_ns)
         fputs(", for which the file gives no interval of time", out);
     else if (is_wall)
@@ -111,8 +70,8 @@ static void write_states(const struct profile *profile, FILE *out)
         uint64_t samples = profile->samples_in[state];
         if (!samples)
             continue;
-        fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, text_share(profile, samples),
-                text_seconds(profile, samples), text_state_names[state]);
+        fprintf(out, "%-12s%5.1f%% %9.2f s  %s\n", label, figure_share(profile, samples),
+                figure_seconds(profile, samples), figure_state_names[state]);
         label = "";
     }
 }
@@ -149,10 +108,10 @@ static void write_walks(const struct profile_facts *facts, FILE *out)
 static void write_incomplete(const struct profile *profile, const struct rank *methods, FILE *out)
 {
     fprintf(out, "Incomplete: %.2f%% of the samples\n",
-            text_share(profile, profile->incomplete_samples));
+            figure_share(profile, profile->incomplete_samples));
     for (; methods->total; methods++)
         if (methods->marks_incomplete)
-            fprintf(out, "            %.2f%% %s\n", text_share(profile, methods->total),
+            fprintf(out, "            %.2f%% %s\n", figure_share(profile, methods->total),
                     methods->name);
 }
 
@@ -165,7 +124,7 @@ static void write_unknown_callees(const struct profile *profile, const struct ra
                     "Inlining:   %.2f%% of the samples are in code compiled before the attach, so "
                     "their inlined\n            callees are unknown; record with --recompile to "
                     "resolve them\n",
-                    text_share(profile, methods->total));
+                    figure_share(profile, methods->total));
 }
 
 static void write_dropped(const struct profile_facts *facts, FILE *out)
@@ -189,13 +148,13 @@ static void write_methods(const struct profile *profile, const struct rank *meth
     for (; (is_summary ? method->self : method->total) && most > 0; method++) {
         if (method->marks_incomplete || method->marks_unknown_callees || method->is_class)
             continue;
-        fprintf(out, "%6.1f%% %6.1f%% ", text_share(profile, method->self),
-                text_share(profile, method->total));
+        fprintf(out, "%6.1f%% %6.1f%% ", figure_share(profile, method->self),
+                figure_share(profile, method->total));
         if (is_wall)
-            fprintf(out, "%9.2f  %-15s", text_seconds(profile, method->self),
-                    text_commonest_state(method));
+            fprintf(out, "%9.2f  %-15s", figure_seconds(profile, method->self),
+                    figure_commonest_state(method));
         else if (event_is_weighed(profile->event))
-            fprintf(out, "%12s", text_amount(profile, method->self).text);
+            fprintf(out, "%12s", figure_amount(profile, method->self).text);
         else
             fprintf(out, "%8" PRIu64, method->self);
         fprintf(out, "  %s%s\n", method->name,
@@ -214,8 +173,8 @@ static void write_classes(const struct profile *profile, const struct rank *rank
     for (size_t most = is_summary ? SUMMARY_CLASSES : SIZE_MAX; rank->total && most > 0; rank++) {
         if (!rank->is_class)
             continue;
-        fprintf(out, "%6.1f%% %12s  ", text_share(profile, rank->total),
-                text_amount(profile, rank->total).text);
+        fprintf(out, "%6.1f%% %12s  ", figure_share(profile, rank->total),
+                figure_amount(profile, rank->total).text);
         if (!is_lock)
             fprintf(out, "%9s  ",
                     rank->objects > 0
@@ -234,8 +193,8 @@ static bool write_labels(const struct profile *profile, bool is_summary, FILE *o
     size_t count = 0;
     for (; labels && labels[count].total; count++)
         if (count < SUMMARY_LABELS || !is_summary)
-            fprintf(out, "%6.1f%% %12s  %s\n", text_share(profile, labels[count].total),
-                    text_amount(profile, labels[count].total).text, labels[count].name);
+            fprintf(out, "%6.1f%% %12s  %s\n", figure_share(profile, labels[count].total),
+                    figure_amount(profile, labels[count].total).text, labels[count].name);
     if (count > SUMMARY_LABELS && is_summary)
         fprintf(out, "%22sand %zu more\n", "", count - SUMMARY_LABELS);
     free(labels);
@@ -263,9 +222,9 @@ static bool write_thread_table(const struct profile *profile, bool is_summary, F
     for (const struct rank *thread = threads; thread->total; thread++) {
         if (count++ >= SUMMARY_THREADS && is_summary)
             continue;
-        fprintf(out, "%6.1f%% %9.2f %9.2f  %-15s  %.*s", text_share(profile, thread->self),
-                text_seconds(profile, thread->self_in[JFR_RUNNING]),
-                text_seconds(profile, thread->self), text_commonest_state(thread),
+        fprintf(out, "%6.1f%% %9.2f %9.2f  %-15s  %.*s", figure_share(profile, thread->self),
+                figure_seconds(profile, thread->self_in[JFR_RUNNING]),
+                figure_seconds(profile, thread->self), figure_commonest_state(thread),
                 thread->name_length, thread->name);
         fprintf(out, thread->names > 1 ? "* (%zu names)\n" : "\n", thread->names);
     }
