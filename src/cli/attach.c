@@ -9,30 +9,12 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/child.h"
 #include "cli/keeper.h"
-#include "cli/pipes.h"
+#include "cli/own_process.h"
 #include "cli/stacks.h"
 #include "cli/target.h"
-#include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
-#include "common/perf_event.h"
-
-/* A process that lives for weeks must not hold a pipe or a lock of whoever ran the command. */
-static void leave_caller(int kept, int also_kept)
-{
-    int low = kept < also_kept ? kept : also_kept;
-    int high = kept < also_kept ? also_kept : kept;
-    setsid();
-    int nowhere = open("/dev/null", O_RDWR);
-    dup2(nowhere, STDIN_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
-    for (int fd = STDERR_FILENO + 1; fd < high; fd++)
-        if (fd != low)
-            close(fd);
-    closefrom(high + 1);
-}
 
 static int wait_for_keeper(int keeper, const sigset_t *requests, bool shows_progress)
 {
@@ -50,43 +32,6 @@ static int wait_for_keeper(int keeper, const sigset_t *requests, bool shows_prog
         return (int)result.number;
     complain("the process that was to write the profile has been killed");
     return EXIT_FAILURE;
-}
-
-void fill_standard_streams(void)
-{
-    int fd;
-    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
-        continue;
-    close_if_open(&fd);
-}
-
-sigset_t heeded_requests_to_end(void)
-{
-    sigset_t requests = requests_to_end();
-    struct sigaction hang_up;
-    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_IGN)
-        sigdelset(&requests, SIGHUP); /* as under nohup */
-    return requests;
-}
-
-bool start_keeper(struct keeper_link *keeper, struct process *jvm, const struct options *options,
-                  bool is_detached)
-{
-    survive_closed_pipes();
-    int ends[2];
-    keeper->pid = fork_with_sockets(ends);
-    if (keeper->pid < 0)
-        return false;
-    if (keeper->pid == 0) {
-        leave_caller(jvm->folder, ends[1]);
-        keep_recording(jvm, options, is_detached, ends[1]);
-        _exit(EXIT_SUCCESS);
-    }
-    close(ends[1]);
-    keeper->socket = ends[0];
-    if (options_want_perf(options)) /* while the JVM loads the agent */
-        perf_event_warm_up();
-    return true;
 }
 
 static int run_keeper(const struct options *options, const char *target, bool is_detached)

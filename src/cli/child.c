@@ -9,19 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/pipes.h"
+#include "cli/own_process.h"
 #include "common/message.h"
-#include "common/packet.h"
-
-sigset_t requests_to_end(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    return signals;
-}
 
 static bool spawn(pid_t *pid, char **command, const sigset_t *mask)
 {
@@ -70,14 +59,6 @@ bool child_run(struct child *child, char **command)
     }
     child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return true;
-}
-
-pid_t fork_with_sockets(int ends[2])
-{
-    pid_t pid = packet_pair(ends) ? fork() : -1;
-    if (pid < 0)
-        complain("cannot start a process: %s", strerror(errno));
-    return pid;
 }
 
 bool child_pause(int milliseconds)

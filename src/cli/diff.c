@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "cli/input.h"
-#include "cli/pipes.h"
+#include "cli/own_process.h"
 #include "common/files.h"
 #include "common/message.h"
 #include "report/comparison_text.h"

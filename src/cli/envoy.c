@@ -16,8 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/child.h"
 #include "cli/hotspot_attach.h"
+#include "cli/own_process.h"
 #include "common/clocks.h"
 #include "common/message.h"
 #include "common/packet.h"

@@ -10,17 +10,18 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "cli/child.h"
 #include "cli/envoy.h"
 #include "cli/hotspot_attach.h"
 #include "cli/input.h"
 #include "cli/output_guard.h"
+#include "cli/own_process.h"
 #include "cli/untrusted.h"
 #include "common/agent_options.h"
 #include "common/clocks.h"
 #include "common/files.h"
 #include "common/message.h"
 #include "common/packet.h"
+#include "common/perf_event.h"
 #include "common/series.h"
 
 #define PATIENCE_NS ((uint64_t)PATIENCE_MS * NS_PER_MS)
@@ -335,8 +336,8 @@ static int keep(void)
     return conclude();
 }
 
-void keep_recording(struct process *jvm, const struct options *options, bool is_detached,
-                    int command)
+static void keep_recording(struct process *jvm, const struct options *options, bool is_detached,
+                           int command)
 {
     sigset_t requests = requests_to_end();
     keeper.signals = signalfd(-1, &requests, SFD_NONBLOCK);
@@ -345,4 +346,39 @@ void keep_recording(struct process *jvm, const struct options *options, bool is_
     keeper.is_detached = is_detached;
     keeper.command = command;
     part_with_command(keep());
+}
+
+/* A process that lives for weeks must not hold a pipe or a lock of whoever ran the command. */
+static void leave_caller(int kept, int also_kept)
+{
+    int low = kept < also_kept ? kept : also_kept;
+    int high = kept < also_kept ? also_kept : kept;
+    setsid();
+    int nowhere = open("/dev/null", O_RDWR);
+    dup2(nowhere, STDIN_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    for (int fd = STDERR_FILENO + 1; fd < high; fd++)
+        if (fd != low)
+            close(fd);
+    closefrom(high + 1);
+}
+
+bool start_keeper(struct keeper_link *link, struct process *jvm, const struct options *options,
+                  bool is_detached)
+{
+    survive_closed_pipes();
+    int ends[2];
+    link->pid = fork_with_sockets(ends);
+    if (link->pid < 0)
+        return false;
+    if (link->pid == 0) {
+        leave_caller(jvm->folder, ends[1]);
+        keep_recording(jvm, options, is_detached, ends[1]);
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[1]);
+    link->socket = ends[0];
+    if (options_want_perf(options)) /* while the JVM loads the agent */
+        perf_event_warm_up();
+    return true;
 }

@@ -14,9 +14,14 @@
 #include "cli/process.h"
 #include "common/options.h"
 
-/* `command` is the socket to the command, which gets its DONE when the output is written, or, if
- * `is_detached`, when the recording has started. Requests to end must be blocked. */
-void keep_recording(struct process *jvm, const struct options *options, bool is_detached,
-                    int command);
+struct keeper_link {
+    pid_t pid;
+    int socket;
+};
+
+/* Its DONE comes when the output is written, or, if `is_detached`, when the recording has started.
+ * Requests to end must be blocked. If it returns false, it has told the user why. */
+bool start_keeper(struct keeper_link *link, struct process *jvm, const struct options *options,
+                  bool is_detached);
 
 #endif

@@ -8,7 +8,7 @@
 #include "cli/envoy.h"
 #include "cli/input.h"
 #include "cli/output_guard.h"
-#include "cli/pipes.h"
+#include "cli/own_process.h"
 #include "cli/target.h"
 #include "cli/untrusted.h"
 #include "common/files.h"

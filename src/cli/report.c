@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/input.h"
-#include "cli/pipes.h"
+#include "cli/own_process.h"
 #include "common/message.h"
 #include "report/formats.h"
 #include "report/text.h"

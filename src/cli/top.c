@@ -8,7 +8,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "cli/attach.h"
+#include "cli/keeper.h"
+#include "cli/own_process.h"
 #include "cli/target.h"
 #include "cli/top_columns.h"
 #include "cli/top_view.h"

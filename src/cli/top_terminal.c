@@ -11,7 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "cli/attach.h"
+#include "cli/own_process.h"
 #include "common/clocks.h"
 
 /* The alternate screen, with no cursor and no wrapping of lines; and back. */
