@@ -299,7 +299,7 @@ bool control_begin(void)
 {
     end_alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     return end_alarm >= 0 && packet_pair(queue) &&
-           start_resident_thread(OWN_CONTROL, "surefoot-listen", run_control);
+           start_known_thread(&(pthread_t){0}, OWN_CONTROL, "surefoot-listen", run_control);
 }
 
 void control_take_caller(int connection)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "common/clocks.h"
 #include "common/series.h"
 
 /* In whole numbers, because %f obeys the host's locale. */
@@ -22,7 +23,7 @@ static void write_interval(FILE *out, enum event_unit unit, uint64_t interval)
     else if (interval < 100000)
         write_time(out, interval, 1000, "us");
     else
-        write_time(out, interval, 1000000, "ms");
+        write_time(out, interval, NS_PER_MS, "ms");
 }
 
 static void write_events(FILE *out, const struct options *options)
@@ -59,10 +60,10 @@ char *describe_session(const struct session_status *status)
     fputs("Events:  ", out);
     write_events(out, status->options);
     fputs("\nElapsed: ", out);
-    write_time(out, status->elapsed_ns, 1000000000, "s");
+    write_time(out, status->elapsed_ns, NS_PER_SECOND, "s");
     if (status->options->duration_ns) {
         fputs(" of ", out);
-        write_time(out, status->options->duration_ns, 1000000000, "s");
+        write_time(out, status->options->duration_ns, NS_PER_SECOND, "s");
     }
     fprintf(out, "\nSamples: %" PRIu64 "\nFile:    ", status->samples);
     write_file(out, status->options);

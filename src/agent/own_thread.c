@@ -3,41 +3,42 @@
 #include <errno.h>
 #include <semaphore.h>
 
-bool start_agent_thread(pthread_t *thread, void *(*run)(void *))
+bool start_agent_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, NULL);
+    int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = error;
     return !error;
 }
 
-static struct newcomer {
+struct newcomer {
     enum own_thread role;
     const char *name;
     void (*run)(void);
     sem_t has_begun;
-} newcomer;
+};
 
-static void *run_resident(void *unused)
+static void *run_newcomer(void *argument)
 {
-    void (*run)(void) = newcomer.run;
-    pthread_setname_np(pthread_self(), newcomer.name);
-    threads_leave_out_current(newcomer.role);
-    sem_post(&newcomer.has_begun);
+    struct newcomer *newcomer = argument;
+    void (*run)(void) = newcomer->run;
+    pthread_setname_np(pthread_self(), newcomer->name);
+    threads_leave_out_current(newcomer->role);
+    sem_post(&newcomer->has_begun);
     run();
-    return unused;
+    return NULL;
 }
 
-bool start_resident_thread(enum own_thread role, const char *name, void (*run)(void))
+bool start_known_thread(pthread_t *thread, enum own_thread role, const char *name,
+                        void (*run)(void))
 {
-    pthread_t thread;
-    newcomer = (struct newcomer){.role = role, .name = name, .run = run};
+    struct newcomer newcomer = {.role = role, .name = name, .run = run};
     sem_init(&newcomer.has_begun, false, 0);
-    if (!start_agent_thread(&thread, run_resident))
+    if (!start_agent_thread(thread, run_newcomer, &newcomer))
         return false;
     while (sem_wait(&newcomer.has_begun) != 0)
         continue;

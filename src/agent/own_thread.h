@@ -7,9 +7,10 @@
 
 #include "agent/threads.h"
 
-bool start_agent_thread(pthread_t *thread, void *(*run)(void *));
+bool start_agent_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
-/* For one that never ends. On return it is left out of every recording. Calls must not overlap. */
-bool start_resident_thread(enum own_thread role, const char *name, void (*run)(void));
+/* Returns once the thread has its role, and so is left out of every recording. */
+bool start_known_thread(pthread_t *thread, enum own_thread role, const char *name,
+                        void (*run)(void));
 
 #endif

@@ -9,38 +9,24 @@
 
 #include "agent/host.h"
 #include "common/message.h"
+#include "common/name_set.h"
 
 enum { HOT_SAMPLES = 3 };
 
 struct sampled_class {
+    const char *name;
     uint64_t samples;
     bool is_done;
-    char name[];
 };
-
-static hashval_t hash_class(const void *class)
-{
-    return htab_hash_string(((const struct sampled_class *)class)->name);
-}
-
-static int class_has_name(const void *class, const void *name)
-{
-    return strcmp(((const struct sampled_class *)class)->name, name) == 0;
-}
 
 void recompiler_note(struct recompiler *recompiler, const char *class_name, uint32_t samples)
 {
-    if (!recompiler->classes)
-        recompiler->classes = htab_create_alloc(0, hash_class, class_has_name, free, calloc, free);
-    hashval_t hash = htab_hash_string(class_name);
-    void **slot = recompiler->classes
-                      ? htab_find_slot_with_hash(recompiler->classes, class_name, hash, INSERT)
-                      : NULL;
-    if (slot && !*slot &&
-        (*slot = calloc(1, sizeof(struct sampled_class) + strlen(class_name) + 1)))
-        memcpy(((struct sampled_class *)*slot)->name, class_name, strlen(class_name));
-    if (slot && *slot)
-        ((struct sampled_class *)*slot)->samples += samples;
+    if (!recompiler->classes && !(recompiler->classes = name_set_create()))
+        return;
+    struct sampled_class *class = name_set_find(recompiler->classes, class_name);
+    class = class ? class : name_set_add(recompiler->classes, class_name, sizeof *class);
+    if (class)
+        class->samples += samples;
 }
 
 static bool is_wanted(jvmtiEnv *jvmti, jclass class, htab_t names)
@@ -50,7 +36,7 @@ static bool is_wanted(jvmtiEnv *jvmti, jclass class, htab_t names)
     if ((*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) != JVMTI_ERROR_NONE)
         return false;
     signature[strlen(signature) - 1] = '\0'; /* "Ljava/lang/String;" */
-    if (signature[0] == 'L' && htab_find(names, signature + 1))
+    if (signature[0] == 'L' && name_set_find(names, signature + 1))
         (*jvmti)->IsModifiableClass(jvmti, class, &is_modifiable);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
     return is_modifiable;
@@ -84,18 +70,14 @@ static void *run_retransform(void *names)
 static int add_if_newly_hot(void **slot, void *names)
 {
     struct sampled_class *class = *slot;
-    if (class->is_done || class->samples < HOT_SAMPLES)
-        return true;
-    void **place = htab_find_slot(names, class->name, INSERT);
-    class->is_done = place && (*place = strdup(class->name));
+    if (!class->is_done && class->samples >= HOT_SAMPLES)
+        class->is_done = name_set_add(names, class->name, sizeof class->name) != NULL;
     return true;
 }
 
 void recompiler_run(struct recompiler *recompiler)
 {
-    htab_t names = recompiler->classes
-                       ? htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free)
-                       : NULL;
+    htab_t names = recompiler->classes ? name_set_create() : NULL;
     if (!names)
         return;
     htab_traverse_noresize(recompiler->classes, add_if_newly_hot, names);

@@ -114,7 +114,7 @@ struct generation *recording_turn(struct recording *recording)
     enum { PAUSE_NS = 50000 }; /* a user may be waiting for this very CPU */
     struct generation *old = &recording->generations[atomic_fetch_xor(&recording->current, 1)];
     while (old->users > 0)
-        nanosleep(&(struct timespec){0, PAUSE_NS}, NULL);
+        sleep_ns(PAUSE_NS);
     recording->is_crowded = false;
     return old;
 }

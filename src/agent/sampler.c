@@ -165,19 +165,19 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint3
     if (ticks <= 0)
         return 0;
     sampler->ticks_ns += ticks;
-    /* A busy scheduler fits short bursts of work between the ticks. So a tick also stands for
-     * whatever the thread's clock shows to be missing beyond chance. */
+    /* A busy scheduler fits short bursts of work between the ticks, or runs a thread for little
+     * else than its ticks. So they are held to within chance of what the thread's clock shows. */
     int64_t chance = CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
-    int64_t missing = now - sampler->accounted_through_ns - chance;
+    int64_t shown = now - sampler->accounted_through_ns;
     /* One stack says nothing of a long stretch that no tick saw. */
-    int64_t beyond = missing - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
+    int64_t beyond = shown - chance - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
     *unseen = (uint32_t)(larger(beyond, 0) / sampler->interval_ns);
     sampler->accounted_through_ns += *unseen * sampler->interval_ns;
-    /* It can also run a thread for little else than its ticks. Perf's clock is left alone: it
-     * counts time that a hypervisor took, so system time would pay for that. */
-    if (!sampler_uses_perf(sampler) && ticks > missing + 2 * chance)
-        return larger(missing + 2 * chance, 0);
-    return larger(ticks, missing - *unseen * sampler->interval_ns);
+
+    int64_t least = shown - chance - *unseen * sampler->interval_ns;
+    /* Perf's clock counts time that a hypervisor took, so under a limit system time would pay. */
+    int64_t most = sampler_uses_perf(sampler) ? ticks : larger(shown + chance, 0);
+    return larger(least, ticks < most ? ticks : most);
 }
 
 /* Our own time is not the program's. Leaving it out also lets the thread advance when a walk takes

@@ -139,7 +139,7 @@ static void *warm_up(void *unused)
 void session_prepare(const struct options *options)
 {
     pthread_t thread;
-    if (options_want_perf(options) && start_agent_thread(&thread, warm_up))
+    if (options_want_perf(options) && start_agent_thread(&thread, warm_up, NULL))
         pthread_detach(thread);
 }
 
@@ -169,7 +169,7 @@ static bool start_sampling(void)
     if (has_watcher && !threads_start(options, &session.recorder.recording))
         complain("cannot watch the threads in /proc/self/task: %s", strerror(errno));
     else if (!has_watcher || !wall_ticker_start(&session.recorder, options) ||
-             !start_agent_thread(&session.thread, run_session))
+             !start_agent_thread(&session.thread, run_session, NULL))
         complain("cannot start a thread: %s", strerror(errno));
     else
         return true;

@@ -1,7 +1,5 @@
 #include "agent/switch_watcher.h"
 
-#include <semaphore.h>
-
 #include "agent/counter.h"
 #include "agent/own_thread.h"
 #include "common/clocks.h"
@@ -12,9 +10,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* held while it looks 
 static struct watcher {
     struct recorder *recorder;
     pthread_t thread;
-    pid_t tid;
     int signal;
-    sem_t has_begun;
     bool is_running;
     atomic_bool must_stop;
 } watcher;
@@ -73,12 +69,8 @@ static void take_sample(struct counter *counter)
                                 JFR_SWITCHES, amount);
 }
 
-static void *run_watcher(void *unused)
+static void run_watcher(void)
 {
-    pthread_setname_np(pthread_self(), "surefoot-switch");
-    threads_leave_out_current(OWN_SWITCH_WATCHER);
-    watcher.tid = surefoot_current_thread().tid;
-    sem_post(&watcher.has_begun);
     sigset_t wanted;
     sigemptyset(&wanted);
     sigaddset(&wanted, watcher.signal);
@@ -91,7 +83,6 @@ static void *run_watcher(void *unused)
             take_sample(counter);
         pthread_mutex_unlock(&lock);
     }
-    return unused;
 }
 
 bool switch_watcher_start(struct recorder *recorder, const struct options *options)
@@ -99,10 +90,8 @@ bool switch_watcher_start(struct recorder *recorder, const struct options *optio
     if (!options_interval(options, JFR_SWITCHES))
         return true;
     watcher = (struct watcher){.recorder = recorder, .signal = options->signal};
-    sem_init(&watcher.has_begun, false, 0);
-    watcher.is_running = start_agent_thread(&watcher.thread, run_watcher);
-    while (watcher.is_running && sem_wait(&watcher.has_begun) != 0)
-        continue;
+    watcher.is_running =
+        start_known_thread(&watcher.thread, OWN_SWITCH_WATCHER, "surefoot-switch", run_watcher);
     return watcher.is_running;
 }
 
@@ -114,11 +103,6 @@ void switch_watcher_stop(void)
     pthread_kill(watcher.thread, watcher.signal);
     pthread_join(watcher.thread, NULL);
     watcher.is_running = false;
-}
-
-pid_t switch_watcher_tid(void)
-{
-    return watcher.tid;
 }
 
 void switch_watcher_hold(void)

@@ -10,9 +10,6 @@
 bool switch_watcher_start(struct recorder *recorder, const struct options *options);
 void switch_watcher_stop(void);
 
-/* The thread that is to get the signals. */
-pid_t switch_watcher_tid(void);
-
 /* Between these two it looks at no thread. */
 void switch_watcher_hold(void);
 void switch_watcher_release(void);

@@ -16,7 +16,6 @@
 
 #include "agent/counter.h"
 #include "agent/sampler.h"
-#include "agent/switch_watcher.h"
 #include "agent/tasks.h"
 #include "agent/wall.h"
 #include "common/clocks.h"
@@ -94,7 +93,7 @@ static void give_sampler(struct thread *thread)
     thread->was_given_sampler = true;
     bool needs_sampler = sampler_is_needed(known.options);
     thread->sampler = needs_sampler ? sampler_open(thread->tid, known.options, thread) : NULL;
-    bool has_counters = counters_open(thread, known.options, switch_watcher_tid());
+    bool has_counters = counters_open(thread, known.options, own_threads[OWN_SWITCH_WATCHER]);
     if (thread->sampler && sampler_uses_perf(thread->sampler))
         known.counts.perf_threads++;
     else if (thread->sampler)

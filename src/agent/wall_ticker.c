@@ -65,7 +65,7 @@ bool wall_ticker_start(struct recorder *recorder, const struct options *options)
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
     pthread_cond_init(&ticker.stop_request, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    ticker.is_running = ticker.unmounted && start_agent_thread(&ticker.thread, run_ticker);
+    ticker.is_running = ticker.unmounted && start_agent_thread(&ticker.thread, run_ticker, NULL);
     if (!ticker.is_running)
         free(ticker.unmounted);
     return ticker.is_running;

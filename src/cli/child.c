@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "cli/own_process.h"
+#include "common/clocks.h"
 #include "common/message.h"
 
 static bool spawn(pid_t *pid, char **command, const sigset_t *mask)
@@ -64,6 +65,6 @@ bool child_run(struct child *child, char **command)
 bool child_pause(int milliseconds)
 {
     sigset_t requests = requests_to_end();
-    struct timespec time = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
+    struct timespec time = from_ns((uint64_t)milliseconds * NS_PER_MS);
     return sigtimedwait(&requests, NULL, &time) < 0;
 }

@@ -74,7 +74,6 @@ bool premises_wait(const struct premises *premises, int limit_ms)
     uint64_t elapsed = elapsed_ns(premises);
     if (elapsed / NS_PER_MS >= (uint64_t)limit_ms)
         return false;
-    struct timespec pause = from_ns(elapsed / SHARE_OF_TIME_SO_FAR);
-    nanosleep(&pause, NULL);
+    sleep_ns(elapsed / SHARE_OF_TIME_SO_FAR);
     return process_refresh(premises->jvm);
 }

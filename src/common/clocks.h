@@ -26,6 +26,13 @@ static inline uint64_t clock_ns(clockid_t clock)
     return to_ns(now);
 }
 
+/* A signal's handler ends it early. */
+static inline void sleep_ns(uint64_t ns)
+{
+    struct timespec pause = from_ns(ns);
+    nanosleep(&pause, NULL);
+}
+
 /* From 0 to just under `whole`. The clock's last digits are random enough, once they are mixed. */
 static inline uint64_t part_drawn_from(uint64_t now_ns, uint64_t whole)
 {

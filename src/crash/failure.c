@@ -146,7 +146,7 @@ void failure_report(const siginfo_t *info, const void *ucontext, enum failure_ki
         failure_wait();
     } else if (first != self) {
         failure_wait();
-        nanosleep(&(struct timespec){0, HEAD_START_NS}, NULL); /* so hs_err is of the first too */
+        sleep_ns(HEAD_START_NS); /* so hs_err is of the first too */
     }
 }
 

@@ -8,6 +8,7 @@
 #include "agent/sampler.h"
 #include "agent/tasks.h"
 #include "agent/tick_timer.h"
+#include "common/clocks.h"
 #include "common/files.h"
 
 enum { DEPTH = 16384 };
@@ -170,7 +171,7 @@ static void ask_until_heard(void)
         for (size_t i = 0; i < call.count; i++)
             ask(&call.all[i], &event);
         if (call.missing)
-            nanosleep(&(struct timespec){0, PAUSE_NS}, NULL);
+            sleep_ns(PAUSE_NS);
         now = clock_ns(CLOCK_MONOTONIC);
         last_answer = call.missing < missing ? now : last_answer;
     }

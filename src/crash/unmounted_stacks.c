@@ -44,7 +44,7 @@ static surefoot_end take_round(surefoot_round *round, surefoot_stack *stack)
             snapshot->count = count;
         if (end != SUREFOOT_END_MOVED || clock_ns(CLOCK_MONOTONIC) > limit)
             return end;
-        nanosleep(&(struct timespec){0, PAUSE_NS}, NULL);
+        sleep_ns(PAUSE_NS);
     }
 }
 

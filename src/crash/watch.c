@@ -90,5 +90,6 @@ static void run_watch(void)
 bool watch_begin(void)
 {
     alarm_fd = failure_listen();
-    return alarm_fd >= 0 && start_resident_thread(OWN_WATCH, "surefoot-watch", run_watch);
+    return alarm_fd >= 0 &&
+           start_known_thread(&(pthread_t){0}, OWN_WATCH, "surefoot-watch", run_watch);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "common/message.h"
+#include "common/name_set.h"
 #include "common/room.h"
 #include "report/filter.h"
 #include "report/names.h"
@@ -16,12 +17,17 @@
 enum { LONGEST_LINE = 64 << 20 };
 static const uint64_t most_samples = UINT64_C(1) << 53; /* what a page's numbers hold exactly */
 
+struct known_word {
+    const char *word;
+    const struct profile_frame *frame;
+};
+
 struct text_load {
     const char *name;
     const struct selection *selection;
     struct profile *profile;
     struct profile_thread *thread;
-    htab_t words; /* strings, each followed by the address of its frame */
+    htab_t words; /* of struct known_word */
     char *line;
     uint32_t *frames;
     size_t line_capacity, frame_capacity;
@@ -91,23 +97,10 @@ static const struct profile_frame *make_frame(const struct text_load *load, char
 
 static const struct profile_frame *frame_for(struct text_load *load, char *word)
 {
-    const void *frame;
-    size_t size = strlen(word) + 1;
-    char *known = htab_find(load->words, word);
-    if (known) {
-        memcpy(&frame, known + size, sizeof frame);
-        return frame;
-    }
-    known = malloc(size + sizeof frame);
-    frame = known && memcpy(known, word, size) ? make_frame(load, word) : NULL;
-    void **slot = frame ? htab_find_slot(load->words, known, INSERT) : NULL;
-    if (!slot) {
-        free(known);
-        return NULL;
-    }
-    memcpy(known + size, &frame, sizeof frame);
-    *slot = known;
-    return frame;
+    struct known_word *known = name_set_find(load->words, word);
+    if (!known && (known = name_set_add(load->words, word, sizeof *known)))
+        known->frame = make_frame(load, word);
+    return known ? known->frame : NULL;
 }
 
 static bool count_stack(struct text_load *load, char *words, uint64_t samples)
@@ -226,10 +219,7 @@ static bool take_lines(struct text_load *load, FILE *in)
 struct profile *collapsed_load(FILE *in, const char *name, const struct selection *selection)
 {
     struct text_load load = {
-        .name = name,
-        .selection = selection,
-        .profile = profile_new(),
-        .words = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free)};
+        .name = name, .selection = selection, .profile = profile_new(), .words = name_set_create()};
     load.thread = load.profile && load.words ? profile_thread(load.profile, "[all]", "") : NULL;
     bool ok = load.thread ? take_lines(&load, in) : complain_of_memory_for(name);
     if (load.words)

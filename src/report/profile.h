@@ -35,9 +35,9 @@ struct frame_details {
 };
 
 struct profile_frame {
-    uint32_t index;        /* below profile_frame_count(), for a report's own arrays */
-    uint32_t method_index; /* below profile_method_count() */
-    const char *name;
+    const char *name;                   /* first, for common/name_set.h */
+    uint32_t index;                     /* below profile_frame_count(), for a report's own arrays */
+    uint32_t method_index;              /* below profile_method_count() */
     const struct profile_frame *method; /* the frame of this name with no details; may be itself */
     struct frame_details details;
     bool marks_incomplete;

@@ -8,21 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/name_set.h"
 #include "common/room.h"
 #include "jfr/format.h"
 #include "report/names.h"
-
-static hashval_t hash_frame(const void *member)
-{
-    const struct profile_frame *frame = member;
-    return htab_hash_string(frame->name);
-}
-
-static int frame_has_name(const void *member, const void *name)
-{
-    const struct profile_frame *frame = member;
-    return strcmp(frame->name, name) == 0;
-}
 
 static uint64_t mixed(uint64_t hash, uint64_t word)
 {
@@ -61,7 +50,7 @@ static int threads_are_equal(const void *left, const void *right)
 
 bool profile_begin_names(struct profile *profile)
 {
-    profile->methods = htab_create_alloc(0, hash_frame, frame_has_name, free, calloc, free);
+    profile->methods = name_set_create();
     profile->detailed_frames =
         htab_create_alloc(0, hash_details, details_are_equal, free, calloc, free);
     profile->texts = htab_create_alloc(0, htab_hash_string, htab_eq_string, free, calloc, free);
@@ -91,49 +80,41 @@ static void *insert(htab_t set, const void *key, hashval_t hash, void *member)
     return NULL;
 }
 
-static struct profile_frame *insert_frame(struct profile *profile, htab_t set, const void *key,
-                                          hashval_t hash, struct profile_frame *frame)
+static bool make_room_for_frame(struct profile *profile)
 {
-    size_t index = profile_frame_count(profile);
-    frame->index = (uint32_t)index;
-    if (make_room(&profile->frames, &profile->frame_capacity, index + 1, sizeof(void *)))
-        return profile->frames[index] = insert(set, key, hash, frame);
-    free(frame);
-    return NULL;
-}
-
-static struct profile_frame *find_frame(const struct profile *profile, const char *name)
-{
-    return htab_find_with_hash(profile->methods, name, htab_hash_string(name));
+    return make_room(&profile->frames, &profile->frame_capacity, profile_frame_count(profile) + 1,
+                     sizeof(void *));
 }
 
 static struct profile_frame *new_frame(struct profile *profile, const char *name)
 {
-    size_t size = strlen(name) + 1;
-    struct profile_frame *frame = malloc(sizeof *frame + size);
+    size_t index = profile_frame_count(profile), method_index = profile_method_count(profile);
+    struct profile_frame *frame =
+        make_room_for_frame(profile) ? name_set_add(profile->methods, name, sizeof *frame) : NULL;
     if (!frame)
         return NULL;
     *frame =
-        (struct profile_frame){.method_index = (uint32_t)profile_method_count(profile),
-                               .name = memcpy(frame + 1, name, size),
+        (struct profile_frame){.name = frame->name,
+                               .index = (uint32_t)index,
+                               .method_index = (uint32_t)method_index,
                                .method = frame,
                                .details.kind = PROFILE_NO_KIND,
                                .marks_incomplete = strncmp(name, JFR_INCOMPLETE_PREFIX,
                                                            strlen(JFR_INCOMPLETE_PREFIX)) == 0,
                                .marks_unknown_callees = strcmp(name, JFR_UNKNOWN_CALLEES) == 0};
-    return insert_frame(profile, profile->methods, name, hash_frame(frame), frame);
+    return profile->frames[index] = frame;
 }
 
 static struct profile_frame *frame_named(struct profile *profile, const char *name)
 {
     /* Most names are known and need no escapes, so look before making a copy. */
-    struct profile_frame *frame = find_frame(profile, name);
+    struct profile_frame *frame = name_set_find(profile->methods, name);
     if (frame)
         return frame;
     char *printable = name_made_printable(name);
     if (!printable)
         return NULL;
-    frame = find_frame(profile, printable);
+    frame = name_set_find(profile->methods, printable);
     if (!frame)
         frame = new_frame(profile, printable);
     free(printable);
@@ -178,11 +159,12 @@ const struct profile_frame *profile_detailed_frame(struct profile *profile,
     struct profile_frame *frame = htab_find_with_hash(profile->detailed_frames, &model, hash);
     if (frame)
         return frame;
-    frame = malloc(sizeof *frame);
+    frame = make_room_for_frame(profile) ? malloc(sizeof *frame) : NULL;
     if (!frame)
         return NULL;
+    model.index = (uint32_t)profile_frame_count(profile);
     *frame = model;
-    return insert_frame(profile, profile->detailed_frames, frame, hash, frame);
+    return profile->frames[model.index] = insert(profile->detailed_frames, frame, hash, frame);
 }
 
 const char *profile_text(struct profile *profile, const char *text)
