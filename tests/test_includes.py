@@ -34,6 +34,7 @@ def found(parts):
 def test_each_part_includes_only_parts_below_it():
     parts = list(documented())
     for part, includes in found(parts).items():
+        assert part in parts, "the table needs a row for it"
         assert includes <= set(parts[parts.index(part) + 1 :]), part
 
 

@@ -47,17 +47,4 @@ static inline bool sf_is_call(sf_flow flow)
     return flow.kind == SF_FLOW_CALL || flow.kind == SF_FLOW_CALL_OF_REGISTER;
 }
 
-static inline bool sf_word_before_calls(sf_reader *reader, uintptr_t pc)
-{
-    return pc % SF_INSTRUCTION_BYTES == 0 &&
-           sf_is_call(sf_flow_of(sf_instruction_at(reader, pc - SF_INSTRUCTION_BYTES)));
-}
-
-static inline uintptr_t sf_callee_of_word_before(sf_reader *reader, uintptr_t pc)
-{
-    uintptr_t call = pc - SF_INSTRUCTION_BYTES;
-    sf_flow flow = sf_flow_of(pc % SF_INSTRUCTION_BYTES ? 0 : sf_instruction_at(reader, call));
-    return flow.kind == SF_FLOW_CALL ? call + (uintptr_t)(intptr_t)flow.distance : 0;
-}
-
 #endif

@@ -160,20 +160,3 @@ int sf_trace_step(sf_tracer *t)
     t->pc += SF_INSTRUCTION_BYTES;
     return execute(t, at, in);
 }
-
-bool sf_follows_call(sf_reader *reader, uintptr_t pc)
-{
-    return sf_word_before_calls(reader, pc);
-}
-
-uintptr_t sf_direct_callee(sf_reader *reader, uintptr_t pc)
-{
-    return sf_callee_of_word_before(reader, pc);
-}
-
-/* Every function that makes a call saves fp, so a walk has it by the time it is needed. */
-int64_t sf_look_behind(sf_reader *reader, uintptr_t function, uintptr_t return_pc)
-{
-    (void)reader, (void)function, (void)return_pc;
-    return -1;
-}

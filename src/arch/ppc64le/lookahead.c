@@ -229,20 +229,3 @@ int sf_trace_step(sf_tracer *t)
     int result = t->code->kind == SF_CODE_INTERPRETER ? watch_interpreter(t, in) : SF_TRACE_ON;
     return result == SF_TRACE_ON ? execute(t, at, in) : result;
 }
-
-bool sf_follows_call(sf_reader *reader, uintptr_t pc)
-{
-    return sf_word_before_calls(reader, pc);
-}
-
-uintptr_t sf_direct_callee(sf_reader *reader, uintptr_t pc)
-{
-    return sf_callee_of_word_before(reader, pc);
-}
-
-/* The back chain gives fp wherever sp is known. */
-int64_t sf_look_behind(sf_reader *reader, uintptr_t function, uintptr_t return_pc)
-{
-    (void)reader, (void)function, (void)return_pc;
-    return -1;
-}

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOVE_TO_REGISTER = 0x8b, CALL = 0xe8, RETURN = 0xc3, INDIRECT = 0xff, MAX_STEPS = 512 };
+enum { MOVE_TO_REGISTER = 0x8b, MAX_STEPS = 512 };
 
 static bool fetch(sf_reader *reader, sf_range code, uintptr_t pc, sf_instruction *in)
 {
@@ -27,7 +27,7 @@ SF_RARE sf_entry_load sf_find_entry_load(sf_reader *reader, sf_range code)
     for (int i = 0; i < MAX_STEPS && fetch(reader, code, pc, &in); i++, pc += in.length) {
         if (!found.offset && loads_sp(&in) && in.memory && in.base == SF_R15)
             found = (sf_entry_load){{pc, 0}, (uint32_t)in.displacement};
-        if (found.offset && in.opcode == RETURN) {
+        if (found.offset && sf_is_return(&in)) {
             found.way_out.size = pc + in.length - found.way_out.begin;
             return found;
         }
@@ -74,22 +74,19 @@ SF_RARE bool sf_leaves_preempted(sf_reader *reader, uintptr_t pc, uint32_t field
 SF_RARE sf_thaw_stage sf_thaw_stage_at(sf_reader *reader, sf_range stubs, uintptr_t pc,
                                        bool is_in_call)
 {
-    enum { CALL_OPERAND = 2, JUMP_OPERAND = 4 };
     if (sf_read(reader, pc - 3, 3) == 0xe38b48)
         return SF_THAW_TAKEN;
     bool will_call = false;
     sf_instruction in;
     for (int i = 0; i < MAX_STEPS && fetch(reader, stubs, pc, &in); i++) {
-        unsigned operand = in.opcode == INDIRECT ? in.reg & 7U : 0;
         if (loads_sp(&in) && !in.memory)
             return will_call ? SF_THAW_AHEAD : is_in_call ? SF_THAW_BEGUN : SF_THAW_BEHIND;
-        if (operand == JUMP_OPERAND && in.base == SF_R10)
+        if (sf_is_indirect_jump(&in) && in.base == SF_R10)
             return SF_THAW_AHEAD;
-        if (in.opcode == RETURN || operand == JUMP_OPERAND)
+        if (sf_is_return(&in) || sf_is_indirect_jump(&in))
             return SF_THAW_BEHIND;
-        will_call |= in.opcode == CALL || operand == CALL_OPERAND;
-        bool jumps = in.opcode >> 4 == 0x7 || in.opcode >> 4 == (SF_ESCAPED + 0x80) >> 4 ||
-                     in.opcode == 0xe9 || in.opcode == 0xeb;
+        will_call |= sf_is_call(&in);
+        bool jumps = sf_is_branch(&in) || sf_is_direct_jump(&in);
         pc += in.length + (jumps ? (uintptr_t)(intptr_t)in.immediate : 0);
     }
     return SF_THAW_AHEAD;

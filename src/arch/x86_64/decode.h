@@ -1,5 +1,5 @@
-/* Splits one x86-64 instruction into its fields. It knows the format of every instruction and the
- * meaning of none. A decoding library would not do: this runs in signal handlers, in a library that
+/* Splits one x86-64 instruction into its fields. It knows the format of every instruction, and
+ * which ones jump. A decoding library would not do: this runs in signal handlers, in a library that
  * needs libc alone. */
 #ifndef SF_ARCH_DECODE_H
 #define SF_ARCH_DECODE_H
@@ -29,5 +29,33 @@ typedef struct {
 /* Returns false for bytes that are no instruction. `base` is SF_NO_REGISTER for an absolute or
  * pc-relative operand. */
 bool sf_decode(const uint8_t bytes[SF_DECODE_BYTES], sf_instruction *instruction);
+
+/* jcc, short or near */
+static inline bool sf_is_branch(const sf_instruction *in)
+{
+    return in->opcode >> 4 == 0x7 || in->opcode >> 4 == (SF_ESCAPED + 0x80) >> 4;
+}
+
+static inline bool sf_is_direct_jump(const sf_instruction *in)
+{
+    return in->opcode == 0xe9 || in->opcode == 0xeb;
+}
+
+/* ff /4 */
+static inline bool sf_is_indirect_jump(const sf_instruction *in)
+{
+    return in->opcode == 0xff && (in->reg & 7) == 4;
+}
+
+/* e8, or ff /2 */
+static inline bool sf_is_call(const sf_instruction *in)
+{
+    return in->opcode == 0xe8 || (in->opcode == 0xff && (in->reg & 7) == 2);
+}
+
+static inline bool sf_is_return(const sf_instruction *in)
+{
+    return in->opcode == 0xc3;
+}
 
 #endif

@@ -59,7 +59,6 @@ static int call(sf_tracer *t, const sf_instruction *in)
 
 static int execute(sf_tracer *t, const sf_instruction *in)
 {
-    enum { CALL_OPERAND = 2, JUMP_OPERAND = 4 };
     uintptr_t target = t->pc + (uintptr_t)(intptr_t)in->immediate;
     switch (in->opcode) {
     case 0x70 ... 0x7f: /* jcc */
@@ -80,9 +79,9 @@ static int execute(sf_tracer *t, const sf_instruction *in)
     case SF_ESCAPED + 0xff: /* ud0, which replaces the nop after each call of deoptimized code */
         return t->code->kind == SF_CODE_COMPILED ? sf_trace_full_frame(t) : SF_DEAD_END;
     case 0xff:
-        if ((in->reg & 7) == CALL_OPERAND)
+        if (sf_is_call(in))
             return call(t, in);
-        if ((in->reg & 7) == JUMP_OPERAND)
+        if (sf_is_indirect_jump(in))
             return jump_indirectly(t, in);
         break;
     default:
@@ -147,13 +146,12 @@ int sf_trace_step(sf_tracer *t)
 
 bool sf_follows_call(sf_reader *reader, uintptr_t pc)
 {
-    enum { LONGEST_CALL = 7, CALL_OPERAND = 2 }; /* ff 94 24 and 4 bytes: call [rsp + disp32] */
+    enum { LONGEST_CALL = 7 }; /* ff 94 24 and 4 bytes: call [rsp + disp32] */
     uint8_t bytes[LONGEST_CALL + SF_DECODE_BYTES] = {0};
     sf_read_bytes(reader, pc - LONGEST_CALL, bytes, LONGEST_CALL);
     for (int start = 0; start < LONGEST_CALL; start++) {
         sf_instruction in;
-        if (sf_decode(bytes + start, &in) && start + in.length == LONGEST_CALL &&
-            (in.opcode == 0xe8 || (in.opcode == 0xff && (in.reg & 7) == CALL_OPERAND)))
+        if (sf_decode(bytes + start, &in) && start + in.length == LONGEST_CALL && sf_is_call(&in))
             return true;
     }
     return false;

@@ -11,12 +11,8 @@ typedef struct {
 
 static bool leaves_straight_line(const sf_instruction *in)
 {
-    enum { CALL_OPERAND = 2, JUMP_OPERAND = 4 };
-    unsigned code = in->opcode;
-    bool is_branch = code >> 4 == 0x7 || code >> 4 == (SF_ESCAPED + 0x80) >> 4;
-    bool is_indirect =
-        code == 0xff && ((in->reg & 7) == CALL_OPERAND || (in->reg & 7) == JUMP_OPERAND);
-    return is_branch || is_indirect || code == 0xe8 || code == 0xe9 || code == 0xeb || code == 0xc3;
+    return sf_is_branch(in) || sf_is_direct_jump(in) || sf_is_indirect_jump(in) || sf_is_call(in) ||
+           sf_is_return(in);
 }
 
 /* How far the instruction lowers sp, or -1 if that is no constant. */

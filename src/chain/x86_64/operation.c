@@ -2,7 +2,7 @@
 
 #include "decode.h"
 
-enum { TEST = 0x85, LEA = 0x8d, RET = 0xc3, LONG_NOP = SF_ESCAPED + 0x1f };
+enum { TEST = 0x85, LEA = 0x8d, LONG_NOP = SF_ESCAPED + 0x1f };
 
 /* Compiled code keeps its thread in r15. */
 static bool uses_data(const sf_instruction *in)
@@ -56,21 +56,6 @@ static bool moves_a_byte(const sf_instruction *in)
            in->opcode == SF_ESCAPED + 0xb6 || in->opcode == SF_ESCAPED + 0xbe;
 }
 
-static bool is_branch(const sf_instruction *in)
-{
-    return in->opcode >> 4 == 0x7 || in->opcode >> 4 == (SF_ESCAPED + 0x80) >> 4;
-}
-
-static bool is_jump(const sf_instruction *in)
-{
-    return in->opcode == 0xe9 || in->opcode == 0xeb;
-}
-
-static bool is_computed_jump(const sf_instruction *in)
-{
-    return in->opcode == 0xff && (in->reg & 7) == 4;
-}
-
 operation operation_at(sf_reader *reader, uintptr_t pc)
 {
     uint8_t bytes[SF_DECODE_BYTES];
@@ -79,11 +64,11 @@ operation operation_at(sf_reader *reader, uintptr_t pc)
     if (!sf_decode(bytes, &in))
         return (operation){0};
     return (operation){.length = in.length,
-                       .flow = is_branch(&in)          ? BRANCHES
-                               : is_jump(&in)          ? JUMPS
-                               : in.opcode == RET      ? RETURNS
-                               : is_computed_jump(&in) ? IS_LOST
-                                                       : GOES_ON,
+                       .flow = sf_is_branch(&in)          ? BRANCHES
+                               : sf_is_direct_jump(&in)   ? JUMPS
+                               : sf_is_return(&in)        ? RETURNS
+                               : sf_is_indirect_jump(&in) ? IS_LOST
+                                                          : GOES_ON,
                        .target = pc + in.length + (uintptr_t)(intptr_t)in.immediate,
                        .is_poll = in.opcode == TEST && in.memory,
                        .uses_data = uses_data(&in),
