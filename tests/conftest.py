@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from attaching import OLD_CONTENT
 from jdks import CPU, ROOT, VERSIONS, Jdk, run
+from jfr_scenes import record, record_rich
 from measured import compile_with_jar, record_mixed
 from profiles import ANY_JDK
 
@@ -35,6 +37,24 @@ def users(tmp_path_factory):
 def mixed(users, tmp_path_factory):
     """A recording of cpu, alloc, live and lock, with labels."""
     return record_mixed(ANY_JDK, users, tmp_path_factory.mktemp("mixed") / "mixed.jfr")
+
+
+@pytest.fixture
+def output(tmp_path):
+    """A path that already holds a profile, which only a new profile may replace."""
+    path = tmp_path / "out.collapsed"
+    path.write_text(OLD_CONTENT)
+    return path
+
+
+@pytest.fixture(scope="module")
+def brief(tmp_path_factory):
+    return record(tmp_path_factory.mktemp("brief"), "brief")
+
+
+@pytest.fixture(scope="module")
+def rich(tmp_path_factory):
+    return record_rich(tmp_path_factory.mktemp("rich"))
 
 
 def skip_without_c1(jdk, arguments):

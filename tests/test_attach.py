@@ -32,13 +32,6 @@ def jvm(classes):
         yield jvm
 
 
-@pytest.fixture
-def output(tmp_path):
-    path = tmp_path / "out.collapsed"
-    path.write_text(OLD_CONTENT)
-    return path
-
-
 def test_every_command_in_turn(jdk, classes, output, tmp_path):
     with running(resident(classes, "-Xcheck:jni", jdk=jdk)) as jvm:
         assert surefoot("status", jvm).stdout == f"JVM {jvm} is not being recorded\n"

@@ -13,7 +13,7 @@ import pytest
 
 from jdks import VERSIONS, Jdk, jfr_parsers, run
 from jfr_judges import JARS_JDK, count_events, counts_by_judge, own_counts, parsers, stack_of
-from jfr_scenes import DRIVER, record, record_rich
+from jfr_scenes import DRIVER, record
 
 PARSERS = parsers(*map(Jdk, VERSIONS))
 NEWEST = Jdk(VERSIONS[-1])
@@ -40,11 +40,6 @@ def as_seen_by(parser, samples):
     for sample, count in samples.items():
         seen[sample._replace(stack=simplify(sample.stack))] += count
     return seen
-
-
-@pytest.fixture(scope="module")
-def rich(tmp_path_factory):
-    return record_rich(tmp_path_factory.mktemp("rich"))
 
 
 @dataclass
@@ -137,11 +132,6 @@ def test_each_chunk_has_the_settings_in_local_time(rich):
         ("jdk.ActiveSetting", "wall", "20000000"),
     ]
     assert found == Counter(settings * 12)
-
-
-@pytest.fixture(scope="module")
-def brief(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("brief"), "brief")
 
 
 def test_one_call_asks_every_judge(brief):

@@ -13,18 +13,9 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from attaching import OLD_CONTENT
 from jdks import ROOT, run
 from profiles import AGENT, ANY_JDK, SUREFOOT, Profile, workload
-
-OLD_CONTENT = "an earlier profile 1\n"
-
-
-@pytest.fixture
-def output(tmp_path):
-    """A path that already holds a profile, which only a new profile may replace."""
-    path = tmp_path / "out.collapsed"
-    path.write_text(OLD_CONTENT)
-    return path
 
 
 @pytest.fixture

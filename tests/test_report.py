@@ -13,7 +13,7 @@ import pytest
 from attaching import resident, running, surefoot
 from jdks import BUILD, CACHE, Jdk, run
 from jfr_judges import Counts, Parser, count_events, counts_in_summary, own_counts
-from jfr_scenes import STATES, record, record_rich, text_of
+from jfr_scenes import STATES, record, text_of
 
 SUREFOOT = BUILD / "bin" / "surefoot"
 ASYNC_PROFILER = CACHE / "async-profiler" / "linux-x64" / "libasyncProfiler.so"
@@ -64,16 +64,6 @@ def expected_stacks(samples, event, thread=None):
             marker = ["[incomplete: depth limit]"] if sample.stack.truncated else []
             stacks[*marker, *map(name_of, reversed(sample.stack.frames))] += count
     return stacks
-
-
-@pytest.fixture(scope="module")
-def rich(tmp_path_factory):
-    return record_rich(tmp_path_factory.mktemp("rich"))
-
-
-@pytest.fixture(scope="module")
-def brief(tmp_path_factory):
-    return record(tmp_path_factory.mktemp("brief"), "brief")
 
 
 @pytest.fixture

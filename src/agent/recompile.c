@@ -4,7 +4,6 @@
 
 #include <libiberty/hashtab.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "agent/host.h"

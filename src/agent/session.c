@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -14,7 +13,6 @@
 #include "agent/gate.h"
 #include "agent/handler.h"
 #include "agent/own_thread.h"
-#include "agent/sampler.h"
 #include "agent/switch_watcher.h"
 #include "agent/threads.h"
 #include "agent/wall_ticker.h"

@@ -1,8 +1,6 @@
 /* The work is the keeper's. This process only stands between it and the user. */
 #include "cli/attach.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>

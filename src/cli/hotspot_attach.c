@@ -5,7 +5,6 @@
 #include "cli/hotspot_attach.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
