@@ -25,8 +25,9 @@ def control(users, folder, *steps, jdk=ANY_JDK, **options):
 
 
 def labels_in(recording):
+    """Any sample may fall into a pause of the collector, which hides its labels."""
     table = summary(recording).partition("amount  label\n")[2]
-    return {line[22:] for line in table.splitlines()}
+    return {line[22:] for line in table.splitlines()} - {"labels=[unread]"}
 
 
 def test_start_dump_and_stop(jdk, users, tmp_path):
