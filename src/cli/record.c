@@ -34,19 +34,12 @@ struct job {
     int recording; /* the file that the parts are joined in, or -1 for a series */
 };
 
-static bool has_samples(const struct profile *profile)
-{
-    while (profile && profile->samples == 0)
-        profile = profile->next;
-    return profile != NULL;
-}
-
 /* Leaves a .jfr output in place, unless it holds nothing. */
 static bool report(struct job *job, int status)
 {
     bool is_empty = lseek(job->recording, 0, SEEK_END) == 0;
     struct profile *profile = is_empty ? NULL : load_own_recording(job->recording, &job->output);
-    if (is_empty || (profile && !has_samples(profile) && status != 0)) {
+    if (is_empty || (profile && !profile_any_has_samples(profile) && status != 0)) {
         profile_free(profile);
         output_discard(&job->output);
         return complain("no profile: '%s' ended before the first sample", job->command[0]);

@@ -54,9 +54,8 @@ static bool complain_of_pattern(const char *pattern, const char *name, struct pr
 bool has_selected_samples(const struct tally *tally, const char *name, uint64_t length_ns,
                           struct profile *chain)
 {
-    for (const struct profile *profile = chain; profile; profile = profile->next)
-        if (profile->samples)
-            return true;
+    if (profile_any_has_samples(chain))
+        return true;
     if (filters_time(&tally->selection.filter) && !tally->has_seen_window)
         return complain("'%s' has no sample in that time: it lasts %.2f s", name,
                         (double)length_ns / 1e9);

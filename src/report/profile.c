@@ -150,6 +150,13 @@ void profile_add_facts(struct profile *profile, const struct profile_facts *fact
     sum->samples_over_memory_limit += facts->samples_over_memory_limit;
 }
 
+bool profile_any_has_samples(const struct profile *chain)
+{
+    while (chain && chain->samples == 0)
+        chain = chain->next;
+    return chain != NULL;
+}
+
 struct event_list profile_events_listed(const struct profile *chain)
 {
     unsigned events = 0;

@@ -194,6 +194,8 @@ uint64_t profile_admit_interval(struct profile *profile, uint64_t interval_ns);
 
 void profile_add_facts(struct profile *profile, const struct profile_facts *facts);
 
+bool profile_any_has_samples(const struct profile *chain);
+
 /* Those of the chain, for a message. */
 struct event_list profile_events_listed(const struct profile *chain);
 
