@@ -80,11 +80,13 @@ void own_recording_discard(void)
     }
 }
 
+#ifdef __GLIBC__ /* musl does not tell an exit handler the status */
 static void on_process_exit(int status, void *unused)
 {
     (void)unused;
     output_finish(&output, status);
 }
+#endif
 
 /* A .jfr file is finished as it is. To read it for a summary would take memory without limit. */
 static bool write_output(struct output *to, int fd)
@@ -130,7 +132,9 @@ bool own_recording_finish(bool is_whole, bool is_jvm_ending)
     }
     bool is_written = write_output(&output, recording);
     close_if_open(&recording);
+#ifdef __GLIBC__
     if (is_written && is_whole && is_jvm_ending)
         return on_exit(on_process_exit, NULL) == 0;
+#endif
     return is_written && output_finish(&output, is_whole ? EXIT_SUCCESS : OUTPUT_CUT_SHORT);
 }

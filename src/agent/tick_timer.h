@@ -11,11 +11,15 @@
 
 #include "common/clocks.h"
 
+#ifndef sigev_notify_thread_id /* musl has it, and most releases of glibc do not */
+#define sigev_notify_thread_id _sigev_un._tid
+#endif
+
 /* `event` brings the signal and its value. */
 static inline bool tick_timer_create(int *timer, pid_t tid, struct sigevent event)
 {
     event.sigev_notify = SIGEV_THREAD_ID;
-    event._sigev_un._tid = tid;
+    event.sigev_notify_thread_id = tid;
     return syscall(SYS_timer_create, thread_cpu_clock(tid, CPU_EXACT), &event, timer) == 0;
 }
 

@@ -6,7 +6,7 @@
 
 enum { SHARDS = 64, CACHE_LINE = 64 };
 
-struct wait {
+struct java_wait {
     int64_t java_id;
     uint64_t start_ns;
 };
@@ -19,12 +19,12 @@ static struct shard {
 
 static hashval_t hash_wait(const void *wait)
 {
-    return (hashval_t)(((const struct wait *)wait)->java_id / SHARDS);
+    return (hashval_t)(((const struct java_wait *)wait)->java_id / SHARDS);
 }
 
 static int waits_are_equal(const void *left, const void *right)
 {
-    return ((const struct wait *)left)->java_id == ((const struct wait *)right)->java_id;
+    return ((const struct java_wait *)left)->java_id == ((const struct java_wait *)right)->java_id;
 }
 
 static struct shard *lock_shard(int64_t java_id)
@@ -36,10 +36,10 @@ static struct shard *lock_shard(int64_t java_id)
 
 void waits_note(int64_t java_id, uint64_t start_ns)
 {
-    struct wait *wait = malloc(sizeof *wait);
+    struct java_wait *wait = malloc(sizeof *wait);
     if (!wait)
         return;
-    *wait = (struct wait){java_id, start_ns};
+    *wait = (struct java_wait){java_id, start_ns};
     struct shard *shard = lock_shard(java_id);
     if (!shard->waits)
         shard->waits = htab_create_alloc(0, hash_wait, waits_are_equal, free, calloc, free);
@@ -54,9 +54,10 @@ void waits_note(int64_t java_id, uint64_t start_ns)
 uint64_t waits_take(int64_t java_id)
 {
     struct shard *shard = lock_shard(java_id);
-    void **slot =
-        shard->waits ? htab_find_slot(shard->waits, &(struct wait){java_id, 0}, NO_INSERT) : NULL;
-    uint64_t start_ns = slot ? ((const struct wait *)*slot)->start_ns : 0;
+    void **slot = shard->waits
+                      ? htab_find_slot(shard->waits, &(struct java_wait){java_id, 0}, NO_INSERT)
+                      : NULL;
+    uint64_t start_ns = slot ? ((const struct java_wait *)*slot)->start_ns : 0;
     if (slot)
         htab_clear_slot(shard->waits, slot);
     pthread_mutex_unlock(&shard->lock);

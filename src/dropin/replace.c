@@ -25,12 +25,12 @@ static jint refuse(const char *what, const char *why)
     return JNI_ERR;
 }
 
+/* dladdr() names a symbol only for an address within its size. */
 static bool has_room_for_jump(void *function)
 {
     Dl_info info;
-    const ElfW(Sym) *symbol = NULL;
-    return function && dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
-           symbol->st_size >= SF_JUMP_BYTES;
+    return function && dladdr((char *)function + SF_JUMP_BYTES - 1, &info) &&
+           info.dli_saddr == function;
 }
 
 /* No other thread runs the JVM's code yet, but an earlier agent's signal could land on this one. */

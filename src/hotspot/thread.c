@@ -36,6 +36,8 @@ static int32_t find_key_slot(uintptr_t value)
     for (uint32_t i = 1; threads.key < KEYS_IN_BLOCK && i < BLOCK_WORDS; i++)
         if (block[i] == value && block[i - 1] % 2)
             return (int32_t)((uintptr_t)&block[i] - sf_thread_pointer());
+#else
+    (void)value;
 #endif
     return 0;
 }
