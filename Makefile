@@ -4,6 +4,7 @@
 #   SUITE        chooses what bench runs:              make bench SUITE=production
 #   CPU          builds for aarch64 or ppc64le, into build/CPU:  make dev CPU=aarch64
 #   PART         chooses what test-cross runs:         make test-cross PART=short
+#   PREFIX, DESTDIR  say where install puts things:    make install PREFIX=/opt/surefoot
 
 export SUREFOOT_CPU := $(CPU)
 export SUREFOOT_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/surefoot
@@ -11,21 +12,36 @@ PYTHON := PYTHONPATH=scripts "$(SUREFOOT_CACHE)/venv/bin/python"
 JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
 CPUS := $(or $(CPU),aarch64 ppc64le)
 PART := all
+PREFIX ?= /usr/local
 SUITE := bench $(if $(ARGS),,production recordings incidents virtual events top viewer diff)
 MAKEFLAGS += --no-print-directory
 
 # The lock lets .ci/run make two targets at once.
 CMAKE := flock Makefile cmake
 
-CONFIGURE = $(CMAKE) -S . -B build/$(CPU) --log-level=WARNING $(if $(CPU),--toolchain cmake/cross.cmake)
-BUILD = $(CMAKE) --build build/$(CPU) --parallel $(shell nproc)
+# These take a folder under build/. CMake warns of a toolchain that is given again as an option.
+CONFIGURE_IN = $(if $(2),CMAKE_TOOLCHAIN_FILE=cmake/$(2).cmake )$(CMAKE) -S . -B build/$(1) --log-level=WARNING
+BUILD_IN = $(CMAKE) --build build/$(1) --parallel $(shell nproc)
+CONFIGURE = $(call CONFIGURE_IN,$(CPU),$(if $(CPU),cross))
+BUILD = $(call BUILD_IN,$(CPU))
 
-.PHONY: all dev configured fuzzers demo test test-cross emulated lint bench soak fuzz clean
+.PHONY: all install package dev configured fuzzers demo test test-musl test-cross emulated lint
+.PHONY: bench soak fuzz clean
 
 all:
 	@scripts/install build $(CPU)
 	$(CONFIGURE) $(CMAKE_FLAGS)
 	$(BUILD)
+
+# CMake reads DESTDIR itself.
+install: all
+	$(CMAKE) --install build/$(CPU) --prefix "$(PREFIX)"
+
+package:
+	$(if $(CPU),$(error make package builds only for this machine's own CPU))
+	@scripts/install build package
+	$(call CONFIGURE_IN,package,glibc-2.17) -DCMAKE_INSTALL_LIBDIR=lib $(CMAKE_FLAGS)
+	$(call BUILD_IN,package) --target package
 
 # The product, and the C parts of the tests and the benchmark.
 dev: configured
@@ -43,10 +59,16 @@ demo: all
 	@scripts/install python
 	$(PYTHON) scripts/demo.py
 
-test: fuzzers
-	@scripts/install $(JDKS) chromium async-profiler jfr-parsers jmh-runner spin
+test: fuzzers package
+	@scripts/install $(JDKS) chromium async-profiler jfr-parsers jmh-runner spin package-tests
 	ctest --test-dir build --output-on-failure
 	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+
+test-musl:
+	@scripts/install build dev musl
+	$(call CONFIGURE_IN,musl,musl) -DSUREFOOT_DEV=ON $(CMAKE_FLAGS)
+	$(call BUILD_IN,musl) --target surefoot-safety surefoot-agent-safety unit-tests
+	ctest --test-dir build/musl --output-on-failure
 
 test-cross:
 	for cpu in $(CPUS); do $(MAKE) emulated CPU=$$cpu || exit; done

@@ -252,7 +252,7 @@ def test_cache_is_stale_without(removal, classes, tmp_path, monkeypatch):
     compiler, *options = compiler_of(ROOT / "src" / "walk" / "walk.c")
     sources = (ROOT / "src" / "walk").glob("*.c")
     whole = ["-Wl,--whole-archive", BUILD / "lib" / "libsurefoot.a", "-Wl,--no-whole-archive"]
-    shared = ["-shared", "-Wl,-z,now,-z,muldefs", "-o", tmp_path / "libsurefoot.so"]
+    shared = ["-shared", "-Wl,-z,now,-z,muldefs", "-o", tmp_path / "libsurefoot.so.0"]
     run([compiler, f"-I{tmp_path}", *options, "-O0", *shared, *sources, *whole])
     monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
     probe = partial(run_probe, Jdk(removal.jdk), classes)

@@ -275,7 +275,7 @@ def test_accepts_clean_code_and_bounds_its_real_stack(check, tmp_path, cpu, styl
 
 
 def test_the_build_passes_when_hardened_and_keeps_failing_when_unsafe(tmp_path):
-    for folder in ("src", "include", "scripts", "examples", "java"):
+    for folder in ("src", "include", "scripts", "examples", "java", "cmake", "packaging"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
     run(["cmake", "-B", "build", f"-DCMAKE_C_FLAGS={' '.join(HARDENED)}"], cwd=tmp_path)

@@ -2,7 +2,7 @@ file(GLOB sampling_sources CONFIGURE_DEPENDS *.c)
 list(FILTER sampling_sources EXCLUDE REGEX "/agent[.]c$")
 add_library(surefoot_sampling STATIC ${sampling_sources})
 target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_jfr surefoot_static pthread
-                      PRIVATE walker_internals)
+                      PRIVATE surefoot_internals)
 set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(surefoot-agent MODULE agent.c)

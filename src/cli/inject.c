@@ -10,16 +10,31 @@
 #include "common/agent_options.h"
 #include "common/message.h"
 
-#define AGENT_FROM_BIN "../lib/libsurefoot-agent.so"
+#define AGENT_FILE "libsurefoot-agent.so"
+
+/* The build names the folders, from the command's own: first the one that it would install to. */
+static bool find_agent_from(const char *command_folder, char agent[PATH_MAX])
+{
+    static const char *const folders[] = {SUREFOOT_AGENT_FOLDERS};
+    char path[2 * PATH_MAX];
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        snprintf(path, sizeof path, "%s/%s/" AGENT_FILE, command_folder, folders[i]);
+        if (realpath(path, agent))
+            return true;
+    }
+    return complain("cannot find the agent at '%s/%s/" AGENT_FILE "': keep the command in its "
+                    "tree, and make a symbolic link to it",
+                    command_folder, folders[0]);
+}
 
 bool find_agent(char agent[PATH_MAX])
 {
-    char expected[PATH_MAX + sizeof AGENT_FROM_BIN];
-    if (!realpath("/proc/self/exe", expected))
+    char command[PATH_MAX];
+    if (!realpath("/proc/self/exe", command))
         return complain("cannot read /proc/self/exe: %s", strerror(errno));
-    memcpy(basename(expected), AGENT_FROM_BIN, sizeof AGENT_FROM_BIN);
-    if (!realpath(expected, agent))
-        return complain("cannot find the agent at '%s': %s", expected, strerror(errno));
+    *strrchr(command, '/') = '\0';
+    if (!find_agent_from(command, agent))
+        return false;
     if (strchr(agent, '='))
         return complain("a JVM cannot load '%s': move it to a path without '='", agent);
     return true;

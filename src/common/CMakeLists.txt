@@ -1,5 +1,5 @@
 file(GLOB common_sources CONFIGURE_DEPENDS *.c)
 add_library(surefoot_common STATIC ${common_sources})
 target_include_directories(surefoot_common PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(surefoot_common PUBLIC m)
+target_link_libraries(surefoot_common PUBLIC m surefoot_compat)
 set_target_properties(surefoot_common PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

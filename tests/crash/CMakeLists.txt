@@ -1,6 +1,6 @@
 foreach(library crashes locked_malloc)
   add_library(${library} MODULE ${library}.c)
-  target_link_libraries(${library} PRIVATE jni_headers pthread ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE surefoot::jni pthread ${CMAKE_DL_LIBS})
   target_compile_options(${library} PRIVATE -fno-optimize-sibling-calls)
   set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()

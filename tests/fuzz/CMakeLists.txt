@@ -10,7 +10,7 @@ file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL memory.c ${drivers})
-target_link_libraries(fuzz_sources PRIVATE walker walker_internals)
+target_link_libraries(fuzz_sources PRIVATE surefoot_walker surefoot_internals)
 target_compile_options(fuzz_sources PRIVATE -UNDEBUG)
 set(includes -I$<JOIN:$<TARGET_PROPERTY:fuzz_sources,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>)
 

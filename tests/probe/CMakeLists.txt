@@ -14,7 +14,7 @@ target_include_directories(refusal PRIVATE ${PROJECT_SOURCE_DIR}/bench/harness)
 
 function(add_plugin name frame_bytes build_id)
   add_library(${name} MODULE plugin.c)
-  target_link_libraries(${name} PRIVATE jni_headers)
+  target_link_libraries(${name} PRIVATE surefoot::jni)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include
                                               ${PROJECT_SOURCE_DIR}/bench/harness)
   target_compile_definitions(${name} PRIVATE FRAME_BYTES=${frame_bytes})

@@ -142,8 +142,9 @@ static void assert_loaded_name(const char *file, const void *function, const cha
     assert_true(dladdr(function, &loaded));
     surefoot_symbols *symbols = surefoot_symbols_open(file);
     assert_non_null(symbols);
-    const char *name =
-        surefoot_symbols_find(symbols, (uintptr_t)function - (uintptr_t)loaded.dli_fbase);
+    /* musl gives no base for the vDSO. */
+    uintptr_t base = loaded.dli_fbase ? (uintptr_t)loaded.dli_fbase : getauxval(AT_SYSINFO_EHDR);
+    const char *name = surefoot_symbols_find(symbols, (uintptr_t)function - base);
     assert_string_equal(name ? name : "none", expected);
     surefoot_symbols_close(symbols);
 }
@@ -160,6 +161,8 @@ static void the_vdso_is_named(void **state)
     if (!getauxval(AT_SYSINFO_EHDR))
         skip(); /* an emulator */
     void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (!vdso)
+        vdso = dlopen("linux-gate.so.1", RTLD_NOW | RTLD_NOLOAD); /* musl's name for it */
     const void *function = dlsym(vdso, "__vdso_clock_gettime");
     if (function)
         assert_loaded_name(SUREFOOT_VDSO, function, "clock_gettime");

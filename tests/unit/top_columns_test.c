@@ -51,7 +51,7 @@ static void characters_count_by_their_columns(void **state)
     assert_cut("漢字.漢字.漢字", true, 7, "….漢字");
     assert_cut("漢字.漢字.漢字", true, 2, "…");
     assert_cut("Ae\u0301e\u0301e\u0301.f", true, 4, "…e\u0301.f");
-    assert_cut("a\U000e0fffb", false, 3, "a?b"); /* not assigned, so of no known width */
+    assert_cut("a\U0001ffffb", false, 3, "a?b"); /* no character, so of no known width */
 }
 
 static void empty_parts_do_no_harm(void **state)

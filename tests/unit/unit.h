@@ -9,4 +9,11 @@
 
 #include <cmocka.h>
 
+static inline void skip_if_libc_has_no_unwind_table(void)
+{
+#ifndef __GLIBC__
+    skip(); /* musl is built without one */
+#endif
+}
+
 #endif

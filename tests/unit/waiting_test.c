@@ -83,6 +83,8 @@ static void check(void **state)
 {
     sf_fault_install(NULL); /* cmocka sets handlers of its own for each test */
     long (*volatile wait)(void) = *state;
+    if (wait != in_own_leaf)
+        skip_if_libc_has_no_unwind_table();
     assert_int_equal(raise(SIGUSR1), 0);
     assert_true(wait() <= 0);
     for (int i = 0; i < DEPTH; i++) {

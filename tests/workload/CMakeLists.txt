@@ -1,5 +1,5 @@
 add_library(workload MODULE workload.c)
-target_link_libraries(workload PRIVATE jni_headers pthread ${CMAKE_DL_LIBS})
+target_link_libraries(workload PRIVATE surefoot::jni pthread ${CMAKE_DL_LIBS})
 set_target_properties(workload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(build old new)

@@ -71,6 +71,7 @@ static void code_with_no_caller(void **state)
 static void signal_trampoline(void **state)
 {
     (void)state;
+    skip_if_libc_has_no_unwind_table();
     struct sigaction action;
     signal(SIGUSR1, SIG_IGN);
     sigaction(SIGUSR1, NULL, &action);
