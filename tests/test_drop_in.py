@@ -62,7 +62,7 @@ class Output:
         return [walk.result for walk in self[label, lookup]]
 
     def check_served_from_first_line(self):
-        assert self.origins["global"][0] == LIBRARY.name
+        assert self.origins["global"][0] == LIBRARY.resolve().name
         assert self.results("vm-start") == [NOT_READY]
         assert self["null", "global"][0].frames == FIRST_LINE
         assert self.rest == []
@@ -265,7 +265,7 @@ def footprint(env):
 def test_does_nothing_in_a_process_that_is_no_jvm():
     status, files, anonymous = footprint({})
     preloaded_status, preloaded_files, preloaded_anonymous = footprint(PRELOAD)
-    assert (preloaded_status, preloaded_files) == (status, files | {str(LIBRARY)})
+    assert (preloaded_status, preloaded_files) == (status, files | {str(LIBRARY.resolve())})
     bss = int(run(["size", LIBRARY]).stdout.splitlines()[1].split()[2])
     assert preloaded_anonymous - anonymous <= bss + 3 * 4096  # rounding, and the loader's records
     assert run([CLIENTS / "no_jvm"], env=PRELOAD).stdout == f"{NOT_READY}\n"
