@@ -91,7 +91,7 @@ def test_shell_completes(shell, prefix, classes, tmp_path):
         assert type_line(terminal, "ready") == "ready"
         for keys, expected in COMPLETIONS.items():
             assert type_line(terminal, keys).rstrip("=") == expected
-        # Other tests' JVMs may have PIDs that begin alike, but a whole one gets a space after it.
+        # Other tests have JVMs too, so type the whole PID. Only one that is known gets a space.
         assert type_line(terminal, f"stacks {jvm}\tx") == f"stacks {jvm} x"
     os.close(terminal)
     os.close(other_end)
