@@ -28,3 +28,11 @@ def test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
     assert counters["misnamed_frames"] == 0, outcome.stdout
     assert counters["misnamed_old_frames"] == 0, outcome.stdout
     assert counters["reused_identities"] == 0, outcome.stdout
+
+
+def test_hidden_classes_do_not_pass_for_their_loaders(probe, classes, jdk):
+    if jdk.version < 15:
+        pytest.skip("hidden classes came with JDK 15")
+    test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
+        probe, classes, "-Dhidden=true"
+    )

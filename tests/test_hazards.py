@@ -31,6 +31,12 @@ def test_fault_at_each_guarded_load(hazards):
     assert counts["codes_of_minus_7"] > 0
 
 
+def test_new_class_leaves_lasting_methods_known(hazards, jdk):
+    counts = hazards("walk_after_a_new_class")
+    assert counts["loads_by_ids"] == 0
+    assert (counts["loads_by_names"] == 0) == (jdk.version >= 11)
+
+
 def test_faults_nest_with_every_signal_blocked(hazards):
     assert hazards("nest_faults")["deepest"] == 40
 

@@ -230,7 +230,7 @@ def replace_libraries(probe, classes):
 CACHE_REMOVALS = {
     "the compile id": Removal(
         "hotspot/code_cache.h",
-        "sf_nmethod_stamp(blob) == stamp &&",
+        "(sf_nmethod_stamp(blob) == stamp) &",
         "",
         replace_code_and_classes,
     ),

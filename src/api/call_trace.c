@@ -47,7 +47,7 @@ static jint walk_into(const ASGCT_CallTrace *trace, jint depth, void *ucontext)
     return sf_count_or_code(&stack, end, &facts, false);
 }
 
-void surefoot_get_call_trace(ASGCT_CallTrace *trace, jint depth, void *ucontext)
+SF_HOT void surefoot_get_call_trace(ASGCT_CallTrace *trace, jint depth, void *ucontext)
 {
     if (!trace->env_id)
         trace->num_frames = ASGST_THREAD_EXIT;
@@ -57,5 +57,5 @@ void surefoot_get_call_trace(ASGCT_CallTrace *trace, jint depth, void *ucontext)
         trace->num_frames = walk_into(trace, depth, ucontext);
 }
 
-__attribute__((alias("surefoot_get_call_trace"))) void
+SF_HOT __attribute__((alias("surefoot_get_call_trace"))) void
 AsyncGetCallTrace(ASGCT_CallTrace *trace, jint depth, void *ucontext);

@@ -1,6 +1,7 @@
 /* The front door of profile.h. */
 #include "api/codes.h"
 #include "api/setup.h"
+#include "safe/hints.h"
 
 #include <surefoot/profile.h>
 
@@ -39,7 +40,7 @@ static jint code_of_rejection(const surefoot_stack *stack, uint8_t filter)
     return stack->kind == ASGST_CPP_TRACE ? ASGST_THREAD_NOT_JAVA : ASGST_NO_JAVA_FRAME;
 }
 
-void AsyncGetStackTrace(ASGST_CallTrace *trace, jint depth, void *ucontext, uint32_t options)
+SF_HOT void AsyncGetStackTrace(ASGST_CallTrace *trace, jint depth, void *ucontext, uint32_t options)
 {
     trace->frame_info = NULL;
     if (!sf_is_ready(SF_READY_WITH_IDS)) {

@@ -24,7 +24,7 @@ static void clear_results(surefoot_stack *stack)
     stack->is_virtual = false;
 }
 
-surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)
+SF_HOT surefoot_end surefoot_walk(surefoot_stack *stack, const void *ucontext, unsigned options)
 {
     clear_results(stack);
     if (!sf_is_ready(SF_READY))

@@ -4,7 +4,7 @@
 /* The longest stubs, such as unrolled SHA rounds, run a few thousand instructions straight. */
 enum { MAX_INSTRUCTIONS = 16384 };
 
-int sf_trace_caller(sf_tracer *t, sf_place pc, sf_place sp, sf_place fp)
+SF_HOT SF_OWN_FRAME int sf_trace_caller(sf_tracer *t, sf_place pc, sf_place sp, sf_place fp)
 {
     t->row->rule = (sf_rule){pc, sp, fp};
     for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
@@ -15,7 +15,7 @@ int sf_trace_caller(sf_tracer *t, sf_place pc, sf_place sp, sf_place fp)
 }
 
 /* sp' = sp + frame size, and pc' and fp' are in their slots beside that. */
-int sf_trace_full_frame(sf_tracer *t)
+SF_HOT SF_OWN_FRAME int sf_trace_full_frame(sf_tracer *t)
 {
     sf_place sp = sf_place_plus(t->state.regs[SF_SP], t->code->frame_size);
     return sf_trace_caller(t, sf_symbolic_load(&t->state, sf_place_plus(sp, SF_RETURN_PC_SLOT)), sp,
@@ -33,7 +33,7 @@ static int jump_out(sf_tracer *t, uintptr_t target)
     return t->range.size ? SF_TRACE_ON : sf_trace_return(t);
 }
 
-int sf_trace_jump(sf_tracer *t, uintptr_t target)
+SF_HOT SF_OWN_FRAME int sf_trace_jump(sf_tracer *t, uintptr_t target)
 {
     if (!sf_range_has(t->range, target))
         return jump_out(t, target);
@@ -77,7 +77,8 @@ static int step(sf_tracer *t)
     return result == SF_TRACE_ON && t->pc == t->full_frame_pc ? sf_trace_full_frame(t) : result;
 }
 
-sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row)
+SF_HOT SF_OWN_FRAME sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc,
+                                           sf_row *row)
 {
     sf_tracer t;
     t.reader = reader;

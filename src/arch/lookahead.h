@@ -43,9 +43,6 @@ typedef enum {
 
 sf_ahead sf_look_ahead(sf_reader *reader, const sf_code *code, uintptr_t pc, sf_row *row);
 
-/* A hint that sf_look_ahead may follow. */
-void sf_look_ahead_prefetch(void);
-
 /* For C code that finds its caller by fp, where only sp is known: how far above sp fp is at a call,
  * by the instructions from the function's start to there. -1 if that varies or cannot be told. */
 int64_t sf_look_behind(sf_reader *reader, uintptr_t function, uintptr_t return_pc);

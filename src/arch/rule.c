@@ -1,7 +1,9 @@
 #include "arch/rule.h"
 
+#include "safe/hints.h"
+
 /* One copy, because the code that uses it most runs cold. */
-__attribute__((noinline)) sf_place sf_place_plus(sf_place place, int64_t bytes)
+SF_HOT SF_OWN_FRAME sf_place sf_place_plus(sf_place place, int64_t bytes)
 {
     if (bytes == 0 || !sf_place_is_known(place))
         return place;

@@ -1,5 +1,7 @@
 #include "arch/symbolic.h"
 
+#include "safe/hints.h"
+
 void sf_symbolic_start(sf_symbolic *state)
 {
     for (unsigned reg = 0; reg < SF_REGISTERS; reg++)
@@ -23,7 +25,7 @@ bool sf_symbolic_find_store(const sf_symbolic *state, sf_place address, sf_place
     return i < state->store_count;
 }
 
-sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
+SF_HOT SF_OWN_FRAME sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
 {
     bool not_written_yet = address.reg == SF_SP && address.loads == 0 && address.offset < 0;
     sf_place value = not_written_yet ? sf_place_unknown() : sf_place_load(address);
@@ -33,7 +35,7 @@ sf_place sf_symbolic_load(const sf_symbolic *state, sf_place address)
 
 /* A store of an unknown value is left out. Stubs overwrite their return address with that of an
  * exception handler or of the next instruction, and the old one names the same frame. */
-void sf_symbolic_store(sf_symbolic *state, sf_place address, sf_place value)
+SF_HOT SF_OWN_FRAME void sf_symbolic_store(sf_symbolic *state, sf_place address, sf_place value)
 {
     if (!sf_place_is_known(address) || !sf_place_is_known(value))
         return;

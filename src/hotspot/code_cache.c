@@ -109,7 +109,7 @@ void sf_blob_prefetch(uintptr_t pc)
     sf_prefetch(heap->segment_map + segment_of(heap, pc));
 }
 
-bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
+SF_HOT SF_OWN_FRAME bool sf_blob_find(sf_reader *reader, uintptr_t pc, sf_blob *blob)
 {
     const sf_code_heap *heap = heap_with(pc);
     if (!heap)

@@ -78,13 +78,7 @@ static inline uint32_t sf_nmethod_stamp(uintptr_t blob)
 
 static inline bool sf_nmethod_is_same(uintptr_t blob, uintptr_t pc, uint32_t stamp)
 {
-    return sf_nmethod_stamp(blob) == stamp && sf_blob_holds(blob, pc) && sf_blob_is_nmethod(blob);
-}
-
-static inline void sf_nmethod_prefetch_stamp(uintptr_t blob)
-{
-    sf_prefetch(blob - sf_vm.heap_block.size + sf_vm.heap_block.used);
-    sf_prefetch(blob + sf_vm.nmethod.compile_id);
+    return (sf_nmethod_stamp(blob) == stamp) & sf_blob_holds(blob, pc) & sf_blob_is_nmethod(blob);
 }
 
 static inline uint32_t sf_stub_stamp(uintptr_t blob)

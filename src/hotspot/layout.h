@@ -58,7 +58,8 @@ typedef struct {
     } pool;
     struct {
         int16_t name, method_ids, source_file;
-        int16_t super, methods, fields, pool, mirror, layout, loader, in_loader, next;
+        int16_t super, methods, fields, pool, mirror, layout, loader, in_loader, next, state;
+        int32_t linked;   /* the state from which its methods may run */
         uintptr_t object; /* holds the class java.lang.Object */
     } klass;
     struct {
@@ -118,7 +119,7 @@ typedef struct {
     struct {
         int32_t is_new, in_native, in_vm, in_java, not_terminated, exiting;
     } state;
-    int16_t os_thread_id, os_thread_interrupted, oop_map_count;
+    int16_t os_thread_id, os_thread_interrupted, oop_map_count, loader_object;
 } sf_layout;
 
 extern __attribute__((visibility("hidden"))) sf_layout sf_vm;

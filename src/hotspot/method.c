@@ -14,7 +14,7 @@ static uintptr_t follow(sf_reader *reader, uintptr_t from, int offset)
     return can_be_metadata(to) ? to : 0;
 }
 
-bool sf_method_open(sf_reader *reader, uintptr_t address, sf_method *method)
+SF_OWN_FRAME bool sf_method_open(sf_reader *reader, uintptr_t address, sf_method *method)
 {
     uint32_t faults = reader->faults;
     uintptr_t constant_part = follow(reader, address, sf_vm.method.constant_part);

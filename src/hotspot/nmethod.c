@@ -80,7 +80,7 @@ bool sf_nmethod_is_coarse(sf_reader *reader, const sf_nmethod *nmethod)
 
 /* A binary search of cold memory waits once for each probe. Its first three probes are fetched at
  * once, with the records around the place that an even spread would give the pc. */
-static void prefetch_likely_records(const sf_nmethod *nmethod, uintptr_t pc)
+void sf_nmethod_prefetch_records(const sf_nmethod *nmethod, uintptr_t pc)
 {
     enum { PROBES = 8, AROUND = 8 * SF_CACHE_LINE };
     uintptr_t size = (uintptr_t)nmethod->record_count * (uintptr_t)sf_vm.record.size;
@@ -90,15 +90,14 @@ static void prefetch_likely_records(const sf_nmethod *nmethod, uintptr_t pc)
         sf_prefetch(nmethod->records + size * i / PROBES);
     sf_prefetch_range(nmethod->records + likely - AROUND / 2, AROUND);
     sf_prefetch_range(nmethod->metadata, 2 * SF_CACHE_LINE);
-    sf_prefetch(nmethod->scopes);
 }
 
-sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc)
+SF_HOT SF_OWN_FRAME sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod,
+                                                     uintptr_t pc)
 {
     sf_range code = nmethod->blob.code;
     const uintptr_t stride = (uintptr_t)sf_vm.record.size;
     const uintptr_t pcs = nmethod->records + sf_vm.record.pc;
-    prefetch_likely_records(nmethod, pc);
     uint32_t low = 0;
     for (uint32_t high = nmethod->record_count; low < high;) {
         uint32_t middle = low + (high - low) / 2;

@@ -33,6 +33,9 @@ typedef struct {
     uint32_t scope; /* 0 for none */
 } sf_record;
 
+/* A hint that the next function will follow. */
+void sf_nmethod_prefetch_records(const sf_nmethod *nmethod, uintptr_t pc);
+
 /* The first record whose pc is `pc` or higher. */
 sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc);
 

@@ -14,6 +14,37 @@ static struct {
     uintptr_t plain_vtable; /* that of the threads that run a program's own code */
 } threads;
 
+/* What is known of the other classes of threads spares their samples the system calls of a guarded
+ * read. Each is a vtable, or 0. */
+enum { KNOWN_CLASSES = 16, IS_JAVA_THREAD = 1 };
+static _Atomic uintptr_t known_classes[KNOWN_CLASSES];
+
+/* Its entry, or else an empty one, or else another's. */
+static _Atomic uintptr_t *entry_of_class(uintptr_t vtable)
+{
+    _Atomic uintptr_t *entry = known_classes;
+    for (uintptr_t known; entry < known_classes + KNOWN_CLASSES - 1; entry++)
+        if (!(known = *entry) || (known & ~(uintptr_t)IS_JAVA_THREAD) == vtable)
+            break;
+    return entry;
+}
+
+static bool contains_env(sf_reader *reader, uintptr_t thread)
+{
+    return sf_read_word(reader, thread + threads.env_offset) == threads.jni_table;
+}
+
+/* Only the JVM's list proves that a class is as large as a JavaThread. */
+static void note_java_classes(sf_reader *reader)
+{
+    sf_thread_cursor cursor = sf_thread_list_open(reader);
+    for (uintptr_t thread; (thread = sf_thread_list_next(reader, &cursor));) {
+        uintptr_t vtable = sf_read_word(reader, thread);
+        if (vtable && contains_env(reader, thread) && !sf_thread_list_was_replaced(&cursor))
+            *entry_of_class(vtable) = vtable | IS_JAVA_THREAD;
+    }
+}
+
 static sf_range stack_below(uintptr_t base, uintptr_t size)
 {
     return base ? (sf_range){base - size, size} : (sf_range){0};
@@ -71,6 +102,7 @@ bool sf_threads_locate(JNIEnv *env)
         threads.jni_table = (uintptr_t)*env;
         sf_reader reader = {0};
         threads.plain_vtable = find_plain_vtable(&reader);
+        note_java_classes(&reader);
         bool is_ours = sf_range_has(read_stack(&reader, thread.begin), (uintptr_t)&reader);
         sf_reader_close(&reader);
         return is_ours && threads.plain_vtable;
@@ -105,20 +137,12 @@ static void read_java_thread(sf_reader *reader, sf_thread *thread)
  * threads. They count as Java threads just while they have Java frames. */
 static void read_special_thread(sf_reader *reader, sf_thread *thread)
 {
-    if (sf_read_word(reader, thread->address + threads.env_offset) != threads.jni_table)
+    if (!contains_env(reader, thread->address))
         return;
     sf_thread as_java = *thread;
     read_java_thread(reader, &as_java);
     if (sf_range_has(as_java.stack, as_java.anchor.sp) || as_java.state == sf_vm.state.in_java)
         *thread = as_java;
-}
-
-static void read_thread(sf_reader *reader, bool is_plain, sf_thread *thread)
-{
-    if (is_plain)
-        read_java_thread(reader, thread);
-    else
-        read_special_thread(reader, thread);
 }
 
 /* A thread frees its own Thread, and clears the key first. So the caller's can be read directly. */
@@ -140,17 +164,34 @@ sf_range sf_current_stack(void)
     return address ? own_stack(address) : (sf_range){0};
 }
 
+SF_HOT SF_OWN_FRAME static void read_own_special_thread(sf_reader *reader, sf_thread *thread)
+{
+    uintptr_t vtable = sf_word_at(thread->address);
+    _Atomic uintptr_t *entry = entry_of_class(vtable);
+    uintptr_t known = *entry;
+    if (known != (vtable | IS_JAVA_THREAD))
+        reader->window.size = 0;
+    if (known == vtable)
+        return;
+    uint32_t faults = reader->faults;
+    if (!contains_env(reader, thread->address) && reader->faults == faults && !known)
+        atomic_compare_exchange_strong(entry, &known, vtable);
+    read_special_thread(reader, thread);
+}
+
 bool sf_thread_current(sf_reader *reader, sf_thread *thread)
 {
     uintptr_t address = sf_current_thread_address();
     *thread = (sf_thread){.address = address};
     if (!address)
         return true;
-    bool is_plain = sf_word_at(address) == threads.plain_vtable;
     reader->own_stack = thread->stack = own_stack(address);
-    reader->window = (sf_range){address, is_plain ? (uintptr_t)sf_vm.thread.size : 0};
+    reader->window = (sf_range){address, (uintptr_t)sf_vm.thread.size};
     uint32_t faults = reader->faults;
-    read_thread(reader, is_plain, thread);
+    if (SF_LIKELY(sf_word_at(address) == threads.plain_vtable))
+        read_java_thread(reader, thread);
+    else
+        read_own_special_thread(reader, thread);
     return reader->faults == faults;
 }
 
@@ -158,7 +199,10 @@ SF_RARE bool sf_thread_at(sf_reader *reader, uintptr_t address, sf_thread *threa
 {
     uint32_t faults = reader->faults;
     *thread = (sf_thread){.address = address, .stack = read_stack(reader, address)};
-    read_thread(reader, sf_read_word(reader, address) == threads.plain_vtable, thread);
+    if (sf_read_word(reader, address) == threads.plain_vtable)
+        read_java_thread(reader, thread);
+    else
+        read_special_thread(reader, thread);
     return reader->faults == faults;
 }
 

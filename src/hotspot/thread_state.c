@@ -46,7 +46,7 @@ static uintptr_t thread_object(sf_reader *reader, const sf_thread *thread, bool 
 }
 
 /* A collector may have moved the object, so only a status that a waiting thread can have counts. */
-static int32_t waiting_status(sf_reader *reader, uintptr_t object)
+SF_OWN_FRAME static int32_t waiting_status(sf_reader *reader, uintptr_t object)
 {
     enum {
         WAITING = JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING,

@@ -43,6 +43,8 @@ enum { THE_CFA = SF_REGISTERS + 1, UNDEFINED };
 typedef struct {
     const sf_fde *fde;
     uintptr_t location, target;
+    uintptr_t row_begin;
+    bool has_used_target; /* an expression may depend on the very address */
     sf_row row, initial;
     sf_row remembered[MAX_REMEMBERED];
     unsigned remembered_count;
@@ -87,6 +89,12 @@ static sf_place take_register(sf_cursor *program)
     return sf_place_of(sf_register_from_dwarf(sf_dwarf_unsigned(program)));
 }
 
+static sf_place take_expression(machine *m, sf_cursor *program, sf_place first)
+{
+    m->has_used_target = true;
+    return sf_dwarf_expression(program, m->target, first);
+}
+
 /* The instructions that name a column and then say where its value is. */
 static void define_column(machine *m, sf_cursor *program, unsigned op)
 {
@@ -100,7 +108,7 @@ static void define_column(machine *m, sf_cursor *program, unsigned op)
     else if (op == CFA_REGISTER)
         place = take_register(program);
     else if (op == CFA_EXPRESSION || op == CFA_VAL_EXPRESSION)
-        place = sf_dwarf_expression(program, m->target, cfa_plus(0));
+        place = take_expression(m, program, cfa_plus(0));
     else
         place = cfa_plus(take_scaled(m, program, is_signed));
     bool in_memory =
@@ -167,7 +175,7 @@ static void execute(machine *m, sf_cursor *program, unsigned op)
         define_cfa(m, program, op);
         break;
     case CFA_DEF_CFA_EXPRESSION:
-        m->row.rule.sp = sf_dwarf_expression(program, m->target, sf_place_unknown());
+        m->row.rule.sp = take_expression(m, program, sf_place_unknown());
         break;
     case CFA_REMEMBER_STATE ... CFA_RESTORE_STATE:
         remember_or_restore(m, program, op);
@@ -182,8 +190,10 @@ static void execute(machine *m, sf_cursor *program, unsigned op)
 
 static bool run(machine *m, sf_cursor *program)
 {
-    while (sf_cursor_has_more(program) && m->location <= m->target)
+    while (sf_cursor_has_more(program) && m->location <= m->target) {
         execute(m, program, (unsigned)sf_cursor_take(program, 1));
+        m->row_begin = m->location <= m->target ? m->location : m->row_begin;
+    }
     return !program->failed;
 }
 
@@ -200,9 +210,20 @@ static sf_place resolve(sf_place place, sf_place cfa)
     return result;
 }
 
-sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
+static sf_range stretch_of_row(const machine *m)
 {
-    machine m = {.fde = fde, .location = fde->function, .target = address};
+    uintptr_t end = m->fde->function.begin + m->fde->function.size;
+    if (m->location > m->target && m->location < end)
+        end = m->location;
+    return (sf_range){m->row_begin, m->has_used_target ? 0 : end - m->row_begin};
+}
+
+sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row, sf_range *stretch)
+{
+    machine m = {.fde = fde,
+                 .location = fde->function.begin,
+                 .row_begin = fde->function.begin,
+                 .target = address};
     /* Until the table says otherwise, a link register holds the return address. */
     m.row.rule = (sf_rule){sf_place_of(sf_register_from_dwarf(fde->return_column)),
                            sf_place_unknown(), sf_place_of(SF_FP)};
@@ -224,6 +245,7 @@ sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row)
     row->rule = (sf_rule){resolve(m.row.rule.pc, cfa), cfa, resolve(m.row.rule.fp, cfa)};
     for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
         row->kept[i] = resolve(m.row.kept[i], cfa);
+    *stretch = stretch_of_row(&m);
     bool usable = sf_place_is_known(row->rule.pc) && sf_place_is_known(cfa);
     return usable ? SF_UNWIND_CALLER : SF_UNWIND_NOTHING;
 }

@@ -22,6 +22,8 @@ static uintptr_t search_table(sf_reader *reader, sf_range header, uintptr_t addr
     uintptr_t entry = 0;
     for (uint64_t low = 0, high = count; low < high;) {
         uint64_t middle = low + (high - low) / 2;
+        sf_prefetch(cursor.at + (low + middle) / 2 * PAIR); /* either may be next */
+        sf_prefetch(cursor.at + (middle + 1 + high) / 2 * PAIR);
         uint64_t pair = sf_read(reader, cursor.at + middle * PAIR, PAIR);
         if (header.begin + (uintptr_t)sf_sign_extend(pair, 4) <= address) {
             entry = header.begin + (uintptr_t)sf_sign_extend(pair >> 32, 4);
@@ -97,26 +99,27 @@ static bool parse_entry(sf_reader *reader, uintptr_t entry, uintptr_t address, s
     uint64_t distance = sf_cursor_take(&cursor, 4);
     if (distance == 0 || !parse_shared_entry(reader, link - distance, fde))
         return false;
-    fde->function = sf_dwarf_pointer(&cursor, fde->pointer_encoding);
-    uintptr_t size = sf_dwarf_pointer(&cursor, fde->pointer_encoding & FORMAT);
+    fde->function.begin = sf_dwarf_pointer(&cursor, fde->pointer_encoding);
+    fde->function.size = sf_dwarf_pointer(&cursor, fde->pointer_encoding & FORMAT);
     if (fde->has_extra_data)
         sf_cursor_skip(&cursor, sf_dwarf_unsigned(&cursor));
     fde->program = cursor;
-    return !cursor.failed && sf_range_has((sf_range){fde->function, size}, address);
+    return !cursor.failed && sf_range_has(fde->function, address);
 }
 
-sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address, sf_row *row)
+sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address, sf_row *row,
+                           sf_range *stretch)
 {
     sf_fde fde = {0};
     uintptr_t entry = search_table(reader, eh_frame_hdr, address);
     if (!entry || !parse_entry(reader, entry, address, &fde))
         return SF_UNWIND_NOTHING;
-    return fde.is_signal_frame ? SF_UNWIND_SIGNAL : sf_fde_rule(&fde, address, row);
+    return fde.is_signal_frame ? SF_UNWIND_SIGNAL : sf_fde_rule(&fde, address, row, stretch);
 }
 
 SF_RARE uintptr_t sf_eh_frame_function(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address)
 {
     sf_fde fde = {0};
     uintptr_t entry = search_table(reader, eh_frame_hdr, address);
-    return entry && parse_entry(reader, entry, address, &fde) ? fde.function : 0;
+    return entry && parse_entry(reader, entry, address, &fde) ? fde.function.begin : 0;
 }

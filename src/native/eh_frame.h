@@ -13,9 +13,10 @@ typedef enum {
     SF_UNWIND_SIGNAL,    /* the code that a signal handler returns to */
 } sf_unwind;
 
-/* `address` lies inside the instruction: for a return address, pass one less. */
+/* `address` lies inside the instruction: for a return address, pass one less. With
+ * SF_UNWIND_CALLER, `stretch` gets code around it that has the same row, which may be none. */
 SF_OWN_FRAME sf_unwind sf_eh_frame_rule(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address,
-                                        sf_row *row);
+                                        sf_row *row, sf_range *stretch);
 
 /* Where the function with `address` starts, or 0. */
 uintptr_t sf_eh_frame_function(sf_reader *reader, sf_range eh_frame_hdr, uintptr_t address);
@@ -23,7 +24,7 @@ uintptr_t sf_eh_frame_function(sf_reader *reader, sf_range eh_frame_hdr, uintptr
 /* One function's entry, with what it shares with others. */
 typedef struct {
     sf_cursor shared_program, program;
-    uintptr_t function;
+    sf_range function;
     uint64_t code_unit;
     int64_t data_unit;
     uint64_t return_column;
@@ -32,6 +33,6 @@ typedef struct {
 } sf_fde;
 
 /* Runs the entry's programs up to `address`. */
-sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row);
+sf_unwind sf_fde_rule(sf_fde *fde, uintptr_t address, sf_row *row, sf_range *stretch);
 
 #endif

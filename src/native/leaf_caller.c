@@ -29,7 +29,7 @@ SF_RARE uintptr_t sf_leaf_return_address(sf_reader *reader, uintptr_t pc, uintpt
     uintptr_t found = leaf && caller ? after_call_of(reader, leaf, caller) : 0;
     sf_row row;
     if (!found || sf_eh_frame_function(reader, table, found - 1) != caller ||
-        sf_eh_frame_rule(reader, table, found - 1, &row) != SF_UNWIND_CALLER)
+        sf_eh_frame_rule(reader, table, found - 1, &row, &(sf_range){0}) != SF_UNWIND_CALLER)
         return 0;
     *saved = row.rule.pc;
     return found;

@@ -1,16 +1,19 @@
 #include "native/module.h"
 
+#include "native/eh_frame.h"
 #include "safe/cursor.h"
 #include "safe/hints.h"
 
 #include <dlfcn.h>
+#include <libgen.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <surefoot/surefoot.h>
 #include <sys/auxv.h>
 
-enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096 };
+enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096, RESIDENTS = 3 };
 
 #define READ_MEMBER(reader, address, type, member)                                                 \
     sf_read(reader, (address) + offsetof(type, member), sizeof(((type *)0)->member))
@@ -21,26 +24,19 @@ static struct {
     uintptr_t loader, vdso, libjvm, self; /* where each is mapped */
     uintptr_t entry;
     const char *program_path;
+    char *jdk_folder; /* of its libraries, with the last slash */
+    size_t jdk_folder_size;
 } process;
+
+static struct resident {
+    sf_module module;
+    sf_range tables; /* the segment with its .eh_frame_hdr */
+} residents[RESIDENTS];
 
 static uintptr_t base_of(const void *address)
 {
     Dl_info info;
     return dladdr(address, &info) ? (uintptr_t)info.dli_fbase : 0;
-}
-
-void sf_modules_init(const void *libjvm)
-{
-    dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &process.program);
-    process.program_headers = getauxval(AT_PHDR);
-    process.program_header_count = getauxval(AT_PHNUM);
-    process.entry = getauxval(AT_ENTRY);
-    process.loader = getauxval(AT_BASE);
-    process.vdso = getauxval(AT_SYSINFO_EHDR);
-    process.libjvm = base_of(libjvm);
-    process.self = base_of(&process);
-    const char *path = realpath("/proc/self/exe", NULL);
-    process.program_path = path ? path : "[program]";
 }
 
 bool sf_is_program_entry(uintptr_t return_address)
@@ -123,7 +119,20 @@ static uintptr_t path_of(sf_reader *reader, uintptr_t map, const sf_module *modu
     return sf_read_word(reader, map + offsetof(struct link_map, l_name));
 }
 
-SF_RARE bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module)
+/* The JDK loads these through the boot loader, which unloads nothing. */
+static bool is_of_boot_loader(sf_reader *reader, uintptr_t path)
+{
+    static const char names[][16] = {"libjava.so", "libnio.so",    "libnet.so",
+                                     "libzip.so",  "libjimage.so", "libverify.so"};
+    if (!process.jdk_folder_size || !sf_read_starts_with(reader, path, process.jdk_folder))
+        return false;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (sf_read_starts_with(reader, path + process.jdk_folder_size, names[i]))
+            return true;
+    return false;
+}
+
+SF_RARE static bool find_in_loader(sf_reader *reader, uintptr_t address, sf_module *module)
 {
     uint32_t faults = reader->faults;
     *module = (sf_module){0};
@@ -134,8 +143,89 @@ SF_RARE bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *mod
         return false;
     module->is_vdso = process.vdso && module->bias == process.vdso;
     module->path = path_of(reader, map, module);
+    module->permanent |= is_of_boot_loader(reader, module->path);
     if (module->identity.size == 0)
         module->identity = (sf_range){module->path, sf_read_length(reader, module->path, PATH_MAX)};
     module->stamp = sf_module_stamp(reader, module->identity);
     return reader->faults == faults;
+}
+
+bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module)
+{
+    for (const struct resident *resident = residents; resident < residents + RESIDENTS; resident++)
+        if (sf_range_has(resident->module.code, address)) {
+            *module = resident->module;
+            reader->window = resident->tables;
+            return true;
+        }
+    return find_in_loader(reader, address, module);
+}
+
+SF_RARE uintptr_t sf_function_at(sf_reader *reader, uintptr_t address)
+{
+    sf_module module;
+    return sf_module_find(reader, address, &module)
+               ? sf_eh_frame_function(reader, module.eh_frame_hdr, address)
+               : 0;
+}
+
+static sf_range segment_of(const struct dl_phdr_info *library, unsigned flag, uintptr_t address)
+{
+    for (size_t i = 0; i < library->dlpi_phnum; i++) {
+        const Elf64_Phdr *header = &library->dlpi_phdr[i];
+        sf_range segment = {library->dlpi_addr + header->p_vaddr, header->p_filesz};
+        if (header->p_type == PT_LOAD && header->p_flags & flag &&
+            (!address || sf_range_has(segment, address)))
+            return segment;
+    }
+    return (sf_range){0};
+}
+
+/* The loader's list stands still meanwhile, so all that it leads to can be read. */
+static int note_if_resident(struct dl_phdr_info *library, size_t size, void *bases)
+{
+    (void)size;
+    size_t index = 0;
+    while (index < RESIDENTS && ((const uintptr_t *)bases)[index] != library->dlpi_addr)
+        index++;
+    sf_reader reader = {.window = {SF_NULL_PAGE, UINTPTR_MAX - SF_NULL_PAGE}};
+    sf_module module;
+    if (index == RESIDENTS || !library->dlpi_addr ||
+        !find_in_loader(&reader, segment_of(library, PF_X, 0).begin, &module))
+        return 0;
+    module.path_window = strlen((const char *)module.path) + SF_WORD;
+    char *path = calloc(1, module.path_window);
+    if (!path)
+        return 0;
+    module.path = (uintptr_t)memcpy(path, (const char *)module.path, module.path_window - SF_WORD);
+    module.permanent = true;
+    residents[index] =
+        (struct resident){module, segment_of(library, PF_R, module.eh_frame_hdr.begin)};
+    return 0;
+}
+
+/* libjvm lies one folder further down, such as in server/. */
+static void find_jdk_folder(const void *libjvm)
+{
+    Dl_info info;
+    if (dladdr(libjvm, &info) &&
+        asprintf(&process.jdk_folder, "%s/", dirname(dirname(strdupa(info.dli_fname)))) > 0)
+        process.jdk_folder_size = strlen(process.jdk_folder);
+}
+
+void sf_modules_init(const void *libjvm)
+{
+    dlinfo(dlopen(NULL, RTLD_LAZY), RTLD_DI_LINKMAP, &process.program);
+    process.program_headers = getauxval(AT_PHDR);
+    process.program_header_count = getauxval(AT_PHNUM);
+    process.entry = getauxval(AT_ENTRY);
+    process.loader = getauxval(AT_BASE);
+    process.vdso = getauxval(AT_SYSINFO_EHDR);
+    process.libjvm = base_of(libjvm);
+    process.self = base_of(&process);
+    const char *path = realpath("/proc/self/exe", NULL);
+    process.program_path = path ? path : "[program]";
+    find_jdk_folder(libjvm);
+    uintptr_t bases[RESIDENTS] = {process.libjvm, base_of((const void *)getauxval), process.vdso};
+    dl_iterate_phdr(note_if_resident, bases);
 }

@@ -1,5 +1,7 @@
 #include "safe/cache.h"
 
+#include "safe/hints.h"
+
 #include <sys/mman.h>
 
 sf_cache *sf_cache_create(void)
@@ -31,7 +33,8 @@ static sf_cache *choose_line(sf_cache *cache, uint64_t key)
     return versions / 2 % 2 ? second : first;
 }
 
-void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload)
+SF_HOT SF_OWN_FRAME void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp,
+                                      const void *payload)
 {
     sf_cache *line = choose_line(cache, key);
     uint32_t version = atomic_load_explicit(&line->version, memory_order_relaxed);

@@ -79,7 +79,6 @@ static inline bool sf_cache_get(sf_cache *cache, uint64_t key, uint32_t *stamp, 
 static inline void sf_cache_prefetch(sf_cache *cache, uint64_t key)
 {
     sf_prefetch((uintptr_t)&cache[sf_cache_index(key)]);
-    sf_prefetch((uintptr_t)&cache[sf_cache_index(key) ^ 1]);
 }
 
 void sf_cache_put(sf_cache *cache, uint64_t key, uint32_t stamp, const void *payload);

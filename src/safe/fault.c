@@ -2,6 +2,7 @@
 
 #include "arch/machine.h"
 #include "safe/action.h"
+#include "safe/hints.h"
 #include "safe/room.h"
 
 #include <signal.h>
@@ -61,7 +62,7 @@ static long change_mask(int how, const uint64_t *signals, uint64_t *before)
     return sf_syscall(SYS_rt_sigprocmask, how, (long)signals, (long)before, sizeof *signals, 0, 0);
 }
 
-bool sf_fault_arm(sf_range own_stack, uint32_t *unblocked)
+SF_HOT SF_OWN_FRAME bool sf_fault_arm(sf_range own_stack, uint32_t *unblocked)
 {
     const uint64_t faults = 1U << (SIGSEGV - 1) | 1U << (SIGBUS - 1);
     uint64_t before = 0;

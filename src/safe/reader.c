@@ -42,7 +42,8 @@ SF_INLINE uint64_t load_aligned(sf_reader *reader, uintptr_t address)
     return word.value;
 }
 
-uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width)
+SF_HOT SF_OWN_FRAME static uint64_t read_in_any_case(sf_reader *reader, uintptr_t address,
+                                                     unsigned width)
 {
     if (address < SF_NULL_PAGE) { /* a null pointer plus an offset is not worth a signal */
         reader->faults++;
@@ -54,6 +55,17 @@ uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned w
     if (skipped + width > SF_WORD)
         value |= load_aligned(reader, address - skipped + SF_WORD) << (64 - 8 * skipped);
     return reader->faults == faults ? value & (UINT64_MAX >> (64 - 8 * width)) : 0;
+}
+
+SF_HOT SF_OWN_FRAME uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address,
+                                                    unsigned width)
+{
+    unsigned skipped = address % SF_WORD;
+    if (SF_UNLIKELY((reader->method != SF_GUARDED) | (address < SF_NULL_PAGE) |
+                    (skipped + width > SF_WORD)))
+        return read_in_any_case(reader, address, width);
+    return load_aligned(reader, address - skipped) >> (8 * skipped) &
+           (UINT64_MAX >> (64 - 8 * width));
 }
 
 bool sf_read_starts_with(sf_reader *reader, uintptr_t string, const char *prefix)

@@ -6,6 +6,7 @@
 #include "hotspot/nmethod.h"
 #include "safe/hints.h"
 #include "walk/methods.h"
+#include "walk/prefetch.h"
 #include "walk/site.h"
 
 /* Part numbers have one byte, which allows 767. HotSpot's default limit is 115. */
@@ -18,20 +19,22 @@ typedef struct {
     sf_record record; /* the one that describes the pc */
 } position;
 
-static bool locate(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
-                   position *at)
+SF_HOT SF_OWN_FRAME static bool locate(sf_source *source, const sf_blob *blob, uintptr_t pc,
+                                       sf_arrival arrival, position *at)
 {
     sf_reader *reader = &source->reader;
     if (!sf_nmethod_open(blob, &at->nmethod))
         return false;
-    if (source->cache) /* every chain ends with this method */
-        sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_METHOD, at->nmethod.method));
+    sf_nmethod_prefetch_records(&at->nmethod, pc);
+    sf_method_prefetch(source, at->nmethod.method); /* every chain ends with this method */
+    sf_prefetch_sites(source);
     /* A record marks the end of its code: the instruction at an interrupted pc is the next one's.
      */
     at->pc = pc;
     at->arrival = arrival;
     uint32_t faults = reader->faults;
     at->record = sf_nmethod_record_from(reader, &at->nmethod, pc + (arrival == SF_INTERRUPTED));
+    sf_prefetch_range(at->nmethod.scopes + at->record.scope - SF_CACHE_LINE, 2 * SF_CACHE_LINE);
     return reader->faults == faults; /* or the search may have gone astray */
 }
 
@@ -46,7 +49,7 @@ static uintptr_t next_full_frame(const sf_code *code, sf_reader *reader, uintptr
     return sf_nmethod_record_from(reader, &at->nmethod, pc + 1).pc;
 }
 
-static bool look_ahead(sf_reader *reader, const position *at, sf_rule *rule)
+SF_INLINE bool look_ahead(sf_reader *reader, const position *at, sf_rule *rule)
 {
     sf_code code = {.range = at->nmethod.blob.code,
                     .kind = SF_CODE_COMPILED,
@@ -94,7 +97,8 @@ static void store_part(sf_source *source, const position *at, const chain *c, un
 }
 
 /* Scope 0 stands for the compiled method alone. */
-static bool read_chain(sf_source *source, const position *at, uint32_t number, chain *c)
+SF_HOT SF_OWN_FRAME static bool read_chain(sf_source *source, const position *at, uint32_t number,
+                                           chain *c)
 {
     sf_scope scope = {.method = at->nmethod.method, .bci = -1};
     surefoot_frame frames[SF_FRAMES_IN_PART] = {0};
@@ -193,7 +197,7 @@ static int site_by_lookahead(sf_source *source, const position *at, sf_site *sit
 
 /* After a freeze, doYield returns in place of enterSpecial, and on that way out it is no frame of
  * anything. Looking ahead from before would find that way too. */
-SF_RARE static int site_in_yield(sf_source *source, const position *at, sf_site *site)
+static int site_in_yield(sf_source *source, const position *at, sf_site *site)
 {
     sf_range way_out = sf_find_entry_load(&source->reader, at->nmethod.blob.code).way_out;
     if (sf_range_has(way_out, at->pc)) {
@@ -223,8 +227,8 @@ static bool begin_site(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_
     return true;
 }
 
-SF_OWN_FRAME int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
-                                            sf_site *site)
+SF_HOT SF_OWN_FRAME int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *blob,
+                                                   uintptr_t pc, sf_site *site)
 {
     position at;
     if (!begin_site(source, blob, pc, SF_FULL_FRAME, &at, site))
@@ -246,14 +250,14 @@ SF_OWN_FRAME int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *bl
                                         : SUREFOOT_END_BAD_FRAME;
 }
 
-SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
-                                    sf_arrival arrival, sf_site *site)
+SF_HOT SF_OWN_FRAME int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc,
+                                           sf_arrival arrival, sf_site *site)
 {
     position at;
     if (!begin_site(source, blob, pc, arrival, &at, site))
         return SUREFOOT_END_BAD_FRAME;
     bool is_wrapper = at.nmethod.record_count == 0;
-    if (at.nmethod.method == sf_continuations.yield)
+    if (SF_UNLIKELY(at.nmethod.method == sf_continuations.yield))
         return site_in_yield(source, &at, site);
     if (at.record.pc == pc)
         return site_of_full_frame(source, &at, at.record.scope, site);

@@ -66,10 +66,12 @@ static bool describe_c(describer *d, const surefoot_frame *frame)
     sf_module module;
     if (!sf_module_find(&d->reader, inside, &module))
         return false;
+    d->reader.window = (sf_range){module.path, module.path_window};
     d->names->library = copy_string(d, module.path);
     d->names->offset = inside - module.bias;
     finish_copying();
-    return sf_module_stamp(&d->reader, module.identity) == frame->stamp;
+    uint32_t stamp = module.permanent ? module.stamp : sf_module_stamp(&d->reader, module.identity);
+    return stamp == frame->stamp;
 }
 
 static bool describe_stub(describer *d, const surefoot_frame *frame)

@@ -6,9 +6,10 @@
  * So both are fetched ahead and left to the end, and the frames count only then. */
 #include "frames.h"
 #include "walk/methods.h"
+#include "walk/prefetch.h"
 #include "walk/walker.h"
 
-enum { MAX_PENDING = 24 };
+enum { MAX_PENDING = 48 };
 
 typedef struct {
     uint32_t pc, nmethod; /* offsets in the code cache */
@@ -25,7 +26,8 @@ typedef struct {
     uint64_t key_tag;
     pending_site *pending;
     unsigned pending_count;
-    bool is_guarded; /* a constant in each of the loop's two copies */
+    uint64_t with_parts; /* a bit for each of those */
+    bool is_guarded;     /* a constant in each of the loop's two copies */
 } position;
 
 /* A load that fails gives 0, which is no pc, method or address in the stack. */
@@ -48,9 +50,9 @@ SF_INLINE bool take_compiled(position *at)
     memcpy(at->frames + at->count, site->frames, sizeof site->frames); /* all, to spare a branch */
     if (SF_UNLIKELY(!sf_cache_is_hit(view) || kind != SF_SITE_COMPILED || sp >= at->stack_end))
         return false;
-    sf_nmethod_prefetch_stamp(nmethod);
     uint64_t first_part = count > SF_FRAMES_BESIDE_SIZE;
     sf_cache_prefetch(at->cache, pc | at->key_tag | first_part << SF_KEY_PART_SHIFT);
+    at->with_parts |= first_part << at->pending_count;
     uintptr_t code = sf_code_cache_of_vm.all.begin;
     at->pending[at->pending_count++] =
         (pending_site){(uint32_t)(pc - code), (uint32_t)(nmethod - code), view.stamp,
@@ -69,25 +71,26 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
                     fp >= at->stack_end - SF_INTERPRETER_RETURN_PC || fp % SF_WORD ||
                     at->count == at->room))
         return false;
-    uint64_t key = sf_key(source, SF_KEY_METHOD, word_at(at, fp + sf_method_slot()));
-    sf_cache_view view = sf_cache_open(at->cache, key);
-    const sf_known_method *method = view.payload;
-    at->frames[at->count] = method->frame;
-    uintptr_t bci = word_at(at, bcp_slot) - method->code.begin;
-    bool has_bci = bci < method->code.size; /* a native method has no code */
+    uintptr_t address = word_at(at, fp + sf_method_slot());
+    sf_cache_view view = sf_cache_open(at->cache, sf_key(source, SF_KEY_METHOD, address));
+    const sf_known_method method = *(const sf_known_method *)view.payload;
+    at->frames[at->count] = method.frame;
+    uintptr_t bci = word_at(at, bcp_slot) - method.code.begin;
+    bool has_bci = bci < method.code.size; /* a native method has no code */
     uintptr_t pc = sf_plain_pc(word_at(at, fp + SF_INTERPRETER_RETURN_PC));
     uintptr_t sp =
         sf_needs_no_sp(pc) ? fp - SF_SAVED_FP_SLOT : word_at(at, fp + SF_INTERPRETER_CALLER_SP);
-    if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != source->method_epoch || !has_bci ||
-                    !source->sees_redefinition || !sf_is_beyond(sp, fp) || sp >= at->stack_end ||
-                    sp % SF_WORD))
+    if (SF_UNLIKELY(!sf_cache_is_hit(view) || !has_bci || !source->sees_redefinition ||
+                    !sf_is_beyond(sp, fp) || sp >= at->stack_end || sp % SF_WORD))
+        return false;
+    if (view.stamp != source->method_epoch && !sf_outlives_epoch(source, address, &method))
         return false;
     at->frames[at->count++].bci = (uint16_t)bci;
     at->frame = (sf_anchor){pc, sp, word_at(at, fp + SF_INTERPRETER_CALLER_FP)};
     return true;
 }
 
-SF_INLINE bool complete(const position *at, const pending_site *site)
+SF_INLINE bool copy_parts(const position *at, const pending_site *site)
 {
     uintptr_t code = sf_code_cache_of_vm.all.begin;
     uint64_t key = (code + site->pc) | at->key_tag;
@@ -101,7 +104,20 @@ SF_INLINE bool complete(const position *at, const pending_site *site)
         if (SF_UNLIKELY(!sf_cache_is_hit(view) || view.stamp != site->stamp))
             return false;
     }
-    return sf_nmethod_is_same(code + site->nmethod, code + site->pc, site->stamp);
+    return true;
+}
+
+/* With no branch on what is read, all the nmethods are fetched together. */
+SF_INLINE unsigned count_sound(const position *at)
+{
+    uintptr_t code = sf_code_cache_of_vm.all.begin;
+    uint64_t stale = 1UL << at->pending_count;
+    for (unsigned i = 0; i < at->pending_count; i++) {
+        const pending_site *site = &at->pending[i];
+        stale |= (uint64_t)!sf_nmethod_is_same(code + site->nmethod, code + site->pc, site->stamp)
+                 << i;
+    }
+    return (unsigned)__builtin_ctzl(stale);
 }
 
 /* Takes frames until `limit` of them are compiled ones. Returns `limit`, or if one of those turns
@@ -122,15 +138,19 @@ SF_INLINE unsigned take_frames(sf_walker *w, unsigned limit, bool is_guarded)
            (sf_is_interpreter(at.frame.pc) ? take_interpreted(&at, &w->source)
                                            : at.pending_count < limit && take_compiled(&at)))
         continue;
-    for (unsigned i = 0; i < at.pending_count; i++)
-        if (SF_UNLIKELY(!complete(&at, &pending[i])))
-            return i;
+    unsigned sound = count_sound(&at);
+    for (; at.with_parts; at.with_parts &= at.with_parts - 1) {
+        unsigned i = (unsigned)__builtin_ctzl(at.with_parts);
+        sound = i < sound && SF_UNLIKELY(!copy_parts(&at, &pending[i])) ? i : sound;
+    }
+    if (SF_UNLIKELY(sound < at.pending_count))
+        return sound;
     w->next += at.count;
     sf_move_to(w, at.frame, SF_FULL_FRAME);
     return limit;
 }
 
-SF_OWN_FRAME static unsigned take_from_own_stack(sf_walker *w, unsigned limit)
+SF_HOT SF_OWN_FRAME static unsigned take_from_own_stack(sf_walker *w, unsigned limit)
 {
     return take_frames(w, limit, false);
 }
@@ -151,7 +171,8 @@ void sf_take_cached_frames(sf_walker *w)
 {
     if (!w->source.cache || w->sp % SF_WORD)
         return;
+    sf_prefetch_sites(&w->source);
     unsigned limit = MAX_PENDING;
-    for (unsigned sound; (sound = take_up_to(w, limit)) < limit;)
+    for (unsigned sound; SF_UNLIKELY((sound = take_up_to(w, limit)) < limit);)
         limit = sound;
 }

@@ -3,7 +3,7 @@
 #include "walk/methods.h"
 #include "walk/walker.h"
 
-int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci)
+SF_OWN_FRAME int sf_report_method(sf_walker *walker, uintptr_t method, int32_t bci)
 {
     sf_known_method known;
     if (!sf_method_find(&walker->source, method, &known) ||
@@ -40,7 +40,7 @@ static bool find_bci(sf_walker *walker, uintptr_t fp, sf_known_method *method)
     return bci < method->code.size;
 }
 
-int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
+SF_HOT SF_OWN_FRAME int sf_step_interpreted(sf_walker *walker, uintptr_t fp)
 {
     if (fp < walker->sp || !sf_range_has(walker->thread.stack, fp))
         return SUREFOOT_END_BAD_FRAME;

@@ -1,5 +1,6 @@
 #include "walk/methods.h"
 
+#include "hotspot/lasting.h"
 #include "hotspot/method.h"
 #include "hotspot/thread.h"
 
@@ -9,8 +10,22 @@ _Static_assert(sizeof(sf_known_method) == sizeof(uint64_t[SF_PAYLOAD_WORDS]), "o
 
 _Atomic uint32_t sf_class_epoch;
 
-/* The methods of recently prepared classes, by address, stamped with the count of redefinitions. */
+/* The methods of recently prepared classes, by address. */
 static sf_cache *_Atomic catalogue;
+
+/* Pages that hold a true jmethodID, and so are never unmapped. */
+enum { ID_PAGE = 4096, ID_PAGES = 4096 };
+static _Atomic uintptr_t id_pages[ID_PAGES];
+
+static _Atomic uintptr_t *id_page_slot(uintptr_t id)
+{
+    return &id_pages[id / ID_PAGE % ID_PAGES];
+}
+
+static bool is_lasting_id(uintptr_t id)
+{
+    return id >= ID_PAGE && id % SF_WORD == 0 && *id_page_slot(id) == id / ID_PAGE;
+}
 
 static bool name_method(sf_source *source, const sf_method *method, surefoot_frame *frame)
 {
@@ -36,7 +51,7 @@ static bool name_method(sf_source *source, const sf_method *method, surefoot_fra
     return true;
 }
 
-static bool learn(sf_source *source, const sf_method *method, sf_known_method *known)
+SF_OWN_FRAME static bool learn(sf_source *source, const sf_method *method, sf_known_method *known)
 {
     uint32_t faults = source->reader.faults;
     bool is_native = sf_method_is_native(&source->reader, method);
@@ -46,8 +61,13 @@ static bool learn(sf_source *source, const sf_method *method, sf_known_method *k
                   .bci = SUREFOOT_NO_BCI},
         .code = method->code,
         .holder = method->holder,
-        .number = method->number};
-    return name_method(source, method, &known->frame) && source->reader.faults == faults;
+        .number = method->number,
+        .redefinitions = source->redefinitions};
+    bool is_named = name_method(source, method, &known->frame);
+    known->has_lasting_id = source->wants_ids && is_lasting_id(known->frame.address);
+    known->is_lasting =
+        is_named && !source->wants_ids && sf_method_is_lasting(&source->reader, method);
+    return is_named && source->reader.faults == faults;
 }
 
 /* Redefinition frees methods and makes new ones with no class being prepared. */
@@ -55,13 +75,6 @@ static bool is_same(const sf_known_method *known, const sf_method *method)
 {
     return known->holder == method->holder && known->number == method->number &&
            known->code.begin == method->code.begin && known->code.size == method->code.size;
-}
-
-/* In every supported JDK a jmethodID points to a word that is never freed, and that holds its
- * method's address for just as long as the method lives. */
-static uintptr_t method_of_id(uintptr_t id)
-{
-    return sf_word_at(id);
 }
 
 static void create_catalogue(void)
@@ -78,9 +91,11 @@ void sf_methods_catalogue(const jmethodID *ids, size_t count)
     for (size_t i = 0; i < count && catalogue && source.sees_redefinition; i++) {
         sf_method method;
         sf_known_method known;
-        if (sf_method_open(&source.reader, method_of_id((uintptr_t)ids[i]), &method) &&
+        atomic_store_explicit(id_page_slot((uintptr_t)ids[i]), (uintptr_t)ids[i] / ID_PAGE,
+                              memory_order_relaxed);
+        if (sf_method_open(&source.reader, sf_method_of_id((uintptr_t)ids[i]), &method) &&
             learn(&source, &method, &known) && known.frame.address)
-            sf_cache_put(catalogue, method.address, source.redefinitions, &known);
+            sf_cache_put(catalogue, method.address, 0, &known);
     }
     sf_reader_close(&source.reader);
 }
@@ -88,19 +103,31 @@ void sf_methods_catalogue(const jmethodID *ids, size_t count)
 static bool is_in_catalogue(const sf_source *source, uintptr_t address, sf_known_method *known)
 {
     sf_cache *table = catalogue;
-    uint32_t redefinitions;
+    uint32_t unused;
     return source->wants_ids && source->cache && source->sees_redefinition && table && address &&
-           sf_cache_get(table, address, &redefinitions, known) &&
-           redefinitions == source->redefinitions && method_of_id(known->frame.address) == address;
+           sf_cache_get(table, address, &unused, known) &&
+           sf_outlives_epoch(source, address, known);
 }
 
-bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *known)
+void sf_method_prefetch(const sf_source *source, uintptr_t address)
+{
+    if (!source->cache)
+        return;
+    sf_cache_prefetch(source->cache, sf_key(source, SF_KEY_METHOD, address));
+    if (source->wants_ids && catalogue)
+        sf_cache_prefetch(catalogue, address);
+    else
+        sf_prefetch(address);
+}
+
+SF_HOT SF_OWN_FRAME bool sf_method_learn(sf_source *source, uintptr_t address, bool is_of_epoch,
+                                         sf_known_method *known)
 {
     if (!is_in_catalogue(source, address, known)) {
         sf_method method;
         if (!sf_method_open(&source->reader, address, &method))
             return false;
-        if (is_cached && is_same(known, &method))
+        if (is_of_epoch && is_same(known, &method))
             return true;
         if (!learn(source, &method, known))
             return false;

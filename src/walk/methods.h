@@ -12,8 +12,28 @@ typedef struct {
     surefoot_frame frame; /* as an interpreted or native method, with no bci */
     sf_range code;
     uintptr_t holder;
-    uint64_t number;
+    uint16_t number;
+    bool is_lasting;        /* see hotspot/lasting.h */
+    bool has_lasting_id;    /* plain loads may read the word behind it */
+    uint32_t redefinitions; /* the count when it was learnt */
 } sf_known_method;
+
+/* In every supported JDK a jmethodID points to a word that is never freed, and that holds its
+ * method's address for just as long as the method lives. */
+static inline uintptr_t sf_method_of_id(uintptr_t id)
+{
+    return sf_word_at(id);
+}
+
+/* Whether `known` is still the method at `address`, whatever classes have come since. The source
+ * must see redefinitions. */
+static inline bool sf_outlives_epoch(const sf_source *source, uintptr_t address,
+                                     const sf_known_method *known)
+{
+    return known->redefinitions == source->redefinitions &&
+           (known->is_lasting ||
+            (known->has_lasting_id && sf_method_of_id(known->frame.address) == address));
+}
 
 /* Call it before a walk reads any method. */
 static inline void sf_method_epoch_read(sf_source *source)
@@ -34,8 +54,12 @@ static inline void sf_method_epoch_read(sf_source *source)
  * warm. Not signal-safe. */
 void sf_methods_catalogue(const jmethodID *ids, size_t count);
 
-/* `is_cached` says that `method` holds an entry of this epoch, which only needs to be checked. */
-bool sf_method_learn(sf_source *source, uintptr_t address, bool is_cached, sf_known_method *known);
+/* A hint that sf_method_find will follow. */
+void sf_method_prefetch(const sf_source *source, uintptr_t address);
+
+/* `is_of_epoch` says that `method` holds an entry of this epoch, which only needs to be checked. */
+bool sf_method_learn(sf_source *source, uintptr_t address, bool is_of_epoch,
+                     sf_known_method *known);
 
 /* Returns false if `address` is no method. */
 static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *method)
@@ -43,10 +67,11 @@ static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known
     uint32_t epoch = 0;
     bool is_cached =
         source->cache &&
-        sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), &epoch, method) &&
-        epoch == source->method_epoch;
-    return (is_cached && source->sees_redefinition) ||
-           sf_method_learn(source, address, is_cached, method);
+        sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), &epoch, method);
+    bool is_of_epoch = is_cached && epoch == source->method_epoch;
+    return (is_cached && source->sees_redefinition &&
+            (is_of_epoch || sf_outlives_epoch(source, address, method))) ||
+           sf_method_learn(source, address, is_of_epoch, method);
 }
 
 /* A negative `bci` is unknown. Returns false if it lies beyond the method's code. */

@@ -7,13 +7,26 @@
 
 #include "walk/source.h"
 
-/* Fetches what the first step will need, and the room for the frames. */
-void sf_prefetch_start(const sf_source *source, uintptr_t pc, uintptr_t sp, void *frames);
+/* Fetches what the first step will need. */
+void sf_prefetch_start(const sf_source *source, uintptr_t pc);
 
-/* Fetches the walker's own code and tables, most of which only a walk that learns will run. */
-void sf_prefetch_code(void);
+/* Notes that the stack from `sp` up is wanted next, as far as it lies in `mapped`. */
+static inline void sf_plan_scan(sf_source *source, sf_range mapped, uintptr_t sp)
+{
+    if (sp >= source->scanned && sf_range_has(mapped, sp) && source->cache)
+        source->to_scan = (sf_range){sp, mapped.begin + mapped.size - sp};
+}
 
-/* Scans some of `stack` from `from` up, and returns where it stopped. */
-uintptr_t sf_prefetch_sites(const sf_source *source, sf_range stack, uintptr_t from);
+void sf_scan_stack(sf_source *source);
+
+/* Scans some of what was planned. The best time is while other memory is awaited anyway. */
+static inline void sf_prefetch_sites(sf_source *source)
+{
+    if (source->to_scan.size)
+        sf_scan_stack(source);
+}
+
+/* For C code, which in the JVM links its frames by fp. */
+void sf_prefetch_c_sites(sf_source *source, sf_range mapped, uintptr_t fp);
 
 #endif

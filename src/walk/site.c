@@ -1,26 +1,11 @@
-/* Learns the sites of C code, stubs and the interpreter. */
+/* Learns sites, and itself those of stubs and the interpreter. */
 #include "walk/site.h"
 
 #include "arch/continuation_code.h"
 #include "arch/full_frame.h"
 #include "arch/lookahead.h"
 #include "hotspot/continuation.h"
-#include "native/eh_frame.h"
-#include "native/module.h"
 #include "safe/hints.h"
-
-/* Catches a library without a build id that was rebuilt and loaded again in the same place. */
-static uint32_t code_before(sf_reader *reader, uintptr_t pc)
-{
-    return (uint32_t)sf_read(reader, pc - sizeof(uint32_t), sizeof(uint32_t));
-}
-
-bool sf_site_module_is_loaded(sf_source *source, uintptr_t pc, const sf_site *site)
-{
-    sf_range identity = {site->identity, site->identity_size};
-    return sf_module_stamp(&source->reader, identity) == site->stamp &&
-           code_before(&source->reader, pc) == site->code;
-}
 
 /* How many words from `base` a value is saved, or INT32_MAX if it is somewhere else. */
 static int64_t words_from(sf_place base, sf_place value)
@@ -43,76 +28,11 @@ static int8_t slot_of(sf_place kept, unsigned reg, sf_place caller_sp)
                                                                     : SF_KEPT_LOST);
 }
 
-static void set_row(sf_site *site, const sf_row *row)
+void sf_site_set_row(sf_site *site, const sf_row *row)
 {
     site->rule = row->rule;
     for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++)
         site->kept_slots[i] = slot_of(row->kept[i], sf_kept_register(i), row->rule.sp);
-}
-
-/* It may lie in no library. The thread may also have been interrupted in the middle of it. */
-static bool is_signal_return(sf_reader *reader, uintptr_t pc, sf_arrival arrival)
-{
-    enum { HALF = SF_WORD / 2 };
-    uint32_t faults = reader->faults;
-    bool is_there =
-        SF_SIGNAL_RETURN_CODE &&
-        (sf_read_word(reader, pc) == SF_SIGNAL_RETURN_CODE ||
-         (arrival == SF_INTERRUPTED && sf_read_word(reader, pc - HALF) == SF_SIGNAL_RETURN_CODE));
-    reader->faults = faults;
-    return is_there;
-}
-
-/* Hand-written assembly, such as the JVM's copy loops, often has no table. Nor may the vDSO, whose
- * calls are known to return. */
-static bool looks_ahead_in_library(sf_reader *reader, const sf_module *module, uintptr_t pc,
-                                   sf_arrival arrival, sf_row *row)
-{
-    sf_code code = {.range = module->code,
-                    .kind = module->is_vdso ? SF_CODE_STUB : SF_CODE_LIBRARY};
-    return (arrival == SF_INTERRUPTED || module->is_vdso) &&
-           sf_look_ahead(reader, &code, pc, row) == SF_AHEAD_CALLER;
-}
-
-SF_RARE static int site_in_library(sf_reader *reader, uintptr_t pc, sf_arrival arrival,
-                                   sf_site *site)
-{
-    static const uint8_t kinds[] = {[SF_UNWIND_NOTHING] = SF_SITE_C_WITHOUT_RULE,
-                                    [SF_UNWIND_CALLER] = SF_SITE_C,
-                                    [SF_UNWIND_OUTERMOST] = SF_SITE_C_OUTERMOST,
-                                    [SF_UNWIND_SIGNAL] = SF_SITE_SIGNAL};
-    if (arrival == SF_FULL_FRAME) /* only generated code calls Java */
-        return SUREFOOT_END_BAD_FRAME;
-    uintptr_t inside = arrival == SF_RETURN ? pc - 1 : pc;
-    sf_module module;
-    bool is_signal = is_signal_return(reader, pc, arrival);
-    if (!sf_module_find(reader, inside, &module)) {
-        site->kind = SF_SITE_SIGNAL;
-        site->validity = SF_VALID_ONCE;
-        return is_signal ? SF_GO_ON : SUREFOOT_END_UNKNOWN_CODE;
-    }
-    sf_row row = {0};
-    site->kind = is_signal ? SF_SITE_SIGNAL
-                           : kinds[sf_eh_frame_rule(reader, module.eh_frame_hdr, inside, &row)];
-    if (site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_RETURN && sf_is_program_entry(pc))
-        site->kind = SF_SITE_C_OUTERMOST;
-    if (site->kind == SF_SITE_C_WITHOUT_RULE &&
-        looks_ahead_in_library(reader, &module, pc, arrival, &row))
-        site->kind = SF_SITE_C;
-    if (SF_HAS_BACK_CHAIN && site->kind == SF_SITE_C_WITHOUT_RULE && arrival == SF_RETURN &&
-        sf_follows_call(reader, pc)) {
-        site->kind = SF_SITE_C;
-        row = (sf_row){.rule = sf_linked_frame_rule()};
-    }
-    set_row(site, &row);
-    site->stamp = module.stamp;
-    if (!module.permanent) {
-        site->validity = SF_VALID_WITH_MODULE;
-        site->identity = module.identity.begin;
-        site->identity_size = (uint16_t)module.identity.size;
-        site->code = code_before(reader, pc);
-    }
-    return SF_GO_ON;
 }
 
 SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arrival arrival,
@@ -132,7 +52,7 @@ SF_RARE static int site_in_interpreter(sf_reader *reader, uintptr_t pc, sf_arriv
     if (ahead == SF_AHEAD_NOTHING)
         row.rule.fp = sf_place_of(SF_FP);
     site->kind = kinds[ahead];
-    set_row(site, &row);
+    sf_site_set_row(site, &row);
     /* The interpreter calls Java by a jump, and Java code keeps no register. */
     if (site->kind == SF_SITE_INTERPRETED)
         sf_site_keeps_registers(site, arrival == SF_INTERRUPTED || sf_follows_call(reader, pc));
@@ -171,7 +91,7 @@ static int find_stub_rule(sf_reader *reader, const sf_blob *blob, sf_stub_kind k
     sf_row row;
     if (sf_look_ahead(reader, &code, pc, &row) != SF_AHEAD_CALLER)
         return SUREFOOT_END_NO_UNWIND_RULE;
-    set_row(site, &row);
+    sf_site_set_row(site, &row);
     return SF_GO_ON;
 }
 
@@ -183,7 +103,11 @@ SF_RARE static int site_in_stub(sf_reader *reader, const sf_blob *blob, uintptr_
     bool is_foreign = kind == SF_STUB_UPCALL || kind == SF_STUB_DOWNCALL;
     site->validity = is_foreign ? SF_VALID_ONCE : SF_VALID_WITH_STUB;
     site->code = sf_stub_code_at(pc);
-    site->kind = pc == sf_code_cache_of_vm.call_stub_return ? SF_SITE_CALL_STUB : SF_SITE_STUB;
+    site->kind = SF_SITE_STUB;
+    if (pc == sf_code_cache_of_vm.call_stub_return) {
+        site->kind = SF_SITE_CALL_STUB;
+        site->validity = SF_VALID_FOR_EVER;
+    }
     if (kind == SF_STUB_UPCALL && arrival == SF_FULL_FRAME) {
         site->kind = SF_SITE_UPCALL_STUB;
         site->anchor_offset = sf_upcall_anchor_offset(reader, blob);
@@ -208,13 +132,13 @@ static int work_out(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site
 {
     sf_reader *reader = &source->reader;
     if (!sf_is_generated(pc))
-        return site_in_library(reader, pc, arrival, site);
+        return sf_site_in_library(source, pc, arrival, site);
     sf_blob blob;
     if (!sf_blob_find(reader, pc, &blob))
         return SUREFOOT_END_UNKNOWN_CODE;
     site->owner = (uint32_t)(pc - blob.address);
     if (arrival == SF_INTERRUPTED && sf_continuations.preemption &&
-        sf_leaves_preempted(reader, pc, sf_continuations.preemption)) {
+        SF_UNLIKELY(sf_leaves_preempted(reader, pc, sf_continuations.preemption))) {
         site->kind = SF_SITE_BEFORE_THAW;
         site->validity = SF_VALID_ONCE;
         site->stamp = blob.is_nmethod ? blob.compile_id : sf_stub_stamp(blob.address);
@@ -235,7 +159,6 @@ SF_INLINE int learn_by(site_method *method, sf_source *source, uintptr_t pc, sf_
 {
     uint32_t faults = source->reader.faults;
     *site = (sf_site){0};
-    source->has_learnt = true;
     int result = method(source, pc, arrival, site);
     if (source->reader.faults != faults)
         return SUREFOOT_END_FAULT;
@@ -244,7 +167,8 @@ SF_INLINE int learn_by(site_method *method, sf_source *source, uintptr_t pc, sf_
     return result;
 }
 
-int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site)
+SF_HOT SF_OWN_FRAME int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival,
+                                      sf_site *site)
 {
     return learn_by(work_out, source, pc, arrival, site);
 }

@@ -36,6 +36,9 @@ typedef enum {
     SF_SITE_BEFORE_THAW,   /* the frames up to the entry are all frozen */
     SF_SITE_IN_THAW,       /* some of them are on their way to the stack */
     SF_SITE_C,
+    /* In a library that stays. One of sp and fp is the base of the caller's sp, and of the slots of
+     * its pc and, unless that is unchanged, its fp. */
+    SF_SITE_PLAIN_C,
     SF_SITE_C_WITHOUT_RULE,
     SF_SITE_C_OUTERMOST,
     SF_SITE_SIGNAL, /* the caller is the context that a signal interrupted */
@@ -76,6 +79,8 @@ typedef struct {
                 surefoot_frame frame;
                 uint32_t anchor_offset;
                 struct {
+                    /* In a library that stays, these two are the start and the size of the code
+                     * that has the same rule. */
                     uintptr_t identity;
                     uint32_t code;
                     /* C code and stubs: where the caller's kept registers are */
@@ -94,11 +99,14 @@ static inline void sf_site_keeps_registers(sf_site *site, bool keeps)
     memset(site->kept_slots, keeps ? SF_KEPT_UNCHANGED : SF_KEPT_LOST, sizeof site->kept_slots);
 }
 
+void sf_site_set_row(sf_site *site, const sf_row *row);
+
 /* Each of these returns SF_GO_ON, or why there is no site. The first is for SF_FULL_FRAME, and the
  * second for the other arrivals. */
 int sf_site_of_call_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_site *site);
 int sf_site_in_nmethod(sf_source *source, const sf_blob *blob, uintptr_t pc, sf_arrival arrival,
                        sf_site *site);
+int sf_site_in_library(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
 int sf_site_learn(sf_source *source, uintptr_t pc, sf_arrival arrival, sf_site *site);
 
 /* For a return address in a continuation's frames. It never looks ahead, and so needs less stack.

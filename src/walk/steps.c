@@ -3,7 +3,6 @@
 #include "arch/signal_frame.h"
 #include "frames.h"
 #include "hotspot/continuation.h"
-#include "native/eh_frame.h"
 #include "native/leaf_caller.h"
 #include "native/module.h"
 #include "safe/hints.h"
@@ -26,7 +25,7 @@ static bool register_value(sf_walker *w, unsigned reg, uintptr_t *value)
 }
 
 /* 0 if the place is unknown, or its register is. */
-static uintptr_t evaluate(sf_walker *w, sf_place place)
+SF_HOT SF_OWN_FRAME static uintptr_t evaluate(sf_walker *w, sf_place place)
 {
     uintptr_t value;
     if (!register_value(w, place.reg, &value))
@@ -45,17 +44,6 @@ static sf_anchor caller_by_rule(sf_walker *w, const sf_rule *rule)
                        evaluate(w, rule->fp)};
 }
 
-static void follow_kept_registers(sf_walker *w, const sf_site *site, uintptr_t caller_sp)
-{
-    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++) {
-        intptr_t slot = sf_sign_extend((uint8_t)site->kept_slots[i], 1);
-        w->kept[i] = slot == SF_KEPT_UNCHANGED ? sf_register_address(w, sf_kept_register(i))
-                     : slot == SF_KEPT_LOST    ? 0
-                     : slot < 0 ? caller_sp + (uintptr_t)slot * SF_WORD
-                                : w->sp + (uintptr_t)(slot - SF_KEPT_AT_SP) * SF_WORD;
-    }
-}
-
 /* Where calls push nothing, code that keeps its return address in a register needs no frame. */
 static bool may_keep_sp(const sf_walker *w, const sf_site *site, sf_anchor caller)
 {
@@ -71,11 +59,11 @@ static bool borrows_frame(sf_walker *w, const sf_site *site, sf_anchor caller)
            caller.pc != w->pc && w->frameless_calls++ < MAX_FRAMELESS_CALLS;
 }
 
-static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
+SF_HOT SF_OWN_FRAME static int apply_rule(sf_walker *w, const sf_site *site, sf_arrival arrival)
 {
     sf_anchor caller = caller_by_rule(w, &site->rule);
     if (arrival == SF_RETURN)
-        follow_kept_registers(w, site, caller.sp);
+        sf_follow_kept_registers(w, site->kept_slots, caller.sp);
     if (sf_needs_no_sp(caller.pc) && caller.sp <= w->sp && sf_range_has(w->thread.stack, w->sp))
         caller.sp = w->sp + (w->arrival == SF_INTERRUPTED ? 0 : SF_WORD);
     if (!caller.sp)
@@ -89,16 +77,11 @@ static int report_code(sf_walker *w, enum surefoot_frame_type type, uint32_t sta
 {
     if (!(w->options & SUREFOOT_C_FRAMES))
         return SF_GO_ON;
-    /* JEP 435 has one type for C frames and stubs, and none for gaps. */
-    if (w->source.wants_ids && type == SUREFOOT_FRAME_GAP)
-        return SF_GO_ON;
-    surefoot_frame frame = {.type = w->source.wants_ids ? SUREFOOT_FRAME_C : type, .level = -1};
-    if (type != SUREFOOT_FRAME_GAP) {
-        frame.is_return_address = w->arrival != SF_INTERRUPTED;
-        frame.stamp = stamp;
-        frame.address = w->pc;
-    }
-    return sf_report(w, frame);
+    if (type != SUREFOOT_FRAME_GAP)
+        return sf_report(w, sf_code_frame(w, type, stamp));
+    /* JEP 435 has no type for gaps. */
+    return w->source.wants_ids ? SF_GO_ON
+                               : sf_report(w, (surefoot_frame){.type = type, .level = -1});
 }
 
 /* Reports up to `room` frames of the `count` that are left. */
@@ -110,8 +93,9 @@ static int report_frames(sf_walker *w, const surefoot_frame *frames, unsigned ro
     return result;
 }
 
-static int report_java_frames(sf_walker *w, const sf_site *site, const surefoot_frame *first_frames,
-                              unsigned first_room)
+SF_HOT SF_OWN_FRAME static int report_java_frames(sf_walker *w, const sf_site *site,
+                                                  const surefoot_frame *first_frames,
+                                                  unsigned first_room)
 {
     unsigned count = site->java_frame_count;
     int result = report_frames(w, first_frames, first_room, count);
@@ -164,7 +148,7 @@ SF_RARE static int step_deoptimization(sf_walker *w)
     return result;
 }
 
-int sf_step_to_anchor(sf_walker *w)
+SF_HOT SF_OWN_FRAME int sf_step_to_anchor(sf_walker *w)
 {
     if (w->thread.deoptimization)
         return step_deoptimization(w);
@@ -189,7 +173,7 @@ SF_RARE int sf_cross_gap(sf_walker *w, surefoot_end reason)
     return result == SF_GO_ON ? sf_step_to_anchor(w) : result;
 }
 
-static int step_c(sf_walker *w, const sf_site *site)
+SF_HOT SF_OWN_FRAME static int step_c(sf_walker *w, const sf_site *site)
 {
     int result = apply_rule(w, site, SF_RETURN);
     if (result != SF_GO_ON)
@@ -259,10 +243,7 @@ static int step_outermost(sf_walker *w)
 SF_RARE static void recover_fp(sf_walker *w, const sf_site *site)
 {
     sf_reader *reader = &w->source.reader;
-    sf_module module;
-    uintptr_t function = sf_module_find(reader, w->pc - 1, &module)
-                             ? sf_eh_frame_function(reader, module.eh_frame_hdr, w->pc - 1)
-                             : 0;
+    uintptr_t function = sf_function_at(reader, w->pc - 1);
     int64_t distance = function ? sf_look_behind(reader, function, w->pc) : -1;
     w->fp = w->sp + (uintptr_t)distance;
     if (distance < 0 || !sf_follows_call(reader, evaluate(w, site->rule.pc)))
@@ -307,6 +288,7 @@ static int step_in_library(sf_walker *w, const sf_site *site)
         return result;
     switch (ends_back_chain(w) && site->rule.sp.reg == SF_FP ? SF_SITE_C_OUTERMOST : site->kind) {
     case SF_SITE_C:
+    case SF_SITE_PLAIN_C:
         if (SF_UNLIKELY(lacks_link_register(w, &site->rule)))
             return step_from_leaf(w);
         if (SF_UNLIKELY(!w->fp && site->rule.sp.reg == SF_FP && w->arrival == SF_RETURN))
@@ -370,7 +352,7 @@ static int step_unusual(sf_walker *w, sf_site *site)
     case SF_SITE_HANDLER:
         return restore_original_pc(w, site);
     case SF_SITE_INTERPRETED:
-        follow_kept_registers(w, site, 0);
+        sf_follow_kept_registers(w, site->kept_slots, 0);
         return sf_step_interpreted(w, evaluate(w, site->rule.fp));
     case SF_SITE_CALL_STUB:
     case SF_SITE_UPCALL_STUB:
@@ -435,7 +417,18 @@ static int step_unless_it_faults(sf_walker *w)
     return SUREFOOT_END_FAULT;
 }
 
-surefoot_end sf_walker_run(sf_walker *walker)
+static void take_cached_frames(sf_walker *w)
+{
+    if (!sf_is_generated(w->pc)) {
+        sf_take_cached_c_frames(w);
+        return;
+    }
+    sf_plan_scan(&w->source, w->mapped, w->sp);
+    if (w->arrival == SF_FULL_FRAME && SF_LIKELY(!w->thread.deoptimization))
+        sf_take_cached_frames(w);
+}
+
+SF_HOT SF_OWN_FRAME surefoot_end sf_walker_run(sf_walker *walker)
 {
     uint32_t faults = walker->source.reader.faults;
     /* A rule may read no memory, and so lead on for as long as sp can rise. */
@@ -444,10 +437,7 @@ surefoot_end sf_walker_run(sf_walker *walker)
     for (int steps = 0; result == SF_GO_ON; steps++) {
         if (steps == MAX_STEPS)
             return SUREFOOT_END_BAD_FRAME;
-        if (walker->sp >= walker->prefetched && sf_is_generated(walker->pc))
-            walker->prefetched = sf_prefetch_sites(&walker->source, walker->mapped, walker->sp);
-        if (walker->arrival == SF_FULL_FRAME && !walker->thread.deoptimization)
-            sf_take_cached_frames(walker);
+        take_cached_frames(walker);
         result = step_unless_it_faults(walker);
     }
     bool faulted = result == SUREFOOT_END_BAD_FRAME && walker->source.reader.faults != faults;

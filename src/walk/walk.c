@@ -8,7 +8,6 @@
 #include "walk/start.h"
 
 sf_cache *sf_frame_cache;
-static atomic_bool last_walk_learnt;
 
 bool sf_walk_prepare(void)
 {
@@ -115,22 +114,16 @@ static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *uconte
     return sf_walker_conclude(w, stack, walk_thread(w, ucontext));
 }
 
-surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext, unsigned options,
-                     sf_walk_facts *facts)
+SF_HOT SF_OWN_FRAME surefoot_end sf_walk(surefoot_stack *stack, const void *ucontext,
+                                         unsigned options, sf_walk_facts *facts)
 {
     sf_walker w;
     sf_walker_open(&w, stack, options);
     if (ucontext && w.source.cache)
-        sf_prefetch_start(&w.source, context_word(ucontext, SF_CONTEXT_PC),
-                          context_word(ucontext, SF_CONTEXT_SP), w.next);
-    bool likely_to_learn = atomic_load_explicit(&last_walk_learnt, memory_order_relaxed);
-    if (likely_to_learn)
-        sf_prefetch_code();
+        sf_prefetch_start(&w.source, context_word(ucontext, SF_CONTEXT_PC));
     sf_method_epoch_read(&w.source);
     surefoot_end end = walk(&w, stack, ucontext, facts);
     facts->next_context = w.next_context;
     sf_reader_close(&w.source.reader);
-    if (w.source.has_learnt != likely_to_learn)
-        atomic_store_explicit(&last_walk_learnt, w.source.has_learnt, memory_order_relaxed);
     return end;
 }

@@ -27,8 +27,7 @@ typedef struct {
     sf_anchor anchor;
     bool passed_java_root, met_generated_code, lacks_inlined_frames;
     bool is_virtual, is_yielding, lacks_java_frames;
-    uintptr_t noted_sp;   /* where the walk last went by the JVM's notes, not by a return address */
-    uintptr_t prefetched; /* the sites of the stack below this are on their way */
+    uintptr_t noted_sp; /* where the walk last went by the JVM's notes, not by a return address */
     unsigned signal_frames, frameless_calls;
 
     sf_source source;
@@ -46,6 +45,9 @@ int sf_cross_gap(sf_walker *walker, surefoot_end reason);
 
 /* From a full frame, takes as many further ones as the cache knows. */
 void sf_take_cached_frames(sf_walker *walker);
+
+/* The same for C frames whose callers are C frames too. */
+void sf_take_cached_c_frames(sf_walker *walker);
 
 /* For the interpreter frame at `fp`. */
 int sf_step_interpreted(sf_walker *walker, uintptr_t fp);
@@ -120,6 +122,29 @@ static inline uintptr_t sf_register_address(const sf_walker *walker, unsigned re
         return walker->context + sf_context_offset(reg);
     unsigned index = sf_kept_index(reg);
     return walker->arrival == SF_RETURN && index < SF_KEPT_REGISTERS ? walker->kept[index] : 0;
+}
+
+static inline void sf_follow_kept_registers(sf_walker *w, const int8_t slots[SF_KEPT_REGISTERS],
+                                            uintptr_t caller_sp)
+{
+    for (unsigned i = 0; i < SF_KEPT_REGISTERS; i++) {
+        intptr_t slot = sf_sign_extend((uint8_t)slots[i], 1);
+        uintptr_t saved = slot < 0 ? caller_sp + (uintptr_t)slot * SF_WORD
+                                   : w->sp + (uintptr_t)(slot - SF_KEPT_AT_SP) * SF_WORD;
+        uintptr_t unchanged = sf_register_address(w, sf_kept_register(i));
+        w->kept[i] = slot == SF_KEPT_UNCHANGED ? unchanged : slot == SF_KEPT_LOST ? 0 : saved;
+    }
+}
+
+/* A frame of C code or of a stub, at the walker's pc. JEP 435 has one type for both. */
+static inline surefoot_frame sf_code_frame(const sf_walker *w, enum surefoot_frame_type type,
+                                           uint32_t stamp)
+{
+    return (surefoot_frame){.type = w->source.wants_ids ? SUREFOOT_FRAME_C : type,
+                            .level = -1,
+                            .is_return_address = w->arrival != SF_INTERRUPTED,
+                            .stamp = stamp,
+                            .address = w->pc};
 }
 
 /* 0 if it is not known. */

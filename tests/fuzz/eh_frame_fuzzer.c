@@ -12,7 +12,8 @@ static uint64_t find_rule(sf_reader *reader, const void *settings)
 {
     const query *asked = settings;
     sf_row row;
-    sf_unwind found = sf_eh_frame_rule(reader, asked->header, asked->address, &row);
+    sf_range stretch;
+    sf_unwind found = sf_eh_frame_rule(reader, asked->header, asked->address, &row, &stretch);
     assert(found <= SF_UNWIND_SIGNAL);
     if (found != SF_UNWIND_CALLER)
         return found;

@@ -36,6 +36,28 @@ void hold_code_lock(void)
     REPORT(sites_if_free), REPORT(sites_if_held);
 }
 
+/* The stack has methods of the application's loader. */
+void walk_after_a_new_class(void)
+{
+    Result before, after;
+    ASGST_CallFrame frames[DEPTH];
+    walk(&before, NULL, 0);
+    AsyncGetStackTrace(&(ASGST_CallTrace){.frames = frames}, DEPTH, NULL, 0);
+    long loads = guarded_loads;
+    AsyncGetStackTrace(&(ASGST_CallTrace){.frames = frames}, DEPTH, NULL, 0);
+    long loads_for_state = guarded_loads - loads;
+
+    sf_class_epoch++;
+    loads = guarded_loads;
+    walk(&after, NULL, 0);
+    long loads_by_names = guarded_loads - loads;
+    AsyncGetStackTrace(&(ASGST_CallTrace){.frames = frames}, DEPTH, NULL, 0);
+    long loads_by_ids = guarded_loads - loads - loads_by_names - loads_for_state;
+    require_true(&after);
+    REQUIRE(same_stack(&before, &after));
+    REPORT(loads_by_names), REPORT(loads_by_ids);
+}
+
 static uintptr_t true_id;
 
 static uintptr_t spoil_id(uintptr_t address)

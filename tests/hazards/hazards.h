@@ -49,7 +49,7 @@ void be_subject(void), move_subject(void), unmap_subject(void), end_subject(void
 void inject_faults(void), nest_faults(void), squeeze_names(void);
 void recover(void), install_handler(void), crash(void);
 void use_small_stacks(void), near_overflow(void), measure_stack(void), use_local_stack(void);
-void hold_code_lock(void), spoil_method_id(void);
+void hold_code_lock(void), spoil_method_id(void), walk_after_a_new_class(void);
 void follow_loops(void), step_thread_start(void), report_events(void), step_upcall(void);
 
 #endif

@@ -1,5 +1,7 @@
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Array;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -11,6 +13,7 @@ public class CodeChurn extends ClassLoader {
     private static final int GUESTS = 300;
     private static final int CALLS = 10_000;
     private static final int GUESTS_BETWEEN_COLLECTIONS = 5;
+    private static final boolean HIDDEN = Boolean.getBoolean("hidden");
     static volatile long sink;
 
     static native void startWalking();
@@ -20,11 +23,20 @@ public class CodeChurn extends ClassLoader {
 
     static native void stopAndReport();
 
-    Class<?> defineGuest(byte[] template, int number) {
+    /** Its loader is the application's, but it is unloaded by itself. It needs JDK 15. */
+    static Class<?> defineHidden(byte[] bytes) throws ReflectiveOperationException {
+        Class<?> option = Class.forName("java.lang.invoke.MethodHandles$Lookup$ClassOption");
+        Object none = Array.newInstance(option, 0);
+        return ((MethodHandles.Lookup) MethodHandles.Lookup.class
+            .getMethod("defineHiddenClass", byte[].class, boolean.class, none.getClass())
+            .invoke(MethodHandles.lookup(), bytes, true, none)).lookupClass();
+    }
+
+    Class<?> defineGuest(byte[] template, int number) throws ReflectiveOperationException {
         String name = String.format("Guest%06d", number);
         byte[] bytes = new String(template, StandardCharsets.ISO_8859_1).replace(TEMPLATE, name)
             .getBytes(StandardCharsets.ISO_8859_1);
-        return defineClass(name, bytes, 0, bytes.length);
+        return HIDDEN ? defineHidden(bytes) : defineClass(name, bytes, 0, bytes.length);
     }
 
     static void runGuest(byte[] template, int number) throws ReflectiveOperationException {

@@ -16,14 +16,6 @@ enum { DEPTH = 4 };
 
 static uintptr_t with_all[DEPTH], with_two[DEPTH];
 
-static uintptr_t function_of(sf_reader *reader, surefoot_frame frame)
-{
-    sf_module module;
-    return sf_module_find(reader, frame.address - 1, &module)
-               ? sf_eh_frame_function(reader, module.eh_frame_hdr, frame.address - 1)
-               : 0;
-}
-
 static void walk(const char *context, sf_arrival arrival, uintptr_t functions[DEPTH])
 {
     surefoot_frame frames[DEPTH] = {0};
@@ -38,7 +30,7 @@ static void walk(const char *context, sf_arrival arrival, uintptr_t functions[DE
     sf_move_to_noted(&w, first, arrival);
     sf_walker_run(&w);
     for (int i = 0; i < DEPTH; i++)
-        functions[i] = function_of(&w.source.reader, frames[i]);
+        functions[i] = sf_function_at(&w.source.reader, frames[i].address - 1);
     sf_reader_close(&w.source.reader);
 }
 

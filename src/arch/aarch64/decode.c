@@ -1,12 +1,5 @@
 #include "decode.h"
 
-#include "arch/lookahead.h"
-
-void sf_look_ahead_prefetch(void)
-{
-    /* This decoder has no tables. */
-}
-
 static sf_flow flow_by(sf_flow_kind kind, sf_instruction in, unsigned lowest, unsigned count)
 {
     return (sf_flow){kind, (int32_t)sf_signed_bits(in, lowest, count) * SF_INSTRUCTION_BYTES};

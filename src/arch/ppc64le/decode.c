@@ -1,13 +1,6 @@
 #include "decode.h"
 
-#include "arch/lookahead.h"
-
 enum { FARTHEST_BACK = 12 };
-
-void sf_look_ahead_prefetch(void)
-{
-    /* This decoder has no tables. */
-}
 
 sf_flow sf_flow_of(sf_instruction in)
 {

@@ -1,6 +1,7 @@
 #include "decode.h"
 
-#include "arch/lookahead.h"
+#include "arch/rule.h"
+#include "safe/reader.h"
 
 #include <string.h>
 
@@ -44,11 +45,6 @@ static const char formats[] = "mmmmbzxxmmmmbzx0" /* 00 */
                               "mmmmmmmmmmmmmmmm"
                               "mmmmmmmmmmmmmmmm"
                               "mmmmmmmmmmmmmmmm";
-
-void sf_look_ahead_prefetch(void)
-{
-    sf_prefetch_range((uintptr_t)formats, sizeof formats);
-}
 
 typedef struct {
     const uint8_t *at;

@@ -1,12 +1,14 @@
 #include "effects.h"
 
-void sf_symbolic_push(sf_symbolic *state, sf_place value)
+#include "safe/hints.h"
+
+SF_OWN_FRAME void sf_symbolic_push(sf_symbolic *state, sf_place value)
 {
     state->regs[SF_RSP] = sf_place_plus(state->regs[SF_RSP], -SF_WORD);
     sf_symbolic_store(state, state->regs[SF_RSP], value);
 }
 
-sf_place sf_symbolic_pop(sf_symbolic *state)
+SF_OWN_FRAME sf_place sf_symbolic_pop(sf_symbolic *state)
 {
     sf_place top = state->regs[SF_RSP];
     sf_place value = sf_symbolic_load(state, top);

@@ -110,8 +110,9 @@ static void find_row(const uint32_t *pc)
     sf_reader reader = {.window = {4096, UINTPTR_MAX - 4096}};
     sf_module module;
     assert_true(sf_module_find(&reader, (uintptr_t)pc, &module));
-    assert_int_equal(sf_eh_frame_rule(&reader, module.eh_frame_hdr, (uintptr_t)pc, &row),
-                     SF_UNWIND_CALLER);
+    assert_int_equal(
+        sf_eh_frame_rule(&reader, module.eh_frame_hdr, (uintptr_t)pc, &row, &(sf_range){0}),
+        SF_UNWIND_CALLER);
 }
 
 static void tables_begin_with_lr_and_may_sign_it(void **state)

@@ -30,13 +30,14 @@ __asm__(".pushsection .text\n"
         ".popsection\n");
 
 static sf_row row;
+static sf_range stretch;
 
 static sf_unwind find(const void *pc)
 {
     sf_reader reader = {0};
     sf_module module;
     assert_true(sf_module_find(&reader, (uintptr_t)pc, &module));
-    sf_unwind found = sf_eh_frame_rule(&reader, module.eh_frame_hdr, (uintptr_t)pc, &row);
+    sf_unwind found = sf_eh_frame_rule(&reader, module.eh_frame_hdr, (uintptr_t)pc, &row, &stretch);
     sf_reader_close(&reader);
     return found;
 }
@@ -59,6 +60,37 @@ static void each_row(void **state)
     check(rows + 5, AT(FP, -8), AT(FP, 0));
     check(like_a_plt + 10, sf_place_plus(SP, 8), FP);
     check(like_a_plt + 11, sf_place_plus(SP, 16), FP);
+}
+
+static void stretch_of_a_row(void **state)
+{
+    (void)state;
+    find(rows + 1);
+    assert_memory_equal(&stretch, (&(sf_range){(uintptr_t)rows + 1, 1}), sizeof stretch);
+    find(like_a_plt + 3);
+    assert_int_equal(stretch.size, 0);
+}
+
+/* Real code, with rows that are remembered and restored. */
+static void row_holds_throughout_its_stretch(void **state)
+{
+    (void)state;
+    enum { BYTES = 20000 };
+    size_t shared = 0;
+    sf_range earlier = {0};
+    sf_row earlier_row;
+    for (const char *pc = (const char *)_cmocka_run_group_tests; shared < BYTES / 4; pc--) {
+        assert_true((const char *)_cmocka_run_group_tests - pc < BYTES);
+        bool is_found = find(pc) == SF_UNWIND_CALLER;
+        if (sf_range_has(earlier, (uintptr_t)pc)) {
+            assert_true(is_found);
+            assert_memory_equal(&row, &earlier_row, sizeof row);
+            assert_memory_equal(&stretch, &earlier, sizeof stretch);
+            shared++;
+        }
+        earlier = is_found ? stretch : (sf_range){0};
+        earlier_row = row;
+    }
 }
 
 static void code_with_no_caller(void **state)
@@ -93,6 +125,8 @@ int main(void)
     sf_modules_init(NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row),
+        cmocka_unit_test(stretch_of_a_row),
+        cmocka_unit_test(row_holds_throughout_its_stretch),
         cmocka_unit_test(code_with_no_caller),
         cmocka_unit_test(signal_trampoline),
         cmocka_unit_test(data_is_in_no_module),
