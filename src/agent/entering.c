@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "safe/hints.h"
+
 static entry_id intern_text(const struct entering *to, const char *text)
 {
     return generation_intern_text(to->generation, text);
@@ -55,7 +57,8 @@ static entry_id intern_marker(const struct entering *to, uint8_t type)
     return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
 }
 
-static entry_id intern_new_frame(const struct entering *to, const surefoot_frame *frame)
+SF_OWN_FRAME static entry_id intern_new_frame(const struct entering *to,
+                                              const surefoot_frame *frame)
 {
     if (is_gap_of_java(frame))
         return intern_marker(to, FRAME_IN_THAW);
@@ -69,17 +72,35 @@ static entry_id intern_new_frame(const struct entering *to, const surefoot_frame
 }
 
 /* Stacks in a row share most of their outer frames, and the table is seldom in the CPU's cache. */
+static struct recent_frame *recent_at(const struct entering *to, size_t from_root)
+{
+    return &to->workspace->recent[from_root % RECENT_FRAMES];
+}
+
+static bool is_recent(const struct entering *to, const surefoot_frame *frame, size_t from_root)
+{
+    const struct recent_frame *recent = recent_at(to, from_root);
+    return recent->lifetime == to->generation->lifetime &&
+           memcmp(&recent->frame, frame, sizeof *frame) == 0;
+}
+
+static void prefetch_frames(const struct entering *to, const surefoot_stack *walk)
+{
+    for (size_t i = to->skipped; i < walk->count; i++)
+        if (!is_recent(to, &walk->frames[i], walk->count - i))
+            table_prefetch(&to->generation->frames, &walk->frames[i], sizeof *walk->frames);
+}
+
 static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame,
                              size_t from_root)
 {
-    struct recent_frame *recent = &to->workspace->recent[from_root % RECENT_FRAMES];
-    uint32_t lifetime = to->generation->lifetime;
-    if (recent->lifetime == lifetime && memcmp(&recent->frame, frame, sizeof *frame) == 0)
+    struct recent_frame *recent = recent_at(to, from_root);
+    if (is_recent(to, frame, from_root))
         return recent->id;
     entry_id known = table_find(&to->generation->frames, frame, sizeof *frame);
     if (!known)
         return intern_new_frame(to, frame);
-    *recent = (struct recent_frame){*frame, known, lifetime};
+    *recent = (struct recent_frame){*frame, known, to->generation->lifetime};
     return known;
 }
 
@@ -91,10 +112,12 @@ static entry_id intern_kernel_frame(const struct entering *to, size_t index)
     return add_frame(to, &frame, intern_method(to, &function), -1);
 }
 
-entry_id intern_stack(const struct entering *to, const surefoot_stack *walk, surefoot_end end)
+SF_HOT entry_id intern_stack(const struct entering *to, const surefoot_stack *walk,
+                             surefoot_end end)
 {
     struct recorded_stack *stack = (struct recorded_stack *)(walk->frames + walk->capacity);
     stack->end = end;
+    prefetch_frames(to, walk);
     size_t count = 0;
     for (; count < to->kernel_depth; count++)
         stack->frames[count] = intern_kernel_frame(to, count);

@@ -13,24 +13,29 @@
 #include <stdatomic.h>
 
 #include "agent/tick_timer.h"
+#include "arch/machine.h"
 #include "common/clocks.h"
 #include "common/perf_event.h"
 #include "surefoot/surefoot.h"
 
 enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
+enum { BRIEF_SAMPLE_NS = 50000, SAMPLES_TIMED_EXACTLY = 64 };
 
 /* Once open, a sampler is changed only by its own thread. */
 struct sampler {
     atomic_bool is_open; /* set once the rest is, since a stray signal may come at any time */
     bool is_on_pace;     /* perf has its regular period */
     bool has_asked_for_kernel_stacks;
+    uint8_t samples_to_time_exactly;
     pid_t tid;
+    uintptr_t self; /* its thread pointer; 0 until its first signal */
     struct kernel_stacks *kernel_stacks;
     void *owner;
     int timer, perf;
     int64_t interval_ns;
     int64_t toward_sample_ns;
     int64_t ticks_ns;                     /* the last reading of time_in_ticks() */
+    int64_t user_ticks_ns;                /* at the last tick */
     int64_t first_end_ns, first_ns;       /* perf's first period; it ends on the thread's clock */
     _Atomic int64_t accounted_through_ns; /* on the thread's clock */
 };
@@ -143,13 +148,14 @@ struct sampler *sampler_of(const siginfo_t *info)
     return is_timer ? info->si_value.sival_ptr : NULL;
 }
 
-static int64_t worth_of_perf_signal(struct sampler *sampler, int64_t now)
+static int64_t worth_of_perf_signal(struct sampler *sampler)
 {
     int64_t period = perf_period(sampler);
     if (sampler->is_on_pace)
         return period;
 
     /* If the first period ended in the kernel, this is a repeat of it and no fair draw. */
+    int64_t now = thread_time(sampler, CPU_EXACT);
     int64_t late = now - sampler->first_end_ns;
     sampler->is_on_pace = late < sampler->first_ns / 2;
     perf_event_set_period(sampler->perf,
@@ -159,8 +165,18 @@ static int64_t worth_of_perf_signal(struct sampler *sampler, int64_t now)
     return sampler->is_on_pace ? period : 0;
 }
 
-static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint32_t *unseen)
+/* That is the usual case, and takes one reading to tell. */
+static bool was_one_user_tick(struct sampler *sampler)
 {
+    int64_t before = sampler->user_ticks_ns;
+    sampler->user_ticks_ns = thread_time(sampler, CPU_USER_TICKS);
+    return sampler->user_ticks_ns - before == (int64_t)tick_ns();
+}
+
+static int64_t worth_of_timer_signal(struct sampler *sampler, uint32_t *unseen)
+{
+    if (sampler_uses_perf(sampler) && was_one_user_tick(sampler))
+        return 0;
     int64_t ticks = time_in_ticks(sampler) - sampler->ticks_ns;
     if (ticks <= 0)
         return 0;
@@ -168,7 +184,7 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint3
     /* A busy scheduler fits short bursts of work between the ticks, or runs a thread for little
      * else than its ticks. So they are held to within chance of what the thread's clock shows. */
     int64_t chance = CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
-    int64_t shown = now - sampler->accounted_through_ns;
+    int64_t shown = thread_time(sampler, CPU_EXACT) - sampler->accounted_through_ns;
     /* One stack says nothing of a long stretch that no tick saw. */
     int64_t beyond = shown - chance - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
     *unseen = (uint32_t)(larger(beyond, 0) / sampler->interval_ns);
@@ -180,11 +196,29 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, int64_t now, uint3
     return larger(least, ticks < most ? ticks : most);
 }
 
+/* The thread's own clock takes a system call, so it times a sample only after a slow one. */
+static int64_t time_for_sample(const struct sampler *sampler)
+{
+    return sampler->samples_to_time_exactly ? thread_time(sampler, CPU_EXACT)
+                                            : (int64_t)clock_ns(CLOCK_MONOTONIC);
+}
+
+static int64_t own_time_since(struct sampler *sampler, int64_t start_ns)
+{
+    int64_t own = time_for_sample(sampler) - start_ns;
+    bool is_exact = sampler->samples_to_time_exactly > 0;
+    sampler->samples_to_time_exactly -= is_exact;
+    if (own <= BRIEF_SAMPLE_NS)
+        return own;
+    sampler->samples_to_time_exactly = SAMPLES_TIMED_EXACTLY;
+    return is_exact ? own : BRIEF_SAMPLE_NS; /* it may have been off the CPU */
+}
+
 /* Our own time is not the program's. Leaving it out also lets the thread advance when a walk takes
  * longer than the interval. */
 static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
 {
-    int64_t own = thread_time(sampler, CPU_EXACT) - start_ns;
+    int64_t own = own_time_since(sampler, start_ns);
     /* Of the periods that ended meanwhile, only one has a signal waiting. */
     int64_t period = perf_period(sampler);
     int64_t unsignalled = sampler_uses_perf(sampler) ? larger(own / period - 1, 0) * period : 0;
@@ -201,17 +235,24 @@ static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
     return sampler->kernel_stacks;
 }
 
+/* A signal can outlast its recording, and find its sampler closed or given to another thread. */
+static bool is_callers(struct sampler *sampler)
+{
+    if (!sampler->is_open)
+        return false;
+    if (!sampler->self && sampler->tid == surefoot_current_thread().tid)
+        sampler->self = sf_thread_pointer();
+    return sampler->self == sf_thread_pointer();
+}
+
 void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const siginfo_t *info,
                      void *ucontext, sample_taker take)
 {
-    /* A signal can outlast its recording, and find its sampler closed or given to another thread.
-     */
-    if (!sampler->is_open || sampler->tid != surefoot_current_thread().tid)
+    if (!is_callers(sampler))
         return;
-    int64_t now = thread_time(sampler, CPU_EXACT);
     uint32_t unseen = 0;
-    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, now, &unseen)
-                                              : worth_of_perf_signal(sampler, now);
+    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, &unseen)
+                                              : worth_of_perf_signal(sampler);
     sampler->accounted_through_ns += worth;
     sampler->toward_sample_ns += worth;
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
@@ -220,6 +261,7 @@ void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const s
     struct interruption place = {.ucontext = ucontext,
                                  .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL,
                                  .unseen = unseen};
+    int64_t start_ns = time_for_sample(sampler);
     if (take(recorder, sampler->owner, &place, (uint32_t)samples))
-        leave_out_time_since(sampler, now);
+        leave_out_time_since(sampler, start_ns);
 }

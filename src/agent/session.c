@@ -12,6 +12,7 @@
 
 #include "agent/gate.h"
 #include "agent/handler.h"
+#include "agent/observer.h"
 #include "agent/own_thread.h"
 #include "agent/switch_watcher.h"
 #include "agent/threads.h"

@@ -3,6 +3,7 @@
 #ifndef SUREFOOT_AGENT_SESSION_H
 #define SUREFOOT_AGENT_SESSION_H
 
+#include "agent/observer.h"
 #include "agent/recorder.h"
 #include "agent/scribe.h"
 #include "common/options.h"

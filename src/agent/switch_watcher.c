@@ -1,6 +1,7 @@
 #include "agent/switch_watcher.h"
 
 #include "agent/counter.h"
+#include "agent/observer.h"
 #include "agent/own_thread.h"
 #include "common/clocks.h"
 #include "common/perf_event.h"

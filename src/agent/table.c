@@ -4,50 +4,8 @@
 #include "agent/table.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-enum { WORD = sizeof(uint64_t) };
-
-void *reserve_memory(size_t size)
-{
-    /* After mlockall(), memory that is mapped writable is filled at once. */
-    void *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    munlock(memory, size);
-    if (mprotect(memory, size, PROT_READ | PROT_WRITE) == 0)
-        return memory;
-    munmap(memory, size);
-    return NULL;
-}
-
-bool arena_create(struct arena *arena, size_t size)
-{
-    arena->memory = reserve_memory(size);
-    arena->size = size;
-    arena->used = WORD; /* keeps id 0 free */
-    return arena->memory != NULL;
-}
-
-void arena_empty(struct arena *arena)
-{
-    if (madvise(arena->memory, arena->size, MADV_DONTNEED) != 0) /* as after mlockall() */
-        memset(arena->memory, 0, arena->size);
-    arena->used = WORD;
-}
-
-void arena_destroy(struct arena *arena)
-{
-    if (arena->memory)
-        munmap(arena->memory, arena->size);
-}
-
-void *arena_take(struct arena *arena, size_t size)
-{
-    size = (size + WORD - 1) / WORD * WORD;
-    size_t start = atomic_fetch_add(&arena->used, size);
-    return start + size <= arena->size ? arena->memory + start : NULL;
-}
+enum { WORD = ARENA_WORD };
 
 bool table_create(struct table *table, struct arena *arena, size_t bucket_count)
 {
@@ -96,6 +54,11 @@ static entry_id search_list(const struct table *table, entry_id id, const void *
 entry_id table_find(const struct table *table, const void *key, size_t size)
 {
     return search_list(table, *bucket_of(table, key, size), key, size);
+}
+
+void table_prefetch(const struct table *table, const void *key, size_t size)
+{
+    __builtin_prefetch(table_entry(table, *bucket_of(table, key, size)));
 }
 
 static entry_id new_entry(struct arena *arena, const void *key, size_t size, uint64_t value)

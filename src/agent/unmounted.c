@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/observer.h"
 #include "common/clocks.h"
 
 enum { FIRST_THREADS = 16, MOST_THREADS = 1024, BUDGET_NS = 200000 };

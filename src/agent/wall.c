@@ -1,5 +1,6 @@
 #include "agent/wall.h"
 
+#include "agent/observer.h"
 #include "common/clocks.h"
 
 enum { DORMANT_TICKS = 16, LOOKS_IN_TICK = 256, LONGEST_SPAN = 8 };

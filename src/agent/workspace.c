@@ -3,14 +3,15 @@
 #include <sched.h>
 #include <sys/mman.h>
 
+#include "arch/machine.h"
+
 enum { SHARED_WORKSPACES = 64, WORKSPACES = SHARED_WORKSPACES + OBSERVER_COUNT };
 
 bool workspaces_create(struct workspaces *all, uint32_t depth)
 {
-    enum { CACHE_LINE = 64 };
     size_t size = sizeof(struct workspace) + depth * sizeof(surefoot_frame) +
                   size_of_stack(depth + MAX_ADDED_FRAMES);
-    all->size = (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    all->size = (size + SF_CACHE_LINE - 1) / SF_CACHE_LINE * SF_CACHE_LINE;
     all->memory = reserve_memory(WORKSPACES * all->size);
     return all->memory != NULL;
 }

@@ -7,9 +7,7 @@ find_library(BZIP2 libbz2.a REQUIRED)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
 add_executable(surefoot_cli ${cli_sources})
-# Of the agent's parts, it uses those that need no JVM: rotation and the warm-up of perf.
-target_link_libraries(surefoot_cli PRIVATE surefoot_report surefoot_sampling ${LIBDW} ${LIBELF}
-                      ${LZMA} ${BZIP2} ${ZLIB})
+target_link_libraries(surefoot_cli PRIVATE surefoot_report ${LIBDW} ${LIBELF} ${LZMA} ${BZIP2} ${ZLIB})
 target_compile_definitions(surefoot_cli PRIVATE SUREFOOT_VERSION="${PROJECT_VERSION}")
 set_target_properties(surefoot_cli PROPERTIES OUTPUT_NAME surefoot)
 

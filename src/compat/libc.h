@@ -38,17 +38,6 @@ static inline char *gnu_basename(const char *path)
 #define SYS_openat2 437
 #endif
 
-#if GLIBC_IS_BEFORE(26)
-static inline void *reallocarray(void *array, size_t count, size_t size)
-{
-    size_t bytes;
-    if (!__builtin_mul_overflow(count, size, &bytes))
-        return realloc(array, bytes);
-    errno = ENOMEM;
-    return NULL;
-}
-#endif
-
 #if GLIBC_IS_BEFORE(27)
 #include <linux/memfd.h>
 

@@ -5,6 +5,7 @@
 
 #include <signal.h>
 
+#include "agent/observer.h"
 #include "agent/recorder.h"
 
 enum { FAULT_SIGNAL_COUNT = 4, REPORT_LIMIT_SECONDS = 5 };

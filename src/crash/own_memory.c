@@ -5,11 +5,12 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/table.h"
+#include "agent/arena.h"
 
 typedef int (*comparison)(const void *, const void *);
 

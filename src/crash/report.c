@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "agent/host.h"
+#include "agent/identity.h"
+#include "agent/observer.h"
 #include "chain/chain.h"
 #include "common/files.h"
 #include "crash/cause.h"

@@ -5,6 +5,7 @@
 
 #include "agent/contents.h"
 #include "agent/handler.h"
+#include "agent/observer.h"
 #include "agent/sampler.h"
 #include "agent/tasks.h"
 #include "agent/tick_timer.h"

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "agent/table.h"
+#include "agent/arena.h"
 #include "arch/machine.h"
 #include "common/room.h"
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "agent/observer.h"
 #include "common/clocks.h"
 #include "common/room.h"
 

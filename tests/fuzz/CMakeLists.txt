@@ -5,7 +5,7 @@ file(GLOB readers CONFIGURE_DEPENDS ${src}/safe/*.c ${src}/hotspot/*.c ${src}/na
      ${src}/arch/*.c ${src}/arch/${CMAKE_SYSTEM_PROCESSOR}/*.[cS])
 file(GLOB recording_readers CONFIGURE_DEPENDS ${src}/jfr/*.c ${src}/report/*.c
      ${src}/common/events.c)
-list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|output|part)\\.c$")
+list(FILTER recording_readers EXCLUDE REGEX "/(write[a-z_]*|output)\\.c$")
 file(GLOB drivers CONFIGURE_DEPENDS *_fuzzer.c)
 
 # For clang-tidy, and as the one source of the include path.

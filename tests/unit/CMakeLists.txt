@@ -18,7 +18,8 @@ endforeach()
 
 target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
 target_link_libraries(agent_wall_test PRIVATE surefoot_sampling)
-target_link_options(agent_wall_test PRIVATE
+# With link-time optimisation, calls would bypass the stand-ins.
+target_link_options(agent_wall_test PRIVATE -fno-lto
                     LINKER:--wrap=surefoot_walk_thread,--wrap=clock_gettime)
 target_link_libraries(events_test PRIVATE surefoot_common)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
