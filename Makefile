@@ -13,7 +13,7 @@ JDKS := jdk8 jdk11 jdk17 jdk21 jdk25
 CPUS := $(or $(CPU),aarch64 ppc64le)
 PART := all
 PREFIX ?= /usr/local
-SUITE := bench $(if $(ARGS),,production recordings incidents virtual events top viewer diff)
+SUITE := bench $(if $(ARGS),,commands production recordings incidents virtual events top viewer diff)
 MAKEFLAGS += --no-print-directory
 
 # The lock lets .ci/run make two targets at once.

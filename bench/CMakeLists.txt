@@ -9,3 +9,6 @@ add_library(
   harness/agent.c harness/calls.c harness/damage.c harness/fuzz.c harness/judge.c
   harness/methods.c harness/names.c harness/storm.c harness/walkers.c)
 target_link_libraries(harness PRIVATE surefoot ticker ${CMAKE_DL_LIBS} pthread)
+
+add_library(turns MODULE turns/turns.c)
+target_link_libraries(turns PRIVATE surefoot::jni)

@@ -8,10 +8,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, run
+from jdks import BUILD, CACHE, ROOT, VERSIONS, Argument, Jdk, jars_of, run
 
 WORKLOADS = ("Javac", "Calls", "Churn", "Clock", "Stubs")
 REAL_PROGRAMS = ("H2", "Clojure", "Jackson")  # need `scripts/install programs async-profiler`
+LARGE_PROGRAMS = ("Tomcat", "Scalac")  # also need `large-programs`, and JDK 17
 ALL_WORKLOADS = (*WORKLOADS, *REAL_PROGRAMS)
 VIRTUAL = "Virtual"
 FIRST_JDK_WITH_VIRTUAL_THREADS = 21
@@ -42,7 +43,9 @@ class Sampling:
     examples: int = 3  # how many bad stacks to show for each of our walkers
 
     def of(self, name: str) -> Sampling:
-        """For Virtual, samples the carriers. The JVM's walker does not see frozen frames."""
+        """Samples the threads that do the work. The JVM's walker does not see frozen frames."""
+        if name == "Tomcat":
+            return replace(self, threads="http-nio-127.0.0.1-auto-1-exec", root="run")
         if name != VIRTUAL:
             return self
         carrier = "Ljava/util/concurrent/ForkJoinWorkerThread;"
@@ -137,13 +140,27 @@ def workload_classes() -> Path:
 
 @cache
 def real_programs_classpath() -> str:
-    artifacts = (ROOT / "scripts" / "programs.txt").read_text().split()
-    jars = (f"{CACHE}/programs/{artifact.replace(':', '-')}/*" for artifact in artifacts)
-    libraries = ":".join([str(workload_classes()), f"{CACHE}/async-profiler/*", *jars])
+    libraries = f"{workload_classes()}:{CACHE}/async-profiler/*:{jars_of('programs')}"
     libraries += f":{BUILD}/lib/surefoot.jar"
     sources = (ROOT / "bench" / "workloads" / "real").glob("*.java")
     drivers = Jdk(VERSIONS[0]).compile(sources, BUILD / "bench" / "real-classes", "-cp", libraries)
     return f"{drivers}:{libraries}"
+
+
+@cache
+def large_programs_classpath() -> str:
+    libraries = f"{real_programs_classpath()}:{jars_of('large-programs')}"
+    sources = (ROOT / "bench" / "workloads" / "large").glob("*.java")
+    drivers = (
+        Jdk(17).installed().compile(sources, BUILD / "bench" / "large-classes", "-cp", libraries)
+    )
+    return f"{drivers}:{libraries}"
+
+
+def classpath_of(name: str) -> Argument:
+    if name in LARGE_PROGRAMS:
+        return large_programs_classpath()
+    return real_programs_classpath() if name in REAL_PROGRAMS else workload_classes()
 
 
 def can_run(jdk: Jdk, name: str) -> bool:
@@ -152,9 +169,8 @@ def can_run(jdk: Jdk, name: str) -> bool:
 
 def workload(name: str, seconds: float) -> list[Argument]:
     """The arguments of `java` that run a workload."""
-    classpath = real_programs_classpath() if name in REAL_PROGRAMS else workload_classes()
     flags = VIRTUAL_FLAGS if name == VIRTUAL else ()
-    return [*flags, "-cp", classpath, name, str(seconds)]
+    return [*flags, "-cp", classpath_of(name), name, str(seconds)]
 
 
 def measure(

@@ -4,12 +4,11 @@ import argparse
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from statistics import median
 
 from harness import value_after, workload
 from jdks import VERSIONS, Argument, Jdk, run
 from peers import SUREFOOT, Surefoot, running
-from table import Table
+from table import Table, with_range
 
 CRASH = Surefoot().flags("crash")
 
@@ -28,7 +27,7 @@ def in_turn(measures: Sequence[Callable[[], float]], rounds: int) -> list[str]:
     """The median of each, with its range."""
     results = [[measure() for measure in measures] for _ in range(rounds)]
     columns = zip(*results, strict=True)
-    return [f"{median(column):.1f} ({min(column):.1f} to {max(column):.1f})" for column in columns]
+    return [with_range(column) for column in columns]
 
 
 def compare_cost(jdks: list[Jdk]) -> None:

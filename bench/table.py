@@ -1,8 +1,13 @@
 """A Markdown table that is printed row by row, as its slow measurements come in."""
 
 from collections.abc import Sequence
+from statistics import median
 
 MIN_WIDTH = 8
+
+
+def with_range(values: Sequence[float]) -> str:
+    return f"{median(values):.1f} ({min(values):.1f} to {max(values):.1f})"
 
 
 class Table:

@@ -83,11 +83,16 @@ def run(
 
 
 @cache
+def jars_of(group: str) -> str:
+    """The class path of the artifacts in scripts/GROUP.txt, which it installs."""
+    subprocess.run([ROOT / "scripts" / "install", group], check=True)
+    artifacts = (ROOT / "scripts" / f"{group}.txt").read_text().split()
+    return ":".join(f"{CACHE}/{group}/{name.replace(':', '-')}/*" for name in artifacts)
+
+
 def jfr_parsers() -> str:
-    """The class path of JMC's parser and async-profiler's converter, which it installs."""
-    subprocess.run([ROOT / "scripts" / "install", "jfr-parsers"], check=True)
-    artifacts = (ROOT / "scripts" / "jfr-parsers.txt").read_text().split()
-    return ":".join(f"{CACHE}/jfr-parsers/{name.replace(':', '-')}/*" for name in artifacts)
+    """JMC's parser and async-profiler's converter."""
+    return jars_of("jfr-parsers")
 
 
 @dataclass(frozen=True)

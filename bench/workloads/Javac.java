@@ -70,10 +70,10 @@ public class Javac {
     }
 
     public static void main(String[] args) throws Exception {
-        Loop.run(args, compilation());
+        Loop.run(args, work());
     }
 
-    static Loop.Work compilation() {
+    static Loop.Work work() {
         JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
         JavaFileManager files = discardingOutput(compiler.getStandardFileManager(null, null, null));
         List<String> options = Collections.singletonList("-proc:none");

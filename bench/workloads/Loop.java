@@ -19,7 +19,7 @@ final class Loop {
         System.out.println("rounds per second: " + repeat(half, work));
     }
 
-    private static double repeat(long nanos, Work work) throws Exception {
+    static double repeat(long nanos, Work work) throws Exception {
         long start = System.nanoTime();
         long rounds = 0;
         long elapsed = 0;

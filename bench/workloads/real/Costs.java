@@ -78,7 +78,7 @@ public final class Costs {
     private static Loop.Work workNamed(String name) throws Exception {
         switch (name) {
             case "javac":
-                return Javac.compilation();
+                return Javac.work();
             case "objects":
                 return () -> deep(DEPTH, Costs::objects);
             case "monitor":

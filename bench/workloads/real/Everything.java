@@ -36,7 +36,7 @@ public final class Everything {
 
     public static void main(String[] args) throws Exception {
         long half = (long) (Double.parseDouble(args[0]) * 500);
-        Loop.Work[] works = {Javac.compilation(), Everything::guest, Everything::requests};
+        Loop.Work[] works = {Javac.work(), Everything::guest, Everything::requests};
         for (Loop.Work work : works) {
             Worker.launch(0, () -> repeat(work));
         }

@@ -53,13 +53,16 @@ public class H2 {
         return rows;
     }
 
+    static Loop.Work work() throws SQLException {
+        Connection connection = DriverManager.getConnection("jdbc:h2:mem:");
+        return () -> {
+            execute(connection, SCHEMA);
+            insertOrders(connection);
+            return execute(connection, SCRIPT);
+        };
+    }
+
     public static void main(String[] args) throws Exception {
-        try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:")) {
-            Loop.run(args, () -> {
-                execute(connection, SCHEMA);
-                insertOrders(connection);
-                return execute(connection, SCRIPT);
-            });
-        }
+        Loop.run(args, work());
     }
 }
