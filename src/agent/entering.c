@@ -71,7 +71,6 @@ SF_OWN_FRAME static entry_id intern_new_frame(const struct entering *to,
     return intern_marker(to, FRAME_UNKNOWN);
 }
 
-/* Stacks in a row share most of their outer frames, and the table is seldom in the CPU's cache. */
 static struct recent_frame *recent_at(const struct entering *to, size_t from_root)
 {
     return &to->workspace->recent[from_root % RECENT_FRAMES];
@@ -91,6 +90,7 @@ static void prefetch_frames(const struct entering *to, const surefoot_stack *wal
             table_prefetch(&to->generation->frames, &walk->frames[i], sizeof *walk->frames);
 }
 
+/* Stacks in a row share most of their outer frames, and the table is seldom in the CPU's cache. */
 static entry_id intern_frame(const struct entering *to, const surefoot_frame *frame,
                              size_t from_root)
 {

@@ -229,8 +229,12 @@ static void leave_out_time_since(struct sampler *sampler, int64_t start_ns)
 /* Many threads never use a tick of system time, and so are spared the ring. */
 static const struct kernel_stacks *kernel_stacks_of(struct sampler *sampler)
 {
+    /* Its interrupts cost as much as the sampler's own, and a stack is drawn once a tick at most.
+     */
+    enum { SHORTEST_PERIOD_NS = 983000 };
+    int64_t period = larger(perf_period(sampler), SHORTEST_PERIOD_NS);
     if (!sampler->has_asked_for_kernel_stacks)
-        sampler->kernel_stacks = kernel_stacks_open((uint64_t)perf_period(sampler));
+        sampler->kernel_stacks = kernel_stacks_open((uint64_t)period);
     sampler->has_asked_for_kernel_stacks = true;
     return sampler->kernel_stacks;
 }
@@ -257,11 +261,11 @@ void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const s
     sampler->toward_sample_ns += worth;
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
+    int64_t start_ns = time_for_sample(sampler);
     bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
     struct interruption place = {.ucontext = ucontext,
                                  .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL,
                                  .unseen = unseen};
-    int64_t start_ns = time_for_sample(sampler);
     if (take(recorder, sampler->owner, &place, (uint32_t)samples))
         leave_out_time_since(sampler, start_ns);
 }

@@ -34,13 +34,24 @@ static bool contains_env(sf_reader *reader, uintptr_t thread)
     return sf_read_word(reader, thread + threads.env_offset) == threads.jni_table;
 }
 
-/* Only the JVM's list proves that a class is as large as a JavaThread. */
+static bool is_listed(sf_reader *reader, uintptr_t thread)
+{
+    sf_thread_cursor cursor = sf_thread_list_open(reader);
+    for (uintptr_t listed; (listed = sf_thread_list_next(reader, &cursor));)
+        if (listed == thread)
+            return !sf_thread_list_was_replaced(&cursor);
+    return false;
+}
+
+/* Only the JVM's list proves that a class is as large as a JavaThread. A thread that is being
+ * destroyed has the vtable of a base class, but has left the list by then. */
 static void note_java_classes(sf_reader *reader)
 {
     sf_thread_cursor cursor = sf_thread_list_open(reader);
     for (uintptr_t thread; (thread = sf_thread_list_next(reader, &cursor));) {
         uintptr_t vtable = sf_read_word(reader, thread);
-        if (vtable && contains_env(reader, thread) && !sf_thread_list_was_replaced(&cursor))
+        if (vtable && *entry_of_class(vtable) == 0 && contains_env(reader, thread) &&
+            is_listed(reader, thread))
             *entry_of_class(vtable) = vtable | IS_JAVA_THREAD;
     }
 }

@@ -181,26 +181,35 @@ static sf_range segment_of(const struct dl_phdr_info *library, unsigned flag, ui
     return (sf_range){0};
 }
 
-/* The loader's list stands still meanwhile, so all that it leads to can be read. */
+static struct resident resident_of(const struct dl_phdr_info *library)
+{
+    sf_reader reader = {.window = {SF_NULL_PAGE, UINTPTR_MAX - SF_NULL_PAGE}}; /* it is all there */
+    sf_module module = {.bias = library->dlpi_addr,
+                        .is_vdso = library->dlpi_addr == process.vdso,
+                        .permanent = true};
+    uintptr_t code = segment_of(library, PF_X, 0).begin;
+    for (size_t i = 0; i < library->dlpi_phnum; i++)
+        read_segment(&reader, (uintptr_t)&library->dlpi_phdr[i], code, &module);
+    const char *name = module.is_vdso ? SUREFOOT_VDSO : library->dlpi_name;
+    size_t length = strlen(name);
+    char *path = calloc(1, length + SF_WORD);
+    if (!path)
+        return (struct resident){0};
+    module.path = (uintptr_t)memcpy(path, name, length);
+    module.path_window = length + SF_WORD;
+    if (module.identity.size == 0)
+        module.identity = (sf_range){module.path, length};
+    module.stamp = sf_module_stamp(&reader, module.identity);
+    return (struct resident){module, segment_of(library, PF_R, module.eh_frame_hdr.begin)};
+}
+
 static int note_if_resident(struct dl_phdr_info *library, size_t size, void *bases)
 {
     (void)size;
-    size_t index = 0;
-    while (index < RESIDENTS && ((const uintptr_t *)bases)[index] != library->dlpi_addr)
-        index++;
-    sf_reader reader = {.window = {SF_NULL_PAGE, UINTPTR_MAX - SF_NULL_PAGE}};
-    sf_module module;
-    if (index == RESIDENTS || !library->dlpi_addr ||
-        !find_in_loader(&reader, segment_of(library, PF_X, 0).begin, &module))
-        return 0;
-    module.path_window = strlen((const char *)module.path) + SF_WORD;
-    char *path = calloc(1, module.path_window);
-    if (!path)
-        return 0;
-    module.path = (uintptr_t)memcpy(path, (const char *)module.path, module.path_window - SF_WORD);
-    module.permanent = true;
-    residents[index] =
-        (struct resident){module, segment_of(library, PF_R, module.eh_frame_hdr.begin)};
+    for (size_t i = 0; i < RESIDENTS; i++)
+        if (library->dlpi_addr && library->dlpi_addr == ((const uintptr_t *)bases)[i] &&
+            (*library->dlpi_name || library->dlpi_addr == process.vdso)) /* not the program */
+            residents[i] = resident_of(library);
     return 0;
 }
 

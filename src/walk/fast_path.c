@@ -3,7 +3,7 @@
  * step takes over. An uncached walk never comes here, and the tests compare the two.
  *
  * Checking a site against its nmethod, and copying its further parts, would each wait for memory.
- * So both are fetched ahead and left to the end, and the frames count only then. */
+ * So both are left to the end and done for all sites together, and the frames count only then. */
 #include "frames.h"
 #include "walk/methods.h"
 #include "walk/prefetch.h"
@@ -80,8 +80,9 @@ SF_INLINE bool take_interpreted(position *at, const sf_source *source)
     uintptr_t pc = sf_plain_pc(word_at(at, fp + SF_INTERPRETER_RETURN_PC));
     uintptr_t sp =
         sf_needs_no_sp(pc) ? fp - SF_SAVED_FP_SLOT : word_at(at, fp + SF_INTERPRETER_CALLER_SP);
-    if (SF_UNLIKELY(!sf_cache_is_hit(view) || !has_bci || !source->sees_redefinition ||
-                    !sf_is_beyond(sp, fp) || sp >= at->stack_end || sp % SF_WORD))
+    if (SF_UNLIKELY(!sf_cache_is_hit(view) || !has_bci || address >> SF_ADDRESS_BITS ||
+                    !source->sees_redefinition || !sf_is_beyond(sp, fp) || sp >= at->stack_end ||
+                    sp % SF_WORD))
         return false;
     if (view.stamp != source->method_epoch && !sf_outlives_epoch(source, address, &method))
         return false;

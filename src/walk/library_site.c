@@ -61,7 +61,7 @@ static bool recall_stretch(const sf_source *source, uintptr_t inside, sf_site *s
 {
     if (source->cache &&
         sf_cache_get(source->cache, sf_stretch_key(source, inside), &site->stamp, site) &&
-        sf_range_has((sf_range){site->identity, site->code}, inside))
+        sf_range_has((sf_range){site->stretch_begin, site->stretch_size}, inside))
         return true;
     *site = (sf_site){0};
     return false;
@@ -70,8 +70,8 @@ static bool recall_stretch(const sf_source *source, uintptr_t inside, sf_site *s
 static void remember_stretch(const sf_source *source, uintptr_t inside, sf_range stretch,
                              sf_site *site)
 {
-    site->identity = stretch.begin;
-    site->code = (uint32_t)stretch.size;
+    site->stretch_begin = stretch.begin;
+    site->stretch_size = (uint32_t)stretch.size;
     if (source->cache)
         sf_cache_put(source->cache, sf_stretch_key(source, inside), site->stamp, site);
 }

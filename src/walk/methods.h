@@ -66,7 +66,7 @@ static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known
 {
     uint32_t epoch = 0;
     bool is_cached =
-        source->cache &&
+        source->cache && !(address >> SF_ADDRESS_BITS) &&
         sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), &epoch, method);
     bool is_of_epoch = is_cached && epoch == source->method_epoch;
     return (is_cached && source->sees_redefinition &&

@@ -79,10 +79,14 @@ typedef struct {
                 surefoot_frame frame;
                 uint32_t anchor_offset;
                 struct {
-                    /* In a library that stays, these two are the start and the size of the code
-                     * that has the same rule. */
-                    uintptr_t identity;
-                    uint32_t code;
+                    union {
+                        uintptr_t identity;
+                        uintptr_t stretch_begin; /* in a library that stays */
+                    };
+                    union {
+                        uint32_t code;
+                        uint32_t stretch_size; /* of the code that has the same rule */
+                    };
                     /* C code and stubs: where the caller's kept registers are */
                     int8_t kept_slots[SF_KEPT_REGISTERS];
                 };
