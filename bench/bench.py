@@ -27,7 +27,7 @@ def main() -> None:
     add("--part", nargs="+", choices=parts, default=list(parts), help="tables")
     add("--workload", nargs="+", choices=everything, default=everything, help="programs")
     add(
-        "--seconds", type=int, default=20, help="for each run of a real program; a fifth for others"
+        "--seconds", type=int, default=15, help="for each run of a real program; a fifth for others"
     )
     add("--rounds", type=int, default=3, help="runs of each")
     args = parser.parse_args()

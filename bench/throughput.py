@@ -1,64 +1,89 @@
-"""The throughput that sampling takes from a program. Turns.java says how it is measured."""
+"""The throughput that samples take from a program. Turns.java says how it is measured."""
 
+import os
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from math import sqrt
+from pathlib import Path
 from statistics import median, quantiles
+from tempfile import TemporaryDirectory
 
-from harness import large_programs_classpath
+from harness import large_programs_classpath, value_after
 from jdks import BUILD, Jdk, run
-from peers import PEERS
+from peers import SUREFOOT, AsyncProfiler, Surefoot
 from table import Table
 
 STEADY = ["-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch", "--enable-native-access=ALL-UNNAMED"]
 FAST_NS, DEFAULT_NS, JFR_DEFAULT_NS = 100_000, 10_000_000, 20_000_000
+# Kernel stacks take a further timer, which Turns.java cannot stop.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-perfmon,-sys_admin"] if os.geteuid() == 0 else []
 
 
-def time_turns(
-    jdk: Jdk, flags: list[str], name: str, seconds: tuple[int, int], interval_ns: int, *kinds: str
-) -> dict[str, list[int]]:
-    arguments = [name, *map(str, seconds), BUILD / "bench" / "libturns.so", str(interval_ns)]
-    command = [jdk.java, *STEADY, *flags, "-cp", large_programs_classpath(), "Turns"]
-    output = run([*command, *arguments, *kinds], timeout=sum(seconds) + 120).stdout
+def agents(interval_ns: int) -> list[list[str]]:
+    """Both on the timer of the empty handler: perf's cpu-clock, in user mode."""
+    options = f"interval={interval_ns}ns,file=out.jfr"
+    peers = AsyncProfiler().flags(f"event=cpu-clock,alluser,{options}")
+    return [Surefoot().flags(f"event=cpu,{options}"), peers]
+
+
+@dataclass(frozen=True)
+class Turns:
+    times: dict[str, list[int]]
+    walks_per_ms: float  # over the warm-up and the agent's turns
+
+    def lost(self, kind: str, baseline: str) -> str:
+        """In percent: the median of the pairs, which leaves out collections, and its error."""
+        pairs = zip(self.times[kind], self.times[baseline], strict=True)
+        losses = [100 * (1 - base / time) for time, base in pairs]
+        low, _, high = quantiles(losses)
+        standard_error = 0.93 * (high - low) / sqrt(len(losses))  # for a normal distribution
+        return f"{median(losses):.1f} ± {standard_error:.1f}"
+
+
+def walks_in(file: Path) -> float:
+    summary = run([SUREFOOT, "report", file]).stdout
+    return value_after("Walks: +" if "Walks:" in summary else "Samples: +", summary)
+
+
+def take_turns(
+    jdk: Jdk, flags: list[str], name: str, seconds: int, interval_ns: int, *kinds: str
+) -> Turns:
+    library = BUILD / "bench" / "libturns.so"
+    java = [*UNPRIVILEGED, jdk.java, *STEADY, *flags, "-cp", large_programs_classpath()]
+    arguments = [name, str(seconds), str(seconds), str(library), str(interval_ns), *kinds]
+    with TemporaryDirectory(prefix="surefoot-") as folder:
+        result = run([*java, "Turns", *arguments], cwd=Path(folder), timeout=2 * seconds + 120)
+        walks = walks_in(Path(folder) / "out.jfr") if flags else 0
     times = defaultdict(list)
-    for kind, time in re.findall(r"^turn (\w+) (\d+)", output, re.MULTILINE):
+    for kind, time in re.findall(r"^turn (\w+) (\d+)", result.stdout, re.MULTILINE):
         times[kind].append(int(time))
-    return times
+    return Turns(times, walks / (1000 * seconds + sum(times["agent"]) / 1e6))
 
 
-def lost(times: dict[str, list[int]], kind: str, baseline: str) -> str:
-    """In percent: the median of the pairs, which leaves out collections, and its standard error."""
-    losses = [
-        100 * (1 - base / time) for time, base in zip(times[kind], times[baseline], strict=True)
-    ]
-    low, _, high = quantiles(losses)
-    error_of_median_per_quartile_range = 0.93  # for a normal distribution
-    error = error_of_median_per_quartile_range * (high - low) / sqrt(len(losses))
-    return f"{median(losses):.1f} ± {error:.1f}"
-
-
-def compare(jdk: Jdk, seconds: dict[str, int], rounds: int) -> None:
-    peers = [peer.name for peer in PEERS]
-    fast_columns = ["100 us: empty handler", *(f"{peer} above it" for peer in peers)]
-    table = Table(["% lost", *fast_columns, f"default: {peers[0]}", peers[1], "JFR".ljust(10)])
+def compare(jdk: Jdk, seconds: dict[str, int], _rounds: int) -> None:
+    """One run has hundreds of turns, which are its rounds."""
+    at_100us = ["100 us: empty handler", "Surefoot above it", "async-profiler", "their walks a ms"]
+    at_default = ["10 ms: Surefoot", "async-profiler", "JFR, 20 ms"]
+    table = Table(["% lost", "ms a turn", *at_100us, *at_default])
     for name, length in seconds.items():
-        fast_agents = (peer.flags(f"event=cpu,interval={FAST_NS}ns,file=out.jfr") for peer in PEERS)
         fast = [
-            time_turns(jdk, flags, name, (length, length), FAST_NS, "off", "empty", "agent")
-            for flags in fast_agents
+            take_turns(jdk, flags, name, length, FAST_NS, "off", "empty", "agent")
+            for flags in agents(FAST_NS)
         ]
-        longer = (length, length * rounds // 2 + 1)
         default = [
-            time_turns(jdk, peer.flags("file=out.jfr"), name, longer, DEFAULT_NS, "off", "agent")
-            for peer in PEERS
+            take_turns(jdk, flags, name, length, DEFAULT_NS, "off", "agent")
+            for flags in agents(DEFAULT_NS)
         ]
-        jfr = time_turns(jdk, [], name, longer, JFR_DEFAULT_NS, "off", "jfr")
+        jfr = take_turns(jdk, [], name, length, JFR_DEFAULT_NS, "off", "jfr")
         table.row(
             [
                 name,
-                lost(fast[0], "empty", "off"),
-                *(lost(times, "agent", "empty") for times in fast),
-                *(lost(times, "agent", "off") for times in default),
-                lost(jfr, "jfr", "off"),
+                f"{median(default[0].times['off']) / 1e6:.0f}",
+                fast[0].lost("empty", "off"),
+                *(turns.lost("agent", "empty") for turns in fast),
+                " and ".join(f"{turns.walks_per_ms:.1f}" for turns in fast),
+                *(turns.lost("agent", "off") for turns in default),
+                jfr.lost("jfr", "off"),
             ]
         )

@@ -1,6 +1,7 @@
 """The time of a walk, and the size of its record, with a sample every millisecond."""
 
 from dataclasses import dataclass
+from math import nan
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -13,36 +14,38 @@ from table import Table, with_range
 SLACK_S = 120
 
 
-def walkers_in_turn(jdk: Jdk, name: str, seconds: int) -> dict[str, Tally]:
-    """They take turns in one JVM, during the second half of its run."""
-    sampling = Sampling(interval_us=1000, warmup_ms=500 * seconds, in_turn=True, examples=0)
-    return measure(jdk, sampling.of(name), workload(name, seconds), seconds + SLACK_S).tallies
+def beside_jvm(jdk: Jdk, walker: str, name: str, seconds: int) -> tuple[Tally, Tally]:
+    """The two take turns in one JVM, during the second half of its run. With more of our walkers,
+    each would find what the others have learnt."""
+    sampling = Sampling(("jvm", walker), interval_us=1000, warmup_ms=500 * seconds, in_turn=True)
+    tallies = measure(jdk, sampling.of(name), workload(name, seconds), seconds + SLACK_S).tallies
+    return tallies["jvm"], tallies[walker]
 
 
 def compare_walkers(jdk: Jdk, seconds: dict[str, int], rounds: int) -> None:
-    times = [f"{walker} ns" for walker in ("jvm", *OUR_WALKERS)]
-    ratios = ["jvm/asgst, mean  ", "99th percentile  "]
-    table = Table(["workload", "frames", "jvm good %", "worst of ours", *times, *ratios])
-    for name in seconds:
-        runs = [walkers_in_turn(jdk, name, seconds[name]) for _ in range(rounds)]
-        pairs = [(tallies["jvm"], tallies["asgst"]) for tallies in runs]
-        every_ours = [tallies[walker] for tallies in runs for walker in OUR_WALKERS]
+    others = [walker for walker in OUR_WALKERS if walker != "asgst"]
+    ratios = ["jvm/asgst, mean  ", "99th percentile  ", *(f"jvm/{walker}" for walker in others)]
+    table = Table(["workload", "frames", "jvm good %", "ours", "jvm ns", "asgst ns", *ratios])
+    for name, length in seconds.items():
+        pairs = [beside_jvm(jdk, "asgst", name, length) for _ in range(rounds)]
+        further = [beside_jvm(jdk, walker, name, length) for walker in others]
         table.row(
             [
                 name,
                 f"{median(ours.frames / ours.good for _, ours in pairs):.0f}",
                 f"{median(jvm.share(jvm.good) for jvm, _ in pairs):.1f}",
-                f"{min(ours.share(ours.good) for ours in every_ours):.2f}",
-                *(f"{median(r[walker].mean_ns for r in runs):.0f}" for walker in runs[0]),
+                f"{min(ours.share(ours.good) for _, ours in pairs + further):.2f}",
+                *(f"{median(t.mean_ns for t in side):.0f}" for side in zip(*pairs, strict=True)),
                 with_range([jvm.mean_ns / ours.mean_ns for jvm, ours in pairs]),
                 with_range([jvm.p99_ns / ours.p99_ns for jvm, ours in pairs]),
+                *(f"{jvm.mean_ns / ours.mean_ns:.1f}" for jvm, ours in further),
             ]
         )
 
 
 @dataclass(frozen=True)
 class Profile:
-    walk_ns: float
+    walk_ns: float  # NaN if it gives none
     bytes_per_sample: float
 
 
@@ -54,7 +57,7 @@ def profile(jdk: Jdk, flags: list[str], name: str, seconds: int) -> Profile:
         result = run(command, cwd=file.parent, timeout=seconds + SLACK_S)
         output = result.stdout + result.stderr
         summary = run([SUREFOOT, "report", file, "-e", "cpu"]).stdout
-        walk_ns = value_after("avg time = ", output) if "avg time" in output else 0
+        walk_ns = value_after("avg time = ", output) if "avg time" in output else nan
         if "mean walk time" in summary:
             walk_ns = 1000 * value_after("mean walk time ", summary)
         return Profile(walk_ns, file.stat().st_size / value_after(r"Samples: +", summary))

@@ -1,5 +1,5 @@
 /* The native methods of Turns.java. They stop and restart the perf events and POSIX timers of
- * whatever profiler runs in this process, which stays warm and notices nothing. */
+ * whatever profiler runs in this process, so its caches and tables stay warm. */
 #include <dirent.h>
 #include <err.h>
 #include <fcntl.h>
