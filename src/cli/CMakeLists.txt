@@ -7,7 +7,9 @@ find_library(BZIP2 libbz2.a REQUIRED)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
 add_executable(surefoot_cli ${cli_sources})
-target_link_libraries(surefoot_cli PRIVATE surefoot_report ${LIBDW} ${LIBELF} ${LZMA} ${BZIP2} ${ZLIB})
+# libdw takes locks, which are not in libc before glibc 2.34.
+target_link_libraries(surefoot_cli PRIVATE surefoot_report ${LIBDW} ${LIBELF} ${LZMA} ${BZIP2} ${ZLIB}
+                                           pthread)
 target_compile_definitions(surefoot_cli PRIVATE SUREFOOT_VERSION="${PROJECT_VERSION}")
 set_target_properties(surefoot_cli PROPERTIES OUTPUT_NAME surefoot)
 
