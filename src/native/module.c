@@ -5,7 +5,6 @@
 #include "safe/hints.h"
 
 #include <dlfcn.h>
-#include <libgen.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -217,8 +216,10 @@ static int note_if_resident(struct dl_phdr_info *library, size_t size, void *bas
 static void find_jdk_folder(const void *libjvm)
 {
     Dl_info info;
-    if (dladdr(libjvm, &info) &&
-        asprintf(&process.jdk_folder, "%s/", dirname(dirname(strdupa(info.dli_fname)))) > 0)
+    const char *path = dladdr(libjvm, &info) ? info.dli_fname : "";
+    const char *last = strrchr(path, '/');
+    const char *end = last ? memrchr(path, '/', (size_t)(last - path)) : NULL;
+    if (end && (process.jdk_folder = strndup(path, (size_t)(end - path) + 1)))
         process.jdk_folder_size = strlen(process.jdk_folder);
 }
 
