@@ -50,7 +50,7 @@ def take_turns(
     jdk: Jdk, flags: list[str], name: str, seconds: int, interval_ns: int, *kinds: str
 ) -> Turns:
     library = BUILD / "bench" / "libturns.so"
-    java = [*UNPRIVILEGED, jdk.java, *STEADY, *flags, "-cp", large_programs_classpath()]
+    java = [*UNPRIVILEGED, str(jdk.java), *STEADY, *flags, "-cp", large_programs_classpath()]
     arguments = [name, str(seconds), str(seconds), str(library), str(interval_ns), *kinds]
     with TemporaryDirectory(prefix="surefoot-") as folder:
         result = run([*java, "Turns", *arguments], cwd=Path(folder), timeout=2 * seconds + 120)

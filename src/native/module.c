@@ -194,7 +194,7 @@ static struct resident resident_of(const struct dl_phdr_info *library)
     char *path = calloc(1, length + SF_WORD);
     if (!path)
         return (struct resident){0};
-    module.path = (uintptr_t)memcpy(path, name, length);
+    module.path = (uintptr_t)memcpy(path, name, length + 1);
     module.path_window = length + SF_WORD;
     if (module.identity.size == 0)
         module.identity = (sf_range){module.path, length};

@@ -46,8 +46,9 @@ static unsigned find_candidates(sf_source *source, uintptr_t first, uint16_t pla
 static uint64_t key_of_interpreted(const sf_source *source, sf_range stack, uintptr_t place)
 {
     uintptr_t fp_slot = place - SF_RETURN_PC_SLOT + SF_SAVED_FP_SLOT;
-    uintptr_t fp = sf_range_has(stack, fp_slot) ? sf_word_at(fp_slot) : 0;
-    uintptr_t slot = fp + sf_interpreter_method_slot(sf_vm.assumed.jdk);
+    if (!sf_range_has(stack, fp_slot))
+        return 0;
+    uintptr_t slot = sf_word_at(fp_slot) + sf_interpreter_method_slot(sf_vm.assumed.jdk);
     bool is_there = sf_range_has(stack, slot) & (slot % SF_WORD == 0);
     return sf_key(source, SF_KEY_METHOD, is_there ? sf_word_at(slot) : 0);
 }

@@ -39,12 +39,13 @@ public class Scalac {
         """;
 
     static Loop.Work work() throws Exception {
-        String library = new File(
-            scala.Option.class.getProtectionDomain().getCodeSource().getLocation().toURI()).getPath();
+        var jar = scala.Option.class.getProtectionDomain().getCodeSource().getLocation();
+        String library = new File(jar.toURI()).getPath();
         return () -> {
             Settings settings = new Settings();
             settings.classpath().value_$eq(library);
-            settings.outputDirs().setSingleOutput(new VirtualDirectory("out", scala.Option.empty()));
+            var output = new VirtualDirectory("out", scala.Option.empty());
+            settings.outputDirs().setSingleOutput(output);
             try (Global compiler = new Global(settings)) {
                 SourceFile source =
                     new BatchSourceFile(new VirtualFile("Main.scala"), PROGRAM.toCharArray());

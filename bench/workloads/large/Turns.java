@@ -6,8 +6,8 @@ import java.util.Random;
 import jdk.jfr.Recording;
 
 /**
- * Does a program's work in short turns, while a profiler's timers run or stand still, and prints the
- * time of each turn. The machine's speed drifts by more than a profiler costs, but hardly within a
+ * Does a program's work in short turns, while a profiler's timers run or stand still, and prints
+ * the time of each. The machine's speed drifts by more than a profiler costs, but hardly within a
  * few turns. The arguments are the program, the seconds of warm-up and of turns, libturns.so, the
  * interval in nanoseconds, and the kinds of turn.
  */
