@@ -13,6 +13,7 @@
 #include <sys/auxv.h>
 
 enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096, RESIDENTS = 3 };
+enum { SMALLEST_PAGE = 4096 };
 
 #define READ_MEMBER(reader, address, type, member)                                                 \
     sf_read(reader, (address) + offsetof(type, member), sizeof(((type *)0)->member))
@@ -191,11 +192,8 @@ static struct resident resident_of(const struct dl_phdr_info *library)
         read_segment(&reader, (uintptr_t)&library->dlpi_phdr[i], code, &module);
     const char *name = module.is_vdso ? SUREFOOT_VDSO : library->dlpi_name;
     size_t length = strlen(name);
-    char *path = calloc(1, length + SF_WORD);
-    if (!path)
-        return (struct resident){0};
-    module.path = (uintptr_t)memcpy(path, name, length + 1);
-    module.path_window = length + SF_WORD;
+    module.path = (uintptr_t)name;
+    module.path_window = ((module.path + length) | (SMALLEST_PAGE - 1)) + 1 - module.path;
     if (module.identity.size == 0)
         module.identity = (sf_range){module.path, length};
     module.stamp = sf_module_stamp(&reader, module.identity);

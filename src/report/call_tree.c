@@ -11,6 +11,7 @@ static uint32_t kind_of(uint32_t label)
 
 static bool is_child(const struct call_node *node, uint32_t parent, uint32_t kind)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): realloc keeps the nodes */
     return node->parent == parent && kind_of(node->label) == kind;
 }
 

@@ -16,7 +16,7 @@ KINDS = {"load": "load", "store": "store", "compare": "swap", "thread": "fence"}
 
 
 def body(text, name):
-    return re.search(rf"^\w.*\b{name}\(.*\)\s*{{\n((?:.*\n)*?)}}", text, re.MULTILINE)[1]
+    return re.search(rf"^\w.*\b{name}\([^;{{]*\)\s*{{\n((?:.*\n)*?)}}", text, re.MULTILINE)[1]
 
 
 def accesses_in_source(function):
