@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 
-enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_ADDRESS_BITS = 48 };
+enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_SMALLEST_PAGE = 4096, SF_ADDRESS_BITS = 48 };
 
 /* Where SF_HAS_BACK_CHAIN is set, every frame keeps its caller's sp at its own sp, and that word is
  * its fp. No register holds it, so a context or an anchor gives sp in its place. */

@@ -145,15 +145,17 @@ static void read_java_thread(sf_reader *reader, sf_thread *thread)
 }
 
 /* Compiler and service threads are JavaThreads of other classes, and no table tells them from GC
- * threads. They count as Java threads just while they have Java frames. */
-static void read_special_thread(sf_reader *reader, sf_thread *thread)
+ * threads. They count as Java threads just while they have Java frames. False for a thread that is
+ * no JavaThread at all. */
+static bool read_special_thread(sf_reader *reader, sf_thread *thread)
 {
     if (!contains_env(reader, thread->address))
-        return;
+        return false;
     sf_thread as_java = *thread;
     read_java_thread(reader, &as_java);
     if (sf_range_has(as_java.stack, as_java.anchor.sp) || as_java.state == sf_vm.state.in_java)
         *thread = as_java;
+    return true;
 }
 
 /* A thread frees its own Thread, and clears the key first. So the caller's can be read directly. */
@@ -185,9 +187,8 @@ SF_HOT SF_OWN_FRAME static void read_own_special_thread(sf_reader *reader, sf_th
     if (known == vtable)
         return;
     uint32_t faults = reader->faults;
-    if (!contains_env(reader, thread->address) && reader->faults == faults && !known)
+    if (!read_special_thread(reader, thread) && reader->faults == faults && !known)
         atomic_compare_exchange_strong(entry, &known, vtable);
-    read_special_thread(reader, thread);
 }
 
 bool sf_thread_current(sf_reader *reader, sf_thread *thread)

@@ -7,13 +7,11 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <surefoot/surefoot.h>
 #include <sys/auxv.h>
 
 enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096, RESIDENTS = 3 };
-enum { SMALLEST_PAGE = 4096 };
 
 #define READ_MEMBER(reader, address, type, member)                                                 \
     sf_read(reader, (address) + offsetof(type, member), sizeof(((type *)0)->member))
@@ -193,7 +191,7 @@ static struct resident resident_of(const struct dl_phdr_info *library)
     const char *name = module.is_vdso ? SUREFOOT_VDSO : library->dlpi_name;
     size_t length = strlen(name);
     module.path = (uintptr_t)name;
-    module.path_window = ((module.path + length) | (SMALLEST_PAGE - 1)) + 1 - module.path;
+    module.path_window = ((module.path + length) | (SF_SMALLEST_PAGE - 1)) + 1 - module.path;
     if (module.identity.size == 0)
         module.identity = (sf_range){module.path, length};
     module.stamp = sf_module_stamp(&reader, module.identity);

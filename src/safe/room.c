@@ -8,8 +8,6 @@
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 
-enum { SMALLEST_PAGE = 4096 };
-
 static size_t needed;      /* below the sp at the time of asking */
 static size_t above_guard; /* so far up a JVM's stack, there is room whatever its flags say */
 
@@ -18,7 +16,7 @@ void sf_room_init(void)
     /* Kernels that do not give the size of their frame have no registers that need more. */
     enum { AT_SIGNAL_FRAME = 51, OLD_SIGNAL_FRAME = 4096, OWN_FRAMES = 4096 };
     /* The JVM counts its three zones in small pages, and rounds each up. libc adds one page. */
-    enum { GUARD_BYTES = 28 * SMALLEST_PAGE, ROUNDED_PAGES = 4 };
+    enum { GUARD_BYTES = 28 * SF_SMALLEST_PAGE, ROUNDED_PAGES = 4 };
     size_t signal_frame = getauxval(AT_SIGNAL_FRAME);
     needed = (signal_frame ? signal_frame : OLD_SIGNAL_FRAME) + OWN_FRAMES;
     above_guard = GUARD_BYTES + ROUNDED_PAGES * getauxval(AT_PAGESZ) + needed;
@@ -32,7 +30,8 @@ static bool is_readable(uintptr_t address)
 
 SF_RARE bool sf_has_stack_below(uintptr_t sp, size_t size)
 {
-    for (uintptr_t at = (sp - size) / SMALLEST_PAGE * SMALLEST_PAGE; at < sp; at += SMALLEST_PAGE)
+    for (uintptr_t at = (sp - size) / SF_SMALLEST_PAGE * SF_SMALLEST_PAGE; at < sp;
+         at += SF_SMALLEST_PAGE)
         if (!is_readable(at))
             return false;
     return true;

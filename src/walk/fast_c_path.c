@@ -1,5 +1,5 @@
-/* As fast_path.c, for C frames: runs of plain sites on the caller's
- * own stack. The general step takes the last of them, whose caller may have left an anchor. */
+/* As fast_path.c, for C frames: runs of plain sites on the caller's own stack. The general step
+ * takes the last of them, whose caller may have left an anchor. */
 #include "walk/prefetch.h"
 #include "walk/walker.h"
 

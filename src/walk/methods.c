@@ -14,17 +14,18 @@ _Atomic uint32_t sf_class_epoch;
 static sf_cache *_Atomic catalogue;
 
 /* Pages that hold a true jmethodID, and so are never unmapped. */
-enum { ID_PAGE = 4096, ID_PAGES = 4096 };
+enum { ID_PAGES = 4096 };
 static _Atomic uintptr_t id_pages[ID_PAGES];
 
 static _Atomic uintptr_t *id_page_slot(uintptr_t id)
 {
-    return &id_pages[id / ID_PAGE % ID_PAGES];
+    return &id_pages[id / SF_SMALLEST_PAGE % ID_PAGES];
 }
 
 static bool is_lasting_id(uintptr_t id)
 {
-    return id >= ID_PAGE && id % SF_WORD == 0 && *id_page_slot(id) == id / ID_PAGE;
+    return id >= SF_SMALLEST_PAGE && id % SF_WORD == 0 &&
+           *id_page_slot(id) == id / SF_SMALLEST_PAGE;
 }
 
 static bool name_method(sf_source *source, const sf_method *method, surefoot_frame *frame)
@@ -91,7 +92,7 @@ void sf_methods_catalogue(const jmethodID *ids, size_t count)
     for (size_t i = 0; i < count && catalogue && source.sees_redefinition; i++) {
         sf_method method;
         sf_known_method known;
-        atomic_store_explicit(id_page_slot((uintptr_t)ids[i]), (uintptr_t)ids[i] / ID_PAGE,
+        atomic_store_explicit(id_page_slot((uintptr_t)ids[i]), (uintptr_t)ids[i] / SF_SMALLEST_PAGE,
                               memory_order_relaxed);
         if (sf_method_open(&source.reader, sf_method_of_id((uintptr_t)ids[i]), &method) &&
             learn(&source, &method, &known) && known.frame.address)
