@@ -37,6 +37,25 @@ def test_new_class_leaves_lasting_methods_known(hazards, jdk):
     assert (counts["loads_by_names"] == 0) == (jdk.version >= 11)
 
 
+def test_debug_records_are_unguarded_only_while_nothing_can_free_them(hazards):
+    counts = hazards("pin_nmethods")
+    assert (counts.pop("spared_in_java") > 0) == (hazards.jdk.version >= 24)
+    assert counts == {"spared_in_vm": 0, "spared_while_locked": 0}
+
+
+def test_names_are_vouched_for_only_while_nothing_can_free_them(hazards):
+    counts = hazards("install_handler", "pin_methods")
+    assert counts.pop("in_java") == (hazards.jdk.version >= 11)
+    assert counts == {"in_native": 0, "if_stale": 0, "if_redefined": 0}
+
+
+def test_concurrent_collector_may_free_at_any_time(hazards):
+    if hazards.jdk.version < 17:
+        pytest.skip("ZGC is not in every build")
+    counts = hazards("pin_nmethods", "install_handler", "pin_methods", before=["-XX:+UseZGC"])
+    assert counts["spared_in_java"] == counts["in_java"] == 0
+
+
 def test_faults_nest_with_every_signal_blocked(hazards):
     assert hazards("nest_faults")["deepest"] == 40
 

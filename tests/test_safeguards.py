@@ -122,10 +122,30 @@ REMOVALS = {
     ),
     "caching no half-built code": Removal(
         "hotspot/nmethod.c",
-        "&& code_cache_is_locked()",
+        "&& sf_code_lock_is_seen_held()",
         "&& false",
         on.test_code_that_may_be_half_built_is_not_remembered,
         jdk=8,
+    ),
+    "pinning no half-built code": Removal(
+        "hotspot/nmethod.c",
+        "!sf_code_lock_is_seen_free()",
+        "false",
+        on.test_debug_records_are_unguarded_only_while_nothing_can_free_them,
+        jdk=25,
+    ),
+    "pinning only in Java code": Removal(
+        "walk/compiled_site.c",
+        "source->holds_off_collector &&",
+        "",
+        on.test_debug_records_are_unguarded_only_while_nothing_can_free_them,
+        jdk=25,
+    ),
+    "vouching only in Java code": Removal(
+        "walk/describe.c",
+        "sf_holds_off_collector(&caller)",
+        "true",
+        on.test_names_are_vouched_for_only_while_nothing_can_free_them,
     ),
     "checking a jmethodID": Removal(
         "walk/methods.c",

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "agent/contents.h"
 #include "safe/hints.h"
 
 static entry_id intern_text(const struct entering *to, const char *text)
@@ -57,6 +58,31 @@ static entry_id intern_marker(const struct entering *to, uint8_t type)
     return add_frame(to, &(surefoot_frame){.type = type}, intern_method(to, &marker), -1);
 }
 
+/* Of a Java frame: the same method with no bci, whose entry leads further frames to its names. */
+static surefoot_frame whole_method_of(const surefoot_frame *frame)
+{
+    return (surefoot_frame){.type = SUREFOOT_FRAME_JAVA,
+                            .bci = SUREFOOT_NO_BCI,
+                            .stamp = frame->stamp,
+                            .address = frame->address};
+}
+
+/* The failure is not remembered under this frame, which may have names next time. */
+static entry_id intern_described_frame(const struct entering *to, const surefoot_frame *frame)
+{
+    bool has_bytecode = frame->type == SUREFOOT_FRAME_JAVA || frame->type == SUREFOOT_FRAME_INLINED;
+    surefoot_frame whole = whole_method_of(frame);
+    entry_id known = has_bytecode ? table_find(&to->generation->frames, &whole, sizeof whole) : 0;
+    surefoot_names names;
+    if (!surefoot_describe(frame, &names, to->workspace->names, known ? 0 : NAME_SPACE))
+        return intern_marker(to, FRAME_UNKNOWN);
+    entry_id method =
+        known ? frame_in(to->generation, known).method_id : intern_named_method(to, frame, &names);
+    if (has_bytecode && !known)
+        add_frame(to, &whole, method, -1);
+    return add_frame(to, frame, method, names.line);
+}
+
 SF_OWN_FRAME static entry_id intern_new_frame(const struct entering *to,
                                               const surefoot_frame *frame)
 {
@@ -64,11 +90,7 @@ SF_OWN_FRAME static entry_id intern_new_frame(const struct entering *to,
         return intern_marker(to, FRAME_IN_THAW);
     if (frame->type == SUREFOOT_FRAME_GAP || frame->type == FRAME_LEFT_OUT)
         return intern_marker(to, frame->type);
-    surefoot_names names;
-    if (surefoot_describe(frame, &names, to->workspace->names, NAME_SPACE))
-        return add_frame(to, frame, intern_named_method(to, frame, &names), names.line);
-    /* The failure is not remembered under this frame, which may have names next time. */
-    return intern_marker(to, FRAME_UNKNOWN);
+    return intern_described_frame(to, frame);
 }
 
 static struct recent_frame *recent_at(const struct entering *to, size_t from_root)

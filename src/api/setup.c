@@ -4,6 +4,7 @@
 
 #include "api/self_check.h"
 #include "hotspot/code_cache.h"
+#include "hotspot/code_lock.h"
 #include "hotspot/continuation.h"
 #include "hotspot/flags.h"
 #include "hotspot/heap.h"
@@ -99,6 +100,7 @@ static bool locate_and_check(JNIEnv *jni)
     install_fault_handler(jni);
     if (!sf_code_cache_locate())
         return refuse("its code cache has an unknown layout");
+    sf_code_lock_locate();
     if (!sf_threads_locate(jni))
         return refuse("it keeps its current thread in an unknown place");
     sf_heap_locate(jni, jdk);

@@ -12,7 +12,9 @@
 enum { SF_WORD = 8, SF_CACHE_LINE = 64, SF_SMALLEST_PAGE = 4096, SF_ADDRESS_BITS = 48 };
 
 /* Where SF_HAS_BACK_CHAIN is set, every frame keeps its caller's sp at its own sp, and that word is
- * its fp. No register holds it, so a context or an anchor gives sp in its place. */
+ * its fp. No register holds it, so a context or an anchor gives sp in its place.
+ * Where SF_KEEPS_STORE_ORDER is set, other threads see a thread's stores in the order it made them.
+ */
 #include "cpu.h"
 
 /* SF_KEPT_REGISTERS for a register that is not kept. */

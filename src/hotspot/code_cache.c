@@ -66,7 +66,7 @@ static uintptr_t find_block(const sf_code_heap *heap, uintptr_t pc)
 
 uintptr_t sf_blob_pointer(uintptr_t blob, sf_field field, uintptr_t base)
 {
-    uint64_t value = (uint64_t)sf_field_at(blob, field) & UINT64_MAX >> (64 - 8 * field.width);
+    uint64_t value = sf_low_bytes((uint64_t)sf_field_at(blob, field), field.width);
     return field.width == SF_WORD ? value : base + value;
 }
 

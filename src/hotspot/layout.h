@@ -40,6 +40,7 @@ typedef struct {
     struct {
         int16_t size, method, compile_id, original_pc, call_stubs, exception_handler;
         int16_t records, records_end, immutable_data, mutable_data, relocation_size, data;
+        int16_t immutable_size, mutable_size;
         sf_field level, state, deopt_handler, second_deopt_handler, scopes, metadata;
     } nmethod;
     struct {
@@ -78,6 +79,7 @@ typedef struct {
         bool marks_unfinished; /* an nmethod's state is negative while it is being built */
         bool has_coarse_code;  /* some code may have debug records only at its safepoints */
     } assumed;
+    uintptr_t code_lock_owner; /* see code_lock.h */
 
     struct {
         uintptr_t redefinition_count, has_redefined, stub_list, code_lock, tells_of_mounts;
@@ -116,6 +118,10 @@ typedef struct {
         uintptr_t table, count;
         int16_t size, name, address, origin;
     } flag;
+    struct {
+        uintptr_t list, count;
+        int16_t name, owner;
+    } lock;
     struct {
         int32_t is_new, in_native, in_vm, in_java, not_terminated, exiting;
     } state;

@@ -1,6 +1,7 @@
 #include "hotspot/nmethod.h"
 
 #include "frames.h"
+#include "hotspot/code_lock.h"
 #include "hotspot/numbers.h"
 
 #include <stdatomic.h>
@@ -40,22 +41,16 @@ static sf_range find_deopt_handlers(const sf_blob *blob)
     return (sf_range){first, last - first + SF_DEOPT_HANDLER_BYTES};
 }
 
-/* An nmethod is built under this lock, whose first byte is set while it is held. */
-static bool code_cache_is_locked(void)
-{
-    return sf_vm.unexported.code_lock &&
-           *(const volatile uint8_t *)sf_word_at(sf_vm.unexported.code_lock);
-}
-
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
 {
     uintptr_t at = blob->address;
     if (sf_field_at(at, sf_vm.nmethod.state) < 0)
         return false;
-    nmethod->may_be_unfinished = !sf_vm.assumed.marks_unfinished && code_cache_is_locked();
+    nmethod->may_be_unfinished = !sf_vm.assumed.marks_unfinished && sf_code_lock_is_seen_held();
     atomic_thread_fence(memory_order_acquire);
     int64_t frame_complete = sf_field_at(at, sf_vm.blob.frame_complete);
     nmethod->blob = *blob;
+    nmethod->is_pinned = false;
     nmethod->method = sf_word_at(at + sf_vm.nmethod.method);
     nmethod->level = (int8_t)sf_field_at(at, sf_vm.nmethod.level);
     nmethod->frame_complete = frame_complete > 0 ? blob->code.begin + (uintptr_t)frame_complete : 0;
@@ -65,6 +60,30 @@ bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod)
     nmethod->original_pc_slot = sf_int_at(at + sf_vm.nmethod.original_pc);
     find_debug_information(at, nmethod);
     return nmethod->method != 0;
+}
+
+bool sf_nmethod_can_be_pinned(const sf_blob *blob)
+{
+    if (!sf_code_lock_is_seen_free())
+        return false;
+    atomic_thread_fence(memory_order_acquire);
+    return sf_nmethod_is_same(blob->address, blob->code.begin, blob->compile_id);
+}
+
+/* Makes a block of the C heap the reader's window, if the nmethod is pinned and has fields that say
+ * where that is. Returns the window before. */
+static sf_range look_at(sf_reader *reader, const sf_nmethod *nmethod, int16_t address, int16_t size)
+{
+    sf_range before = reader->window;
+    uintptr_t blob = nmethod->blob.address;
+    if (nmethod->is_pinned && address != SF_ABSENT && size != SF_ABSENT)
+        reader->window = (sf_range){sf_word_at(blob + address), (uint32_t)sf_int_at(blob + size)};
+    return before;
+}
+
+static sf_range look_at_records(sf_reader *reader, const sf_nmethod *nmethod)
+{
+    return look_at(reader, nmethod, sf_vm.nmethod.immutable_data, sf_vm.nmethod.immutable_size);
 }
 
 /* Each safepoint has one record and one map of its references. */
@@ -92,8 +111,7 @@ void sf_nmethod_prefetch_records(const sf_nmethod *nmethod, uintptr_t pc)
     sf_prefetch_range(nmethod->metadata, 2 * SF_CACHE_LINE);
 }
 
-SF_HOT SF_OWN_FRAME sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod,
-                                                     uintptr_t pc)
+static sf_record search_records(sf_reader *reader, const sf_nmethod *nmethod, uintptr_t pc)
 {
     sf_range code = nmethod->blob.code;
     const uintptr_t stride = (uintptr_t)sf_vm.record.size;
@@ -114,18 +132,37 @@ SF_HOT SF_OWN_FRAME sf_record sf_nmethod_record_from(sf_reader *reader, const sf
     return found.scope ? found : (sf_record){0}; /* the array ends with records of no scope */
 }
 
+SF_HOT SF_OWN_FRAME sf_record sf_nmethod_record_from(sf_reader *reader, const sf_nmethod *nmethod,
+                                                     uintptr_t pc)
+{
+    sf_range window = look_at_records(reader, nmethod);
+    sf_record record = search_records(reader, nmethod, pc);
+    reader->window = window;
+    return record;
+}
+
+static uintptr_t method_at(sf_reader *reader, const sf_nmethod *nmethod, uint32_t index)
+{
+    sf_range window =
+        look_at(reader, nmethod, sf_vm.nmethod.mutable_data, sf_vm.nmethod.mutable_size);
+    uintptr_t method = sf_read_word(reader, nmethod->metadata + (uintptr_t)index * SF_WORD);
+    reader->window = window;
+    return method;
+}
+
 bool sf_nmethod_scope(sf_reader *reader, const sf_nmethod *nmethod, uint32_t number,
                       sf_scope *scope)
 {
     enum { THREE_NUMBERS = 15 };
     uintptr_t at = nmethod->scopes + number;
     sf_cursor cursor = {reader, at, at + THREE_NUMBERS, false};
+    sf_range window = look_at_records(reader, nmethod);
     scope->caller = sf_take_number(&cursor);
     uint32_t method_index = sf_take_number(&cursor); /* counts from 1 */
     scope->bci = (int32_t)(sf_take_number(&cursor) - 1);
+    reader->window = window;
     if (cursor.failed || method_index == 0 || scope->caller >= number)
         return false;
-    scope->method =
-        sf_read_word(reader, nmethod->metadata + (uintptr_t)(method_index - 1) * SF_WORD);
+    scope->method = method_at(reader, nmethod, method_index - 1);
     return scope->method != 0;
 }

@@ -20,7 +20,12 @@ typedef struct {
     int32_t original_pc_slot; /* bytes from sp to where a deoptimized frame keeps its true pc */
     int8_t level;
     bool may_be_unfinished; /* if only a wrong pc leads here; nothing of it may be remembered */
+    bool is_pinned;         /* it is whole, and cannot be freed: plain loads may read its data */
 } sf_nmethod;
+
+/* From JDK 23 on, debug information lies in the C heap. Only the collector frees that, so a caller
+ * that holds off the collector may set `is_pinned` if this was true before sf_nmethod_open. */
+bool sf_nmethod_can_be_pinned(const sf_blob *blob);
 
 /* Returns false after the nmethod's death and, on JDK 11 and later, while it is being built. */
 bool sf_nmethod_open(const sf_blob *blob, sf_nmethod *nmethod);

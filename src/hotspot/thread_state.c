@@ -28,8 +28,7 @@ bool sf_thread_state_locate(JNIEnv *env, int jdk)
            has_interrupted == (fields.interrupted != SF_ABSENT);
 }
 
-/* Objects stay put while a thread runs Java code, unless the collector is concurrent. Saying so
- * spares a running thread the system calls of a guarded read. */
+/* An object that stays put needs no guarded read, nor its system calls. */
 static uint64_t read_heap(sf_reader *reader, uintptr_t address, unsigned width, bool stays_put)
 {
     if (!stays_put)
@@ -80,17 +79,15 @@ static bool is_interrupted(sf_reader *reader, const sf_thread *thread, bool stay
     return os_thread && read_heap(reader, os_thread + sf_vm.os_thread_interrupted, 1, stays_put);
 }
 
-int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool is_current)
+int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool stays_put)
 {
     if (thread->has_exited)
         return JVMTI_THREAD_STATE_TERMINATED;
-    bool in_java = thread->state == sf_vm.state.in_java;
     int32_t state = JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_RUNNABLE;
     if (thread->state == sf_vm.state.in_native)
         state |= JVMTI_THREAD_STATE_IN_NATIVE;
-    else if (!in_java)
+    else if (thread->state != sf_vm.state.in_java)
         state = waiting_status(reader, thread_object(reader, thread, false));
-    bool stays_put = is_current && in_java && !sf_collector_is_concurrent();
     return is_interrupted(reader, thread, stays_put) ? state | JVMTI_THREAD_STATE_INTERRUPTED
                                                      : state;
 }

@@ -8,8 +8,8 @@
 /* Finds the fields of java.lang.Thread. Not signal-safe. */
 bool sf_thread_state_locate(JNIEnv *env, int jdk);
 
-/* A set of JVMTI_THREAD_STATE_*. `is_current` says that the thread is the caller. */
-int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool is_current);
+/* A set of JVMTI_THREAD_STATE_*. `stays_put` says that the caller holds off the collector. */
+int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool stays_put);
 
 /* Both return a Java thread's id, and copy its name if that can be read. `size` is not 0. The first
  * takes a JavaThread, or the virtual thread on it, and gives 0 if that cannot be read now. */

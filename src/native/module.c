@@ -1,20 +1,17 @@
 #include "native/module.h"
 
 #include "native/eh_frame.h"
-#include "safe/cursor.h"
+#include "native/residents.h"
+#include "native/segments.h"
 #include "safe/hints.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
 #include <stdlib.h>
 #include <surefoot/surefoot.h>
 #include <sys/auxv.h>
 
-enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64, MAX_NOTE_BYTES = 4096, RESIDENTS = 3 };
-
-#define READ_MEMBER(reader, address, type, member)                                                 \
-    sf_read(reader, (address) + offsetof(type, member), sizeof(((type *)0)->member))
+enum { MAX_MODULES = 1 << 16, MAX_SEGMENTS = 64 };
 
 static struct {
     uintptr_t program; /* the first link_map */
@@ -23,13 +20,7 @@ static struct {
     uintptr_t entry;
     const char *program_path;
     char *jdk_folder; /* of its libraries, with the last slash */
-    size_t jdk_folder_size;
 } process;
-
-static struct resident {
-    sf_module module;
-    sf_range tables; /* the segment with its .eh_frame_hdr */
-} residents[RESIDENTS];
 
 static uintptr_t base_of(const void *address)
 {
@@ -51,7 +42,7 @@ static uintptr_t nearest_link_map(sf_reader *reader, uintptr_t address, sf_modul
     bool came_with_program = process.loader != 0;
     uintptr_t map = process.program;
     for (int i = 0; map && i < MAX_MODULES; i++) {
-        uintptr_t bias = READ_MEMBER(reader, map, struct link_map, l_addr);
+        uintptr_t bias = SF_READ_MEMBER(reader, map, struct link_map, l_addr);
         if (bias <= address && (!nearest || bias > module->bias)) {
             nearest = map;
             module->bias = bias;
@@ -63,37 +54,6 @@ static uintptr_t nearest_link_map(sf_reader *reader, uintptr_t address, sf_modul
     return nearest;
 }
 
-static sf_range find_build_id(sf_reader *reader, sf_range notes)
-{
-    size_t size = notes.size < MAX_NOTE_BYTES ? notes.size : MAX_NOTE_BYTES;
-    sf_cursor cursor = {reader, notes.begin, notes.begin + size, false};
-    while (sf_cursor_has_more(&cursor)) {
-        uint64_t name_size = sf_cursor_take(&cursor, 4);
-        uint64_t content_size = sf_cursor_take(&cursor, 4);
-        uint64_t type = sf_cursor_take(&cursor, 4);
-        sf_cursor name = sf_cursor_take_block(&cursor, (name_size + 3) & ~3UL);
-        sf_cursor content = sf_cursor_take_block(&cursor, (content_size + 3) & ~3UL);
-        if (type == NT_GNU_BUILD_ID && !content.failed &&
-            sf_read_starts_with(reader, name.at, "GNU"))
-            return (sf_range){content.at, content_size};
-    }
-    return (sf_range){0};
-}
-
-static void read_segment(sf_reader *reader, uintptr_t header, uintptr_t address, sf_module *module)
-{
-    uint64_t type = READ_MEMBER(reader, header, Elf64_Phdr, p_type);
-    bool executable = READ_MEMBER(reader, header, Elf64_Phdr, p_flags) & PF_X;
-    sf_range range = {module->bias + READ_MEMBER(reader, header, Elf64_Phdr, p_vaddr),
-                      READ_MEMBER(reader, header, Elf64_Phdr, p_memsz)};
-    if (type == PT_LOAD && executable && sf_range_has(range, address))
-        module->code = range;
-    else if (type == PT_GNU_EH_FRAME)
-        module->eh_frame_hdr = range;
-    else if (type == PT_NOTE && module->identity.size == 0)
-        module->identity = find_build_id(reader, range);
-}
-
 static void read_segments(sf_reader *reader, uintptr_t map, uintptr_t address, sf_module *module)
 {
     uintptr_t headers = process.program_headers;
@@ -101,11 +61,11 @@ static void read_segments(sf_reader *reader, uintptr_t map, uintptr_t address, s
     if (map != process.program) {
         if (!sf_read_starts_with(reader, module->bias, ELFMAG))
             return;
-        headers = module->bias + READ_MEMBER(reader, module->bias, Elf64_Ehdr, e_phoff);
-        count = READ_MEMBER(reader, module->bias, Elf64_Ehdr, e_phnum);
+        headers = module->bias + SF_READ_MEMBER(reader, module->bias, Elf64_Ehdr, e_phoff);
+        count = SF_READ_MEMBER(reader, module->bias, Elf64_Ehdr, e_phnum);
     }
     for (uintptr_t i = 0; i < count && i < MAX_SEGMENTS; i++)
-        read_segment(reader, headers + i * sizeof(Elf64_Phdr), address, module);
+        sf_module_read_segment(reader, headers + i * sizeof(Elf64_Phdr), address, module);
 }
 
 static uintptr_t path_of(sf_reader *reader, uintptr_t map, const sf_module *module)
@@ -122,10 +82,11 @@ static bool is_of_boot_loader(sf_reader *reader, uintptr_t path)
 {
     static const char names[][16] = {"libjava.so", "libnio.so",    "libnet.so",
                                      "libzip.so",  "libjimage.so", "libverify.so"};
-    if (!process.jdk_folder_size || !sf_read_starts_with(reader, path, process.jdk_folder))
+    if (!process.jdk_folder || !sf_read_starts_with(reader, path, process.jdk_folder))
         return false;
+    uintptr_t file = path + strlen(process.jdk_folder);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (sf_read_starts_with(reader, path + process.jdk_folder_size, names[i]))
+        if (sf_read_starts_with(reader, file, names[i]))
             return true;
     return false;
 }
@@ -142,21 +103,13 @@ SF_RARE static bool find_in_loader(sf_reader *reader, uintptr_t address, sf_modu
     module->is_vdso = process.vdso && module->bias == process.vdso;
     module->path = path_of(reader, map, module);
     module->permanent |= is_of_boot_loader(reader, module->path);
-    if (module->identity.size == 0)
-        module->identity = (sf_range){module->path, sf_read_length(reader, module->path, PATH_MAX)};
-    module->stamp = sf_module_stamp(reader, module->identity);
+    sf_module_identify(reader, module);
     return reader->faults == faults;
 }
 
 bool sf_module_find(sf_reader *reader, uintptr_t address, sf_module *module)
 {
-    for (const struct resident *resident = residents; resident < residents + RESIDENTS; resident++)
-        if (sf_range_has(resident->module.code, address)) {
-            *module = resident->module;
-            reader->window = resident->tables;
-            return true;
-        }
-    return find_in_loader(reader, address, module);
+    return sf_resident_find(reader, address, module) || find_in_loader(reader, address, module);
 }
 
 SF_RARE uintptr_t sf_function_at(sf_reader *reader, uintptr_t address)
@@ -167,47 +120,6 @@ SF_RARE uintptr_t sf_function_at(sf_reader *reader, uintptr_t address)
                : 0;
 }
 
-static sf_range segment_of(const struct dl_phdr_info *library, unsigned flag, uintptr_t address)
-{
-    for (size_t i = 0; i < library->dlpi_phnum; i++) {
-        const Elf64_Phdr *header = &library->dlpi_phdr[i];
-        sf_range segment = {library->dlpi_addr + header->p_vaddr, header->p_filesz};
-        if (header->p_type == PT_LOAD && header->p_flags & flag &&
-            (!address || sf_range_has(segment, address)))
-            return segment;
-    }
-    return (sf_range){0};
-}
-
-static struct resident resident_of(const struct dl_phdr_info *library)
-{
-    sf_reader reader = {.window = {SF_NULL_PAGE, UINTPTR_MAX - SF_NULL_PAGE}}; /* it is all there */
-    sf_module module = {.bias = library->dlpi_addr,
-                        .is_vdso = library->dlpi_addr == process.vdso,
-                        .permanent = true};
-    uintptr_t code = segment_of(library, PF_X, 0).begin;
-    for (size_t i = 0; i < library->dlpi_phnum; i++)
-        read_segment(&reader, (uintptr_t)&library->dlpi_phdr[i], code, &module);
-    const char *name = module.is_vdso ? SUREFOOT_VDSO : library->dlpi_name;
-    size_t length = strlen(name);
-    module.path = (uintptr_t)name;
-    module.path_window = ((module.path + length) | (SF_SMALLEST_PAGE - 1)) + 1 - module.path;
-    if (module.identity.size == 0)
-        module.identity = (sf_range){module.path, length};
-    module.stamp = sf_module_stamp(&reader, module.identity);
-    return (struct resident){module, segment_of(library, PF_R, module.eh_frame_hdr.begin)};
-}
-
-static int note_if_resident(struct dl_phdr_info *library, size_t size, void *bases)
-{
-    (void)size;
-    for (size_t i = 0; i < RESIDENTS; i++)
-        if (library->dlpi_addr && library->dlpi_addr == ((const uintptr_t *)bases)[i] &&
-            (*library->dlpi_name || library->dlpi_addr == process.vdso)) /* not the program */
-            residents[i] = resident_of(library);
-    return 0;
-}
-
 /* libjvm lies one folder further down, such as in server/. */
 static void find_jdk_folder(const void *libjvm)
 {
@@ -215,8 +127,7 @@ static void find_jdk_folder(const void *libjvm)
     const char *path = dladdr(libjvm, &info) ? info.dli_fname : "";
     const char *last = strrchr(path, '/');
     const char *end = last ? memrchr(path, '/', (size_t)(last - path)) : NULL;
-    if (end && (process.jdk_folder = strndup(path, (size_t)(end - path) + 1)))
-        process.jdk_folder_size = strlen(process.jdk_folder);
+    process.jdk_folder = end ? strndup(path, (size_t)(end - path) + 1) : NULL;
 }
 
 void sf_modules_init(const void *libjvm)
@@ -232,6 +143,5 @@ void sf_modules_init(const void *libjvm)
     const char *path = realpath("/proc/self/exe", NULL);
     process.program_path = path ? path : "[program]";
     find_jdk_folder(libjvm);
-    uintptr_t bases[RESIDENTS] = {process.libjvm, base_of((const void *)getauxval), process.vdso};
-    dl_iterate_phdr(note_if_resident, bases);
+    sf_residents_init(process.libjvm, base_of((const void *)getauxval), process.vdso);
 }

@@ -2,8 +2,7 @@
  *
  * The dynamic loader's own list and the library's mapped headers are read when a pc is first met,
  * through the reader, so a library is known from the moment it is loaded and one that is being
- * unloaded can only fail the lookup. Only the residents, without which the JVM cannot run, are
- * looked up beforehand: libjvm, libc and the vDSO. */
+ * unloaded can only fail the lookup. Only the residents are looked up beforehand. */
 #ifndef SF_NATIVE_MODULE_H
 #define SF_NATIVE_MODULE_H
 

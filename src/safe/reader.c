@@ -54,7 +54,7 @@ SF_HOT SF_OWN_FRAME static uint64_t read_in_any_case(sf_reader *reader, uintptr_
     uint64_t value = load_aligned(reader, address - skipped) >> (8 * skipped);
     if (skipped + width > SF_WORD)
         value |= load_aligned(reader, address - skipped + SF_WORD) << (64 - 8 * skipped);
-    return reader->faults == faults ? value & (UINT64_MAX >> (64 - 8 * width)) : 0;
+    return reader->faults == faults ? sf_low_bytes(value, width) : 0;
 }
 
 SF_HOT SF_OWN_FRAME uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address,
@@ -64,8 +64,7 @@ SF_HOT SF_OWN_FRAME uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t
     if (SF_UNLIKELY((reader->method != SF_GUARDED) | (address < SF_NULL_PAGE) |
                     (skipped + width > SF_WORD)))
         return read_in_any_case(reader, address, width);
-    return load_aligned(reader, address - skipped) >> (8 * skipped) &
-           (UINT64_MAX >> (64 - 8 * width));
+    return sf_low_bytes(load_aligned(reader, address - skipped) >> (8 * skipped), width);
 }
 
 bool sf_read_starts_with(sf_reader *reader, uintptr_t string, const char *prefix)

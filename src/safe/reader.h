@@ -30,6 +30,11 @@ typedef struct {
 
 uint64_t sf_read_outside_window(sf_reader *reader, uintptr_t address, unsigned width);
 
+static inline uint64_t sf_low_bytes(uint64_t word, unsigned width)
+{
+    return word & (UINT64_MAX >> (64 - 8 * width));
+}
+
 /* Reads an unsigned little-endian number of 1 to 8 bytes, at any alignment. */
 SF_INLINE uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
 {
@@ -38,13 +43,16 @@ SF_INLINE uint64_t sf_read(sf_reader *reader, uintptr_t address, unsigned width)
     uint64_t word;
     /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): no window holds address 0 */
     memcpy(&word, (const void *)address, sizeof word);
-    return word & (UINT64_MAX >> (64 - 8 * width));
+    return sf_low_bytes(word, width);
 }
 
 static inline uintptr_t sf_read_word(sf_reader *reader, uintptr_t address)
 {
     return sf_read(reader, address, SF_WORD);
 }
+
+#define SF_READ_MEMBER(reader, address, type, member)                                              \
+    sf_read(reader, (address) + offsetof(type, member), sizeof(((type *)0)->member))
 
 static inline int64_t sf_sign_extend(uint64_t value, unsigned width)
 {
@@ -78,6 +86,12 @@ static inline void sf_reader_forget(sf_reader *reader)
 {
     atomic_thread_fence(memory_order_acquire);
     reader->block_address = 0;
+}
+
+/* For an owner who knows that all it will ask for is there. That spares the system calls. */
+static inline void sf_reader_vouch(sf_reader *reader)
+{
+    reader->method = SF_GUARDED;
 }
 
 /* Restores the signal mask. */

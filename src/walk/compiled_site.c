@@ -23,8 +23,10 @@ SF_HOT SF_OWN_FRAME static bool locate(sf_source *source, const sf_blob *blob, u
                                        sf_arrival arrival, position *at)
 {
     sf_reader *reader = &source->reader;
+    bool is_pinned = source->holds_off_collector && sf_nmethod_can_be_pinned(blob);
     if (!sf_nmethod_open(blob, &at->nmethod))
         return false;
+    at->nmethod.is_pinned = is_pinned;
     sf_nmethod_prefetch_records(&at->nmethod, pc);
     sf_method_prefetch(source, at->nmethod.method); /* every chain ends with this method */
     sf_prefetch_sites(source);

@@ -8,6 +8,8 @@
 #include "hotspot/thread.h"
 #include "native/module.h"
 #include "safe/hints.h"
+#include "walk/methods.h"
+#include "walk/start.h"
 
 #include <limits.h>
 
@@ -43,8 +45,25 @@ static void finish_copying(void)
     atomic_thread_fence(memory_order_acquire);
 }
 
+/* Only a redefinition frees a lasting method, and that takes a pause. */
+SF_OWN_FRAME static bool cannot_be_freed(const surefoot_frame *frame)
+{
+    sf_source source = {.cache = sf_frame_cache};
+    sf_thread caller;
+    sf_known_method known;
+    uint32_t epoch;
+    sf_method_epoch_read(&source);
+    return source.sees_redefinition && sf_method_recall(&source, frame->address, &epoch, &known) &&
+           sf_outlives_epoch(&source, frame->address, &known) &&
+           known.frame.stamp == frame->stamp && sf_thread_current(&source.reader, &caller) &&
+           sf_holds_off_collector(&caller);
+}
+
 static bool describe_method(describer *d, const surefoot_frame *frame)
 {
+    bool is_sure = cannot_be_freed(frame);
+    if (is_sure)
+        sf_reader_vouch(&d->reader);
     sf_method method;
     sf_method_names found;
     if (!sf_method_open(&d->reader, frame->address, &method) ||
@@ -57,7 +76,7 @@ static bool describe_method(describer *d, const surefoot_frame *frame)
     if (frame->bci != SUREFOOT_NO_BCI)
         d->names->line = sf_method_line(&d->reader, &method, frame->bci);
     finish_copying();
-    return sf_method_stamp(&d->reader, &method, &found) == frame->stamp;
+    return is_sure || sf_method_stamp(&d->reader, &method, &found) == frame->stamp;
 }
 
 static bool describe_c(describer *d, const surefoot_frame *frame)

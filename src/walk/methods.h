@@ -61,13 +61,19 @@ void sf_method_prefetch(const sf_source *source, uintptr_t address);
 bool sf_method_learn(sf_source *source, uintptr_t address, bool is_of_epoch,
                      sf_known_method *known);
 
+/* What the cache has, of whatever epoch. */
+static inline bool sf_method_recall(const sf_source *source, uintptr_t address, uint32_t *epoch,
+                                    sf_known_method *method)
+{
+    return source->cache && !(address >> SF_ADDRESS_BITS) &&
+           sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), epoch, method);
+}
+
 /* Returns false if `address` is no method. */
 static inline bool sf_method_find(sf_source *source, uintptr_t address, sf_known_method *method)
 {
     uint32_t epoch = 0;
-    bool is_cached =
-        source->cache && !(address >> SF_ADDRESS_BITS) &&
-        sf_cache_get(source->cache, sf_key(source, SF_KEY_METHOD, address), &epoch, method);
+    bool is_cached = sf_method_recall(source, address, &epoch, method);
     bool is_of_epoch = is_cached && epoch == source->method_epoch;
     return (is_cached && source->sees_redefinition &&
             (is_of_epoch || sf_outlives_epoch(source, address, method))) ||

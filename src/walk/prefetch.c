@@ -15,6 +15,7 @@ void sf_prefetch_start(const sf_source *source, uintptr_t pc)
     }
     sf_prefetch_range(pc, 2 * SF_CACHE_LINE);
     sf_blob_prefetch(pc);
+    sf_prefetch(sf_vm.code_lock_owner);
 }
 
 /* Notes the places of words that point into generated code, up to the frame where C called Java.

@@ -2,6 +2,7 @@
 #ifndef SF_WALK_START_H
 #define SF_WALK_START_H
 
+#include "hotspot/collector.h"
 #include "hotspot/thread_state.h"
 #include "walk/walk.h"
 #include "walk/walker.h"
@@ -19,7 +20,7 @@ SF_INLINE void sf_walker_open(sf_walker *w, const surefoot_stack *stack, unsigne
 }
 
 /* Fills in the thread's kind and state. */
-SF_INLINE bool sf_passes_filters(sf_walker *w, bool is_current, surefoot_stack *stack)
+SF_INLINE bool sf_passes_filters(sf_walker *w, surefoot_stack *stack)
 {
     const sf_thread *thread = &w->thread;
     bool is_new = thread->state < sf_vm.state.in_native;
@@ -31,13 +32,19 @@ SF_INLINE bool sf_passes_filters(sf_walker *w, bool is_current, surefoot_stack *
     if (stack->kind != SUREFOOT_THREAD_JAVA ||
         !(stack->state_filter || w->options & SUREFOOT_THREAD_STATE))
         return true;
-    stack->state = sf_thread_jvmti_state(&w->source.reader, thread, is_current);
+    stack->state = sf_thread_jvmti_state(&w->source.reader, thread, w->source.holds_off_collector);
     return !stack->state_filter || stack->state_filter & (uint32_t)stack->state;
 }
 
 static inline bool sf_is_in_java(const sf_thread *thread)
 {
     return thread->state == sf_vm.state.in_java;
+}
+
+/* A pause waits for a thread that runs Java code. In any other state one may be under way. */
+static inline bool sf_holds_off_collector(const sf_thread *caller)
+{
+    return sf_is_in_java(caller) && !sf_collector_is_concurrent();
 }
 
 static inline bool sf_has_java_frames(const sf_thread *thread)

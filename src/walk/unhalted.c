@@ -34,7 +34,7 @@ static surefoot_end walk_from_rest(sf_walker *w, surefoot_stack *stack, surefoot
 {
     if (!open_thread(&w->source.reader, handle, &w->thread))
         return SUREFOOT_END_NO_THREAD;
-    if (!sf_passes_filters(w, false, stack))
+    if (!sf_passes_filters(w, stack))
         return SUREFOOT_END_FILTERED;
     bool is_java_only = !(w->options & SUREFOOT_C_FRAMES);
     bool may_sleep = !is_java_only && w->options & SUREFOOT_ASLEEP_IN_JAVA;

@@ -109,7 +109,8 @@ static surefoot_end walk(sf_walker *w, surefoot_stack *stack, const void *uconte
                              .has_exited = w->thread.has_exited};
     if (result != SF_GO_ON)
         return (surefoot_end)result;
-    if (!sf_passes_filters(w, is_current, stack))
+    w->source.holds_off_collector = is_current && sf_holds_off_collector(&w->thread);
+    if (!sf_passes_filters(w, stack))
         return SUREFOOT_END_FILTERED;
     return sf_walker_conclude(w, stack, walk_thread(w, ucontext));
 }

@@ -6,6 +6,7 @@
 enum { SF_FP = 29, SF_LR = 30, SF_SP = 31, SF_REGISTERS };
 
 #define SF_HAS_WORD_CODE 1 /* see arch/word_code.h */
+enum { SF_KEEPS_STORE_ORDER = 0 };
 enum { SF_HAS_BACK_CHAIN = 0 };
 
 /* The callee-saved registers, fp apart, that a walk follows from frame to frame. Across calls of C

@@ -6,6 +6,7 @@
 enum { SF_SP = 1, SF_LR = 32, SF_CTR, SF_FP, SF_REGISTERS };
 
 #define SF_HAS_WORD_CODE 1 /* see arch/word_code.h */
+enum { SF_KEEPS_STORE_ORDER = 0 };
 enum { SF_HAS_BACK_CHAIN = 1 };
 
 /* The callee-saved registers that a walk follows from frame to frame. Across calls of C code,

@@ -26,6 +26,7 @@ enum {
 };
 
 #define SF_HAS_WORD_CODE 0 /* see arch/word_code.h */
+enum { SF_KEEPS_STORE_ORDER = 1 };
 enum { SF_HAS_BACK_CHAIN = 0 };
 
 /* The callee-saved registers, fp apart, that a walk follows from frame to frame. HotSpot's
