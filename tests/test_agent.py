@@ -89,6 +89,16 @@ def test_bursts_of_computing_and_of_system_calls_get_their_shares(profile_of, ev
     assert in_read / (in_compute + in_read) == approx(reading / (computing + reading), abs=0.08)
 
 
+def test_thread_does_without_perf_while_it_switches_often(profile_of):
+    profile, result = profile_of("switching", interval="10ms", thread="main")
+    if "by perf" not in result.stderr:
+        pytest.skip("this kernel has no perf events for us")
+    switching, missing, steady, missing_at_end = map(int, result.stdout.split())
+    assert (missing, missing_at_end) == (1, 0)
+    assert 10 * profile.matching(r"Workload\.switchOften") == approx(switching, rel=0.15)
+    assert 10 * profile.matching(r"Workload\.burn") == approx(steady, rel=0.15)
+
+
 def test_perf_needs_no_privilege(profile_of):
     """Whatever perf allows with every capability, it allows with none, up to paranoid level 2."""
     if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:

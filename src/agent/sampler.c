@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 
 #include "agent/tick_timer.h"
+#include "agent/tick_trial.h"
 #include "arch/machine.h"
 #include "common/clocks.h"
 #include "common/perf_event.h"
@@ -21,23 +22,27 @@
 enum { CHANCE_TICKS = 4, MOST_MISSED_TICKS = 8 };
 enum { BRIEF_SAMPLE_NS = 50000, SAMPLES_TIMED_EXACTLY = 64 };
 
-/* Once open, a sampler is changed only by its own thread. */
+/* Once open, a sampler is changed only by its own thread and by sampler_review(). */
 struct sampler {
-    atomic_bool is_open; /* set once the rest is, since a stray signal may come at any time */
-    bool is_on_pace;     /* perf has its regular period */
+    atomic_bool is_open;    /* set once the rest is, since a stray signal may come at any time */
+    atomic_bool is_on_pace; /* perf has its regular period, and its thread is done with the fd */
+    bool began_with_perf;
+    bool had_perf; /* at the last tick */
     bool has_asked_for_kernel_stacks;
     uint8_t samples_to_time_exactly;
     pid_t tid;
     uintptr_t self; /* its thread pointer; 0 until its first signal */
     struct kernel_stacks *kernel_stacks;
     void *owner;
-    int timer, perf;
+    int timer;
+    atomic_int perf;
     int64_t interval_ns;
     int64_t toward_sample_ns;
     int64_t ticks_ns;                     /* the last reading of time_in_ticks() */
     int64_t user_ticks_ns;                /* at the last tick */
     int64_t first_end_ns, first_ns;       /* perf's first period; it ends on the thread's clock */
     _Atomic int64_t accounted_through_ns; /* on the thread's clock */
+    struct thread_usage before_trial;
 };
 
 static struct sampler samplers[MAX_THREADS];
@@ -58,7 +63,7 @@ static int64_t time_in_ticks(const struct sampler *sampler)
 {
     /* In this order, a tick between the two readings cannot pass for system time. */
     int64_t all = thread_time(sampler, CPU_ALL_TICKS);
-    return sampler_uses_perf(sampler) ? all - thread_time(sampler, CPU_USER_TICKS) : all;
+    return sampler->had_perf ? all - thread_time(sampler, CPU_USER_TICKS) : all;
 }
 
 /* A little short of the interval, so that perf keeps step with neither the tick nor the program. */
@@ -75,16 +80,31 @@ static uint64_t plan_first_period(struct sampler *sampler, int64_t now, int64_t 
     return (uint64_t)sampler->first_ns;
 }
 
+static void start_perf(struct sampler *sampler)
+{
+    if (!sampler_uses_perf(sampler))
+        return;
+    by_descriptor[sampler->perf] = sampler;
+    perf_event_start(sampler->perf);
+}
+
+static void close_perf(struct sampler *sampler)
+{
+    int fd = atomic_exchange(&sampler->perf, -1);
+    if (fd < 0)
+        return;
+    by_descriptor[fd] = NULL;
+    perf_event_close(fd);
+}
+
 static void start(struct sampler *sampler)
 {
+    sampler->began_with_perf = sampler->had_perf = sampler_uses_perf(sampler);
     sampler->ticks_ns = time_in_ticks(sampler);
     sampler->accounted_through_ns = thread_time(sampler, CPU_EXACT);
     sampler->first_end_ns += sampler->accounted_through_ns;
     sampler->is_open = true;
-    if (sampler_uses_perf(sampler)) {
-        by_descriptor[sampler->perf] = sampler;
-        perf_event_start(sampler->perf);
-    }
+    start_perf(sampler);
     tick_timer_start(sampler->timer);
 }
 
@@ -128,13 +148,51 @@ int64_t sampler_settle(struct sampler *sampler)
     return rest;
 }
 
+/* A busy scheduler fits short bursts of work between the ticks, or runs a thread for little else
+ * than its ticks. So they are held to within this much of what the thread's clock shows. */
+static int64_t chance_ns(const struct sampler *sampler)
+{
+    return CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
+}
+
+/* Returns how many samples that is. */
+static uint32_t write_off(struct sampler *sampler, int64_t ns)
+{
+    int64_t samples = larger(ns, 0) / sampler->interval_ns;
+    sampler->accounted_through_ns += samples * sampler->interval_ns;
+    return (uint32_t)samples;
+}
+
+/* With perf, the time that was sampled says so with no system call. */
+static bool is_trial_over(const struct sampler *sampler)
+{
+    int64_t now = sampler_uses_perf(sampler) ? sampler->accounted_through_ns
+                                             : thread_time(sampler, CPU_EXACT);
+    return now - sampler->before_trial.exact_ns >= tick_trial_ns();
+}
+
+uint32_t sampler_review(struct sampler *sampler, int tasks, int signal)
+{
+    if (!sampler->is_on_pace || sampler->interval_ns < (int64_t)tick_ns() ||
+        !is_trial_over(sampler))
+        return 0;
+    struct thread_usage usage = thread_usage_of(tasks, sampler->tid);
+    bool needs_perf = !ticks_have_sufficed(sampler->before_trial, usage);
+    sampler->before_trial = usage;
+    if (!needs_perf)
+        close_perf(sampler);
+    if (!needs_perf || sampler_uses_perf(sampler))
+        return 0;
+    sampler->perf = perf_event_create(JFR_CPU, sampler->tid, (uint64_t)perf_period(sampler),
+                                      sampler->tid, signal);
+    start_perf(sampler);
+    return write_off(sampler, usage.exact_ns - sampler->accounted_through_ns - chance_ns(sampler));
+}
+
 void sampler_close(struct sampler *sampler)
 {
     tick_timer_delete(sampler->timer);
-    if (sampler_uses_perf(sampler)) {
-        by_descriptor[sampler->perf] = NULL;
-        perf_event_close(sampler->perf);
-    }
+    close_perf(sampler);
     kernel_stacks_close(sampler->kernel_stacks);
     sampler->is_open = false;
 }
@@ -157,12 +215,12 @@ static int64_t worth_of_perf_signal(struct sampler *sampler)
     /* If the first period ended in the kernel, this is a repeat of it and no fair draw. */
     int64_t now = thread_time(sampler, CPU_EXACT);
     int64_t late = now - sampler->first_end_ns;
-    sampler->is_on_pace = late < sampler->first_ns / 2;
+    bool is_fair = late < sampler->first_ns / 2;
     perf_event_set_period(sampler->perf,
-                          sampler->is_on_pace
-                              ? (uint64_t)period
-                              : plan_first_period(sampler, now, period - late % period));
-    return sampler->is_on_pace ? period : 0;
+                          is_fair ? (uint64_t)period
+                                  : plan_first_period(sampler, now, period - late % period));
+    sampler->is_on_pace = is_fair;
+    return is_fair ? period : 0;
 }
 
 /* That is the usual case, and takes one reading to tell. */
@@ -173,26 +231,27 @@ static bool was_one_user_tick(struct sampler *sampler)
     return sampler->user_ticks_ns - before == (int64_t)tick_ns();
 }
 
-static int64_t worth_of_timer_signal(struct sampler *sampler, uint32_t *unseen)
+static int64_t worth_of_timer_signal(struct sampler *sampler, bool is_user_tick, uint32_t *unseen)
 {
-    if (sampler_uses_perf(sampler) && was_one_user_tick(sampler))
+    if (sampler->had_perf != sampler_uses_perf(sampler)) {
+        sampler->had_perf = !sampler->had_perf;
+        sampler->ticks_ns = time_in_ticks(sampler);
+    }
+    if (sampler->had_perf && is_user_tick)
         return 0;
     int64_t ticks = time_in_ticks(sampler) - sampler->ticks_ns;
     if (ticks <= 0)
         return 0;
     sampler->ticks_ns += ticks;
-    /* A busy scheduler fits short bursts of work between the ticks, or runs a thread for little
-     * else than its ticks. So they are held to within chance of what the thread's clock shows. */
-    int64_t chance = CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
+    int64_t chance = chance_ns(sampler);
     int64_t shown = thread_time(sampler, CPU_EXACT) - sampler->accounted_through_ns;
     /* One stack says nothing of a long stretch that no tick saw. */
     int64_t beyond = shown - chance - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
-    *unseen = (uint32_t)(larger(beyond, 0) / sampler->interval_ns);
-    sampler->accounted_through_ns += *unseen * sampler->interval_ns;
+    *unseen = write_off(sampler, beyond);
 
     int64_t least = shown - chance - *unseen * sampler->interval_ns;
     /* Perf's clock counts time that a hypervisor took, so under a limit system time would pay. */
-    int64_t most = sampler_uses_perf(sampler) ? ticks : larger(shown + chance, 0);
+    int64_t most = sampler->had_perf ? ticks : larger(shown + chance, 0);
     return larger(least, ticks < most ? ticks : most);
 }
 
@@ -255,14 +314,17 @@ void sampler_deliver(struct sampler *sampler, struct recorder *recorder, const s
     if (!is_callers(sampler))
         return;
     uint32_t unseen = 0;
-    int64_t worth = info->si_code == SI_TIMER ? worth_of_timer_signal(sampler, &unseen)
-                                              : worth_of_perf_signal(sampler);
+    bool is_tick = info->si_code == SI_TIMER;
+    bool tells_modes_apart = is_tick && sampler->began_with_perf;
+    bool is_user_tick = tells_modes_apart && was_one_user_tick(sampler);
+    int64_t worth = is_tick ? worth_of_timer_signal(sampler, is_user_tick, &unseen)
+                            : worth_of_perf_signal(sampler);
     sampler->accounted_through_ns += worth;
     sampler->toward_sample_ns += worth;
     int64_t samples = larger(sampler->toward_sample_ns / sampler->interval_ns, 0);
     sampler->toward_sample_ns -= samples * sampler->interval_ns;
     int64_t start_ns = time_for_sample(sampler);
-    bool is_system_time = worth && info->si_code == SI_TIMER && sampler_uses_perf(sampler);
+    bool is_system_time = worth && tells_modes_apart && !is_user_tick;
     struct interruption place = {.ucontext = ucontext,
                                  .kernel_stacks = is_system_time ? kernel_stacks_of(sampler) : NULL,
                                  .unseen = unseen};

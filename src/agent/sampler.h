@@ -1,5 +1,5 @@
 /* A sampler signals one thread as it uses CPU time, and works out how many samples each signal
- * stands for. Calls of open and close must not overlap. */
+ * stands for. Calls of open, review and close must not overlap. */
 #ifndef SUREFOOT_AGENT_SAMPLER_H
 #define SUREFOOT_AGENT_SAMPLER_H
 
@@ -23,6 +23,10 @@ bool sampler_uses_perf(const struct sampler *sampler);
 /* The CPU time that no signal has stood for, which is negative if they stood for too much. The
  * next call starts from 0. Only the sampled thread may call it. */
 int64_t sampler_settle(struct sampler *sampler);
+
+/* Closes or reopens its perf event, as tick_trial.h finds. `tasks` is from tasks_open(). Returns
+ * how many samples the ticks have missed meanwhile. */
+uint32_t sampler_review(struct sampler *sampler, int tasks, int signal);
 
 /* The thread must have ended, or its signals must no longer reach sampler_deliver(). */
 void sampler_close(struct sampler *sampler);

@@ -92,6 +92,7 @@ static bool work_until_end(void)
             look_for_threads(now);
         if (now < session.next_flush_ns && !session.recorder.recording.is_crowded)
             continue;
+        threads_review();
         if (!scribe_flush(&session.scribe, false))
             return false;
         session.next_flush_ns = earlier(now + FLUSH_NS, scribe_file_due_ns(&session.scribe));

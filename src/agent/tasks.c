@@ -4,8 +4,11 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "common/files.h"
 
 int tasks_open(void)
 {
@@ -27,16 +30,29 @@ void tasks_visit(int tasks, void (*visit)(pid_t tid))
     }
 }
 
-bool task_name(int tasks, pid_t tid, char name[TASK_NAME_SIZE])
+/* The length of what was read, or 0 or less. */
+static ssize_t read_task_file(int tasks, pid_t tid, const char *file, char *text, size_t size)
 {
     char path[32];
-    snprintf(path, sizeof path, "%d/comm", tid);
+    snprintf(path, sizeof path, "%d/%s", tid, file);
     int fd = openat(tasks, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t length = read(fd, name, TASK_NAME_SIZE);
-    close(fd);
+    ssize_t length = fd >= 0 ? read(fd, text, size) : -1;
+    close_if_open(&fd);
+    return length;
+}
+
+bool task_name(int tasks, pid_t tid, char name[TASK_NAME_SIZE])
+{
+    ssize_t length = read_task_file(tasks, tid, "comm", name, TASK_NAME_SIZE);
     if (length > 0)
         name[length - 1] = '\0';
     return length > 0;
+}
+
+int64_t task_switches(int tasks, pid_t tid)
+{
+    char numbers[80] = ""; /* the time it ran, the time it waited, and its turns on a CPU */
+    read_task_file(tasks, tid, "schedstat", numbers, sizeof numbers - 1);
+    const char *last = strrchr(numbers, ' ');
+    return last ? strtoll(last, NULL, 10) : 0;
 }

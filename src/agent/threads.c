@@ -173,6 +173,18 @@ void threads_look(void)
     tasks_visit(known.tasks, note_task);
 }
 
+void threads_review(void)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < known.count; i++) {
+        const struct thread *thread = roster[i].thread;
+        if (thread->sampler && thread->is_selected)
+            known.recording->lost[LOST_BETWEEN_TICKS][JFR_CPU] +=
+                sampler_review(thread->sampler, known.tasks, known.options->signal);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 bool threads_start(const struct options *options, struct recording *recording)
 {
     pthread_mutex_lock(&lock);

@@ -53,6 +53,9 @@ bool threads_start(const struct options *options, struct recording *recording);
 void threads_look(void);
 void threads_drop_ended(void);
 
+/* Gives each thread the clocks that suit it now. */
+void threads_review(void);
+
 /* Keeps the calling thread, which is one of ours, out of recordings. */
 void threads_leave_out_current(enum own_thread role);
 

@@ -1,3 +1,4 @@
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,9 +9,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Programs for the profiler's tests; the first argument picks one. Work is measured in CPU time, so
@@ -52,6 +55,9 @@ public final class Workload {
                 break;
             case "mixed":
                 mixed();
+                break;
+            case "switching":
+                switchAndSettle();
                 break;
             case "gc":
                 collectGarbage();
@@ -183,6 +189,45 @@ public final class Workload {
             }
         }
         System.out.println(computing / 1_000_000 + " " + reading / 1_000_000);
+    }
+
+    private static long perfEvents() {
+        return Arrays.stream(new File("/proc/self/fd").listFiles())
+                .filter(Workload::isPerfEvent)
+                .count();
+    }
+
+    private static boolean isPerfEvent(File descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor.toPath()).toString().contains("perf_event");
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
+    }
+
+    private static void switchOften() {
+        for (long deadline = cpuDeadline(500); before(deadline); ) {
+            compute(ThreadLocalRandom.current().nextInt(100_000));
+            LockSupport.parkNanos(1000);
+        }
+    }
+
+    /** Prints the milliseconds of each part, and how many perf events each left missing. */
+    private static void switchAndSettle() {
+        long events = perfEvents();
+        int switching = 0;
+        int steady = 0;
+        for (; switching < 20_000 && perfEvents() >= events; switching += 500) {
+            switchOften();
+        }
+        long missing = events - perfEvents();
+        for (int i = 0; i < 2; i++, switching += 500) {
+            switchOften();
+        }
+        for (; steady < 1000 || steady < 20_000 && perfEvents() < events; steady += 500) {
+            burn(500);
+        }
+        System.out.println(switching + " " + missing + " " + steady + " " + (events - perfEvents()));
     }
 
     private static void compute(int steps) {

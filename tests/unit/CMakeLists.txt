@@ -24,6 +24,7 @@ target_link_options(agent_wall_test PRIVATE -fno-lto
 target_link_libraries(events_test PRIVATE surefoot_common)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
 target_link_libraries(report_test PRIVATE surefoot_report)
+target_link_libraries(tick_trial_test PRIVATE surefoot_sampling)
 target_sources(top_columns_test PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/top_columns.c)
 
 target_compile_definitions(loading_test PRIVATE LIBRARY="$<TARGET_FILE:surefoot>"
