@@ -57,6 +57,16 @@ void jfr_put_number(struct jfr_buffer *buffer, uint64_t number)
         buffer->size += encode_number(buffer->data + buffer->size, number);
 }
 
+void jfr_put_numbers(struct jfr_buffer *buffer, const uint32_t *numbers, size_t count)
+{
+    if (!reserve(buffer, count * MAX_NUMBER_SIZE))
+        return;
+    size_t size = buffer->size;
+    for (size_t i = 0; i < count; i++)
+        size += encode_number(buffer->data + size, numbers[i]);
+    buffer->size = size;
+}
+
 static void insert_number(struct jfr_buffer *buffer, size_t offset, uint64_t number)
 {
     uint8_t bytes[MAX_NUMBER_SIZE];

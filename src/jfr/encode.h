@@ -21,6 +21,7 @@ void jfr_put_buffer(struct jfr_buffer *buffer, const struct jfr_buffer *source);
 
 /* Any integer, boolean or id. Cast a negative `int` to uint32_t first. */
 void jfr_put_number(struct jfr_buffer *buffer, uint64_t number);
+void jfr_put_numbers(struct jfr_buffer *buffer, const uint32_t *numbers, size_t count);
 
 /* Takes UTF-8, modified UTF-8 or NULL, and writes UTF-8. Stray bytes and lone surrogates stay as
  * they are: Java's parsers show U+FFFD for them, and Surefoot's reports show their values. */

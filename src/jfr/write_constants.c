@@ -4,7 +4,10 @@
 #include <libiberty/hashtab.h>
 #include <string.h>
 
-enum { NO_CONSTANT = 0, NO_MODIFIERS = 0, DIGEST_WORDS = 4 };
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { NO_CONSTANT = 0, NO_MODIFIERS = 0 };
 
 /* Frames are most of a file, and a few methods make most of the frames. So the ids that take one
  * byte are held back, and a method that proves common is defined once more under one of them. */
@@ -188,28 +191,19 @@ jfr_id jfr_define_old_object(struct jfr_new_constants *constants, jfr_id class)
     return end_constant(constants, pool);
 }
 
+enum { METHOD, LINE, BCI, TYPE, FRAME_FIELDS };
+
 /* -1 takes five bytes, so it is kept for where 0 would be a real place: a Java frame's bci. */
-static void put_frame(struct jfr_buffer *out, const struct jfr_frame *frame, jfr_id method)
+static void note_frame(struct jfr_buffer *notes, const struct jfr_frame *frame)
 {
     bool has_bytecode =
         frame->type != JFR_NATIVE && frame->type != JFR_CPP && frame->type != JFR_KERNEL;
-    jfr_put_number(out, method);
-    jfr_put_number(out, frame->line < 0 ? 0 : (uint32_t)frame->line);
-    jfr_put_number(out, has_bytecode || frame->bci > 0 ? (uint32_t)frame->bci : 0);
-    jfr_put_number(out, frame->type);
-}
-
-static void digest_stack(struct jfr_buffer *key, const struct jfr_frame *frames, size_t count,
-                         bool is_incomplete)
-{
-    jfr_put_number(key, is_incomplete);
-    for (size_t i = 0; i < count; i++)
-        put_frame(key, &frames[i], frames[i].method);
-    hashval_t digest[DIGEST_WORDS];
-    for (hashval_t word = 0; word < DIGEST_WORDS; word++)
-        digest[word] = iterative_hash(key->data, key->size, word * 0x9e3779b9U);
-    key->size = 0;
-    jfr_put(key, digest, sizeof digest);
+    uint32_t fields[FRAME_FIELDS] = {[METHOD] = (uint32_t)frame->method,
+                                     [LINE] = frame->line < 0 ? 0 : (uint32_t)frame->line,
+                                     [BCI] =
+                                         has_bytecode || frame->bci > 0 ? (uint32_t)frame->bci : 0,
+                                     [TYPE] = frame->type};
+    jfr_put(notes, fields, sizeof fields);
 }
 
 /* Stacks that differ for the sampler may be equal here. To find those, only a 128-bit digest of
@@ -217,16 +211,22 @@ static void digest_stack(struct jfr_buffer *key, const struct jfr_frame *frames,
 jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_frame *frames,
                         size_t count, bool is_incomplete)
 {
+    struct jfr_buffer *notes = &constants->key;
+    for (size_t i = 0; i < count; i++)
+        note_frame(notes, &frames[i]);
+    XXH128_hash_t digest = XXH3_128bits_withSeed(notes->data, notes->size, is_incomplete);
+    struct jfr_buffer key = {(uint8_t *)&digest, sizeof digest, .failed = notes->failed};
+    notes->size = 0;
     jfr_id id;
-    digest_stack(&constants->key, frames, count, is_incomplete);
-    struct jfr_buffer *out = intern(constants, TYPE_STACK_TRACE, &constants->key, &id);
-    constants->key.size = 0;
+    struct jfr_buffer *out = intern(constants, TYPE_STACK_TRACE, &key, &id);
     if (!out)
         return id;
+    uint32_t *fields = (uint32_t *)notes->data;
+    for (size_t i = 0; i < count; i++)
+        fields[i * FRAME_FIELDS + METHOD] = (uint32_t)use_method(constants, frames[i].method);
     jfr_put_number(out, is_incomplete);
     jfr_put_number(out, count);
-    for (size_t i = 0; i < count; i++)
-        put_frame(out, &frames[i], use_method(constants, frames[i].method));
+    jfr_put_numbers(out, fields, count * FRAME_FIELDS);
     constants->failed |= out->failed;
     return id;
 }
