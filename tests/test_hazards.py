@@ -45,8 +45,12 @@ def test_debug_records_are_unguarded_only_while_nothing_can_free_them(hazards):
 
 def test_names_are_vouched_for_only_while_nothing_can_free_them(hazards):
     counts = hazards("install_handler", "pin_methods")
-    assert counts.pop("in_java") == (hazards.jdk.version >= 11)
+    assert counts.pop("in_java") == (hazards.jdk.version >= 21)
     assert counts == {"in_native": 0, "if_stale": 0, "if_redefined": 0}
+
+
+def test_names_on_an_agent_thread_keep_its_mask(hazards):
+    assert hazards("describe_on_agent_thread") == {"has_kept_mask": 1}
 
 
 def test_concurrent_collector_may_free_at_any_time(hazards):

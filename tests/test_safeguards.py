@@ -147,6 +147,12 @@ REMOVALS = {
         "true",
         on.test_names_are_vouched_for_only_while_nothing_can_free_them,
     ),
+    "restoring the mask after a look at the caller": Removal(
+        "walk/describe.c",
+        "sf_reader_close(&reader);",
+        "",
+        on.test_names_on_an_agent_thread_keep_its_mask,
+    ),
     "checking a jmethodID": Removal(
         "walk/methods.c",
         "if (target &&",

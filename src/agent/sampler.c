@@ -26,6 +26,7 @@ enum { BRIEF_SAMPLE_NS = 50000, SAMPLES_TIMED_EXACTLY = 64 };
 struct sampler {
     atomic_bool is_open;    /* set once the rest is, since a stray signal may come at any time */
     atomic_bool is_on_pace; /* perf has its regular period, and its thread is done with the fd */
+    atomic_bool has_whole_ticks; /* some kernels measure user time exactly instead */
     bool began_with_perf;
     bool had_perf; /* at the last tick */
     bool has_asked_for_kernel_stacks;
@@ -36,6 +37,7 @@ struct sampler {
     void *owner;
     int timer;
     atomic_int perf;
+    int stopped_perf; /* stays open until the next review, since a signal may be on its way */
     int64_t interval_ns;
     int64_t toward_sample_ns;
     int64_t ticks_ns;                     /* the last reading of time_in_ticks() */
@@ -88,13 +90,21 @@ static void start_perf(struct sampler *sampler)
     perf_event_start(sampler->perf);
 }
 
-static void close_perf(struct sampler *sampler)
+static void stop_perf(struct sampler *sampler)
 {
-    int fd = atomic_exchange(&sampler->perf, -1);
-    if (fd < 0)
+    if (!sampler_uses_perf(sampler))
         return;
-    by_descriptor[fd] = NULL;
-    perf_event_close(fd);
+    sampler->stopped_perf = atomic_exchange(&sampler->perf, -1);
+    perf_event_stop(sampler->stopped_perf);
+}
+
+static void close_stopped_perf(struct sampler *sampler)
+{
+    if (sampler->stopped_perf < 0)
+        return;
+    by_descriptor[sampler->stopped_perf] = NULL;
+    perf_event_close(sampler->stopped_perf);
+    sampler->stopped_perf = -1;
 }
 
 static void start(struct sampler *sampler)
@@ -122,7 +132,8 @@ struct sampler *sampler_open(pid_t tid, const struct options *options, void *own
 
     uint64_t interval = options_interval(options, JFR_CPU);
     interval = interval ? interval : tick_ns();
-    *sampler = (struct sampler){.tid = tid, .owner = owner, .interval_ns = (int64_t)interval};
+    *sampler = (struct sampler){
+        .tid = tid, .owner = owner, .stopped_perf = -1, .interval_ns = (int64_t)interval};
     struct sigevent event = {.sigev_signo = options->signal, .sigev_value.sival_ptr = sampler};
     if (!tick_timer_create(&sampler->timer, tid, event))
         return NULL;
@@ -155,44 +166,51 @@ static int64_t chance_ns(const struct sampler *sampler)
     return CHANCE_TICKS * (int64_t)tick_ns() + sampler->interval_ns;
 }
 
-/* Returns how many samples that is. */
-static uint32_t write_off(struct sampler *sampler, int64_t ns)
+/* Gives up on the time up to `end_ns` that has no samples, and returns how many it lacks. The
+ * thread and its reviewer may both try at once. */
+static uint32_t write_off_until(struct sampler *sampler, int64_t end_ns)
 {
-    int64_t samples = larger(ns, 0) / sampler->interval_ns;
-    sampler->accounted_through_ns += samples * sampler->interval_ns;
-    return (uint32_t)samples;
+    int64_t through = sampler->accounted_through_ns;
+    int64_t samples = (end_ns - through) / sampler->interval_ns;
+    bool is_claimed =
+        samples > 0 && atomic_compare_exchange_strong(&sampler->accounted_through_ns, &through,
+                                                      through + samples * sampler->interval_ns);
+    return is_claimed ? (uint32_t)samples : 0;
 }
 
-/* With perf, the time that was sampled says so with no system call. */
+/* While perf runs, the time that was sampled rules out an idle thread with no system call. */
 static bool is_trial_over(const struct sampler *sampler)
 {
-    int64_t now = sampler_uses_perf(sampler) ? sampler->accounted_through_ns
-                                             : thread_time(sampler, CPU_EXACT);
-    return now - sampler->before_trial.exact_ns >= tick_trial_ns();
+    int64_t end = sampler->before_trial.exact_ns + tick_trial_ns();
+    return (!sampler_uses_perf(sampler) || sampler->accounted_through_ns >= end) &&
+           thread_time(sampler, CPU_EXACT) >= end;
 }
 
 uint32_t sampler_review(struct sampler *sampler, int tasks, int signal)
 {
-    if (!sampler->is_on_pace || sampler->interval_ns < (int64_t)tick_ns() ||
-        !is_trial_over(sampler))
+    close_stopped_perf(sampler);
+    if (!sampler->is_on_pace || !sampler->has_whole_ticks ||
+        sampler->interval_ns < (int64_t)tick_ns() || !is_trial_over(sampler))
         return 0;
     struct thread_usage usage = thread_usage_of(tasks, sampler->tid);
     bool needs_perf = !ticks_have_sufficed(sampler->before_trial, usage);
     sampler->before_trial = usage;
     if (!needs_perf)
-        close_perf(sampler);
+        stop_perf(sampler);
     if (!needs_perf || sampler_uses_perf(sampler))
         return 0;
     sampler->perf = perf_event_create(JFR_CPU, sampler->tid, (uint64_t)perf_period(sampler),
                                       sampler->tid, signal);
     start_perf(sampler);
-    return write_off(sampler, usage.exact_ns - sampler->accounted_through_ns - chance_ns(sampler));
+    return write_off_until(sampler, usage.exact_ns - chance_ns(sampler));
 }
 
 void sampler_close(struct sampler *sampler)
 {
     tick_timer_delete(sampler->timer);
-    close_perf(sampler);
+    close_stopped_perf(sampler);
+    stop_perf(sampler);
+    close_stopped_perf(sampler);
     kernel_stacks_close(sampler->kernel_stacks);
     sampler->is_open = false;
 }
@@ -228,15 +246,26 @@ static bool was_one_user_tick(struct sampler *sampler)
 {
     int64_t before = sampler->user_ticks_ns;
     sampler->user_ticks_ns = thread_time(sampler, CPU_USER_TICKS);
-    return sampler->user_ticks_ns - before == (int64_t)tick_ns();
+    bool is_one = sampler->user_ticks_ns - before == (int64_t)tick_ns();
+    if (is_one)
+        sampler->has_whole_ticks = true;
+    return is_one;
+}
+
+/* Perf counts the time that a hypervisor took, so it may have run ahead of the thread's clock. */
+static void change_clocks(struct sampler *sampler)
+{
+    sampler->had_perf = !sampler->had_perf;
+    sampler->ticks_ns = time_in_ticks(sampler);
+    int64_t now = thread_time(sampler, CPU_EXACT);
+    if (sampler->accounted_through_ns > now)
+        sampler->accounted_through_ns = now;
 }
 
 static int64_t worth_of_timer_signal(struct sampler *sampler, bool is_user_tick, uint32_t *unseen)
 {
-    if (sampler->had_perf != sampler_uses_perf(sampler)) {
-        sampler->had_perf = !sampler->had_perf;
-        sampler->ticks_ns = time_in_ticks(sampler);
-    }
+    if (sampler->had_perf != sampler_uses_perf(sampler))
+        change_clocks(sampler);
     if (sampler->had_perf && is_user_tick)
         return 0;
     int64_t ticks = time_in_ticks(sampler) - sampler->ticks_ns;
@@ -244,12 +273,13 @@ static int64_t worth_of_timer_signal(struct sampler *sampler, bool is_user_tick,
         return 0;
     sampler->ticks_ns += ticks;
     int64_t chance = chance_ns(sampler);
-    int64_t shown = thread_time(sampler, CPU_EXACT) - sampler->accounted_through_ns;
+    int64_t now = thread_time(sampler, CPU_EXACT);
     /* One stack says nothing of a long stretch that no tick saw. */
-    int64_t beyond = shown - chance - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns();
-    *unseen = write_off(sampler, beyond);
+    *unseen =
+        write_off_until(sampler, now - chance - ticks - MOST_MISSED_TICKS * (int64_t)tick_ns());
 
-    int64_t least = shown - chance - *unseen * sampler->interval_ns;
+    int64_t shown = now - sampler->accounted_through_ns;
+    int64_t least = shown - chance;
     /* Perf's clock counts time that a hypervisor took, so under a limit system time would pay. */
     int64_t most = sampler->had_perf ? ticks : larger(shown + chance, 0);
     return larger(least, ticks < most ? ticks : most);

@@ -65,9 +65,14 @@ void perf_event_start(int fd)
     ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+void perf_event_stop(int fd)
+{
+    ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
 void perf_event_close(int fd)
 {
-    ioctl(fd, PERF_EVENT_IOC_DISABLE, 0); /* a forked child may keep it open */
+    perf_event_stop(fd); /* a forked child may keep it open */
     close(fd);
     open_events--;
 }

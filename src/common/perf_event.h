@@ -19,6 +19,7 @@ enum { PERF_MAX_DESCRIPTOR = 65535 };
  * signal has a place of its own in the queue, and so has neither fault. */
 int perf_event_create(enum jfr_event event, pid_t tid, uint64_t period, pid_t receiver, int signal);
 void perf_event_start(int fd);
+void perf_event_stop(int fd);
 void perf_event_close(int fd);
 
 /* A new period begins at once. Signal-safe. */

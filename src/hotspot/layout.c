@@ -230,5 +230,6 @@ void sf_layout_assume(int jdk)
     sf_vm.assumed.stub_begin = jdk < 9 ? 4 * SF_WORD : 3 * SF_WORD;
     sf_vm.assumed.original_number = (int16_t)(sf_vm.const_method.last_exported + sizeof(uint16_t));
     sf_vm.assumed.marks_unfinished = jdk >= 11;
+    sf_vm.assumed.suspends_in_java = jdk < 21;
     sf_vm.assumed.number_bias = jdk >= 20;
 }

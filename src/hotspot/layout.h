@@ -77,6 +77,7 @@ typedef struct {
         uint8_t caller_sp_register;
         uint8_t number_bias;   /* added to each byte of a compressed number */
         bool marks_unfinished; /* an nmethod's state is negative while it is being built */
+        bool suspends_in_java; /* a pause may go ahead while a suspended thread has that state */
         bool has_coarse_code;  /* some code may have debug records only at its safepoints */
     } assumed;
     uintptr_t code_lock_owner; /* see code_lock.h */

@@ -1,5 +1,6 @@
-/* Whatever stands at the frame's address now is read, and counts only if it has the frame's stamp.
- * So a frame that has outlived its class or library gets no names, never those of another. */
+/* Whatever stands at the frame's address now is read, and counts only if it has the frame's stamp,
+ * now or in the cache. So a frame that has outlived its class or library gets no names, never those
+ * of another. */
 #include "walk/describe.h"
 
 #include "hotspot/code_cache.h"
@@ -45,18 +46,27 @@ static void finish_copying(void)
     atomic_thread_fence(memory_order_acquire);
 }
 
+SF_OWN_FRAME static bool caller_holds_off_collector(void)
+{
+    sf_reader reader = {0};
+    sf_thread caller;
+    bool is_read = sf_thread_current(&reader, &caller);
+    sf_reader_close(&reader);
+    return is_read && sf_holds_off_collector(&caller);
+}
+
 /* Only a redefinition frees a lasting method, and that takes a pause. */
 SF_OWN_FRAME static bool cannot_be_freed(const surefoot_frame *frame)
 {
     sf_source source = {.cache = sf_frame_cache};
-    sf_thread caller;
     sf_known_method known;
     uint32_t epoch;
+    if (sf_vm.assumed.suspends_in_java)
+        return false;
     sf_method_epoch_read(&source);
     return source.sees_redefinition && sf_method_recall(&source, frame->address, &epoch, &known) &&
            sf_outlives_epoch(&source, frame->address, &known) &&
-           known.frame.stamp == frame->stamp && sf_thread_current(&source.reader, &caller) &&
-           sf_holds_off_collector(&caller);
+           known.frame.stamp == frame->stamp && caller_holds_off_collector();
 }
 
 static bool describe_method(describer *d, const surefoot_frame *frame)

@@ -10,7 +10,7 @@ typedef struct {
     sf_cache *cache;          /* NULL to work everything out afresh */
     bool wants_ids;           /* frames hold jmethodIDs, not Method pointers and stamps */
     bool sees_redefinition;   /* `redefinitions` is the JVM's true count */
-    bool holds_off_collector; /* no object moves, and no class or nmethod is freed */
+    bool holds_off_collector; /* no pause is under way, or can begin */
     uint32_t redefinitions;
     uint32_t method_epoch; /* what was learnt of a method holds for as long as this stays */
     /* Of prefetch.h: the stack that is to be scanned, and how far its two scans have got. */

@@ -41,10 +41,12 @@ static inline bool sf_is_in_java(const sf_thread *thread)
     return thread->state == sf_vm.state.in_java;
 }
 
-/* A pause waits for a thread that runs Java code. In any other state one may be under way. */
+/* A pause waits for a thread that runs Java code. In any other state one may be under way. A thread
+ * that is suspended there has an anchor. */
 static inline bool sf_holds_off_collector(const sf_thread *caller)
 {
-    return sf_is_in_java(caller) && !sf_collector_is_concurrent();
+    return sf_is_in_java(caller) && !sf_collector_is_concurrent() &&
+           !(sf_vm.assumed.suspends_in_java && caller->anchor.sp);
 }
 
 static inline bool sf_has_java_frames(const sf_thread *thread)

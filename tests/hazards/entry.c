@@ -101,12 +101,15 @@ static void perform(const char *scenario)
         const char *name;
         void (*run)(void);
     } scenarios[] = {
-        ROW(be_subject),      ROW(move_subject),    ROW(unmap_subject),          ROW(end_subject),
-        ROW(inject_faults),   ROW(nest_faults),     ROW(squeeze_names),          ROW(recover),
-        ROW(install_handler), ROW(crash),           ROW(use_small_stacks),       ROW(near_overflow),
-        ROW(measure_stack),   ROW(follow_loops),    ROW(hold_code_lock),         ROW(pin_nmethods),
-        ROW(pin_methods),     ROW(spoil_method_id), ROW(step_thread_start),      ROW(report_events),
-        ROW(use_local_stack), ROW(step_upcall),     ROW(walk_after_a_new_class), ROW(unload_copy),
+        ROW(be_subject),      ROW(move_subject),      ROW(unmap_subject),
+        ROW(end_subject),     ROW(inject_faults),     ROW(nest_faults),
+        ROW(squeeze_names),   ROW(recover),           ROW(install_handler),
+        ROW(crash),           ROW(use_small_stacks),  ROW(near_overflow),
+        ROW(measure_stack),   ROW(follow_loops),      ROW(hold_code_lock),
+        ROW(pin_nmethods),    ROW(pin_methods),       ROW(describe_on_agent_thread),
+        ROW(spoil_method_id), ROW(step_thread_start), ROW(report_events),
+        ROW(use_local_stack), ROW(step_upcall),       ROW(walk_after_a_new_class),
+        ROW(unload_copy),
     };
     size_t i = 0;
     while (strcmp(scenarios[i].name, scenario) != 0)

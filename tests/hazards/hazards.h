@@ -50,7 +50,7 @@ void inject_faults(void), nest_faults(void), squeeze_names(void);
 void recover(void), install_handler(void), crash(void);
 void use_small_stacks(void), near_overflow(void), measure_stack(void), use_local_stack(void);
 void hold_code_lock(void), spoil_method_id(void), walk_after_a_new_class(void);
-void pin_nmethods(void), pin_methods(void);
+void pin_nmethods(void), pin_methods(void), describe_on_agent_thread(void);
 void follow_loops(void), step_thread_start(void), report_events(void), step_upcall(void);
 
 #endif

@@ -3,6 +3,12 @@
 
 #include "hotspot/thread.h"
 
+#include <jvmti.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+static sem_t described;
+
 /* No pause is under way or due, so the JVM does not mind. */
 static void enter_state(int32_t state)
 {
@@ -44,6 +50,39 @@ static long is_vouched_for(surefoot_frame frame, int32_t state, bool has_names)
     enter_state(sf_vm.state.in_native);
     REQUIRE(is_described == has_names && !strcmp(names.name, has_names ? "inner" : ""));
     return guarded_loads > before;
+}
+
+static void JNICALL describe_with_signals_blocked(jvmtiEnv *env, JNIEnv *jni, void *frame)
+{
+    (void)env, (void)jni;
+    char buffer[NAMES_SIZE];
+    surefoot_names names;
+    sigset_t mask;
+    sigfillset(&mask);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    REQUIRE(surefoot_describe(frame, &names, buffer, sizeof buffer));
+    pthread_sigmask(SIG_SETMASK, NULL, &mask);
+    REQUIRE(sigismember(&mask, SIGSEGV) && sigismember(&mask, SIGBUS));
+    sem_post(&described);
+}
+
+/* Such a thread is of a class that set-up has not met, so even its state takes a guarded read. */
+void describe_on_agent_thread(void)
+{
+    JNIEnv *jni;
+    jvmtiEnv *env;
+    Result result;
+    REQUIRE(!(*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8));
+    REQUIRE(!(*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_0));
+    jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
+    jobject thread =
+        (*jni)->NewObject(jni, class, (*jni)->GetMethodID(jni, class, "<init>", "()V"));
+    walk(&result, NULL, 0);
+    sem_init(&described, 0, 0);
+    REQUIRE(!(*env)->RunAgentThread(env, thread, describe_with_signals_blocked, &result.frames[1],
+                                    JVMTI_THREAD_NORM_PRIORITY));
+    long has_kept_mask = sem_wait(&described) == 0;
+    REPORT(has_kept_mask);
 }
 
 void pin_methods(void)
