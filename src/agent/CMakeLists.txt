@@ -6,7 +6,8 @@ target_link_libraries(surefoot_sampling PUBLIC surefoot_report surefoot_jfr sure
 set_target_properties(surefoot_sampling PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 # A sample runs on cold caches, as a walk does. See ../CMakeLists.txt.
 set_source_files_properties(
-  arena.c entering.c gate.c handler.c identity.c recorder.c recording.c sampler.c table.c workspace.c
+  arena.c entering.c gate.c handler.c identity.c recorder.c recording.c sampler.c
+  sampler_signal.c table.c workspace.c
   PROPERTIES COMPILE_OPTIONS "-flto=auto;-ffat-lto-objects;-fno-plt")
 
 add_library(surefoot-agent MODULE agent.c)
