@@ -57,7 +57,8 @@ class Check:
         function = self.functions[address] = read_function(self.cpu, self.binary, address)
         if function.has_variable_frame:
             self.fail(address, "has a frame of variable size")
-        for name in sorted(function.system_calls - rules.SYSTEM_CALLS):
+        own = rules.OWN_SYSTEM_CALLS.get(self.binary.labels[address].split(".")[0], set())
+        for name in sorted(function.system_calls - rules.SYSTEM_CALLS - own):
             self.fail(address, f"makes system call {name}, which is not on the allow-list")
         for call in sorted(function.calls, key=lambda call: call.site):
             if call.target is not None:

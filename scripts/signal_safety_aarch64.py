@@ -35,6 +35,7 @@ class Aarch64(Step):
         134: "rt_sigaction",
         135: "rt_sigprocmask",
         178: "gettid",
+        98: "futex",
         270: "process_vm_readv",
     }
 

@@ -31,6 +31,7 @@ class Ppc64le(Step):
         174: "rt_sigprocmask",
         185: "sigaltstack",
         207: "gettid",
+        221: "futex",
         246: "clock_gettime",
         286: "openat",
         351: "process_vm_readv",

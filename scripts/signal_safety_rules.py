@@ -40,6 +40,8 @@ SYSTEM_CALLS = {
     "read",
     "close",
 }
+# A futex can be a lock, so only this function may use one: it compares a word, and never waits.
+OWN_SYSTEM_CALLS = {"sf_kernel_finds": {"futex"}}
 
 # The source functions that call through a pointer. Each of the first set is given its pointer by
 # signal-safe code, so it is taken to call every function whose address such code takes.

@@ -39,6 +39,7 @@ class X86(Step):
         14: "rt_sigprocmask",
         131: "sigaltstack",
         186: "gettid",
+        202: "futex",
         228: "clock_gettime",
         257: "openat",
         310: "process_vm_readv",

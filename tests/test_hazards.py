@@ -33,7 +33,7 @@ def test_fault_at_each_guarded_load(hazards):
 
 def test_new_class_leaves_lasting_methods_known(hazards, jdk):
     counts = hazards("walk_after_a_new_class")
-    assert counts["loads_by_ids"] == 0
+    assert counts["loads_by_ids"] == counts["loads_for_state"] == 0
     assert (counts["loads_by_names"] == 0) == (jdk.version >= 11)
 
 

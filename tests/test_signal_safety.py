@@ -133,13 +133,13 @@ FAULTS = {
     ),
     "system call": (
         "long entry(long n) { return sf_syscall(SYS_futex, n, 0, 0, 0, 0, 0); }",
-        "entry: makes system call (202|98|221),",
+        "entry: makes system call futex,",
     ),
     "one of two system calls": (
         "long entry(long n) { long number = SYS_gettid;"
         "  if (use(&n)) { use(0); number = SYS_futex; }"
         "  return sf_syscall(number, n, 0, 0, 0, 0, 0); }",
-        "entry: makes system call (202|98|221),",
+        "entry: makes system call futex,",
     ),
     "computed system call": (
         "long entry(long n) { return sf_syscall(SYS_gettid + n, 0, 0, 0, 0, 0, 0); }",

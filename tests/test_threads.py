@@ -46,6 +46,12 @@ def test_state_is_that_of_jvmti(java_threads, name):
     assert snapshot[native()].state == -1
 
 
+def test_interrupt_is_seen_in_native_code(probe):
+    snapshot = probe(["Threads", "interrupted-native"], WITH_STATE)["interrupted-native"]
+    assert snapshot.truth.state == ALIVE | STATES["native"] | INTERRUPTED
+    assert {snapshot[request].state for request in WITH_STATE} == {snapshot.truth.state}
+
+
 @pytest.mark.parametrize("name", STATES)
 def test_state_filter_needs_one_bit_in_common(java_threads, name):
     jep, own = (java_threads[name][request] for request in FILTERED)

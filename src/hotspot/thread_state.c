@@ -68,15 +68,41 @@ SF_OWN_FRAME static int32_t waiting_status(sf_reader *reader, uintptr_t object)
     }
 }
 
+/* Its Thread, and the handle that leads to its object, then last for the whole call. */
+static bool is_caller_in_native(const sf_thread *thread)
+{
+    return thread->state == sf_vm.state.in_native && thread->address == sf_current_thread_address();
+}
+
+/* A pause may take the object away. But the bytes around its flag are much the same in all threads,
+ * and to have the kernel compare them takes one system call where a guarded read takes four. */
+static bool is_caller_interrupted(sf_reader *reader, const sf_thread *thread)
+{
+    static _Atomic uint32_t usual;
+    uintptr_t object = thread_object(reader, thread, true);
+    if (!object)
+        return false;
+    unsigned byte = (unsigned)fields.interrupted % sizeof usual;
+    uintptr_t address = object + (uintptr_t)fields.interrupted - byte;
+    uint32_t bytes = atomic_load_explicit(&usual, memory_order_relaxed);
+    if (!sf_kernel_finds(address, bytes)) {
+        bytes = (uint32_t)sf_read_int(reader, address);
+        atomic_store_explicit(&usual, bytes, memory_order_relaxed);
+    }
+    return (uint8_t)(bytes >> 8 * byte) == 1;
+}
+
 static bool is_interrupted(sf_reader *reader, const sf_thread *thread, bool stays_put)
 {
-    if (fields.interrupted != SF_ABSENT) {
-        uintptr_t object = thread_object(reader, thread, stays_put);
-        return object &&
-               read_heap(reader, object + (uintptr_t)fields.interrupted, 1, stays_put) == 1;
+    if (fields.interrupted == SF_ABSENT) {
+        uintptr_t os_thread = sf_read_word(reader, thread->address + sf_vm.thread.os_thread);
+        return os_thread && read_heap(reader, os_thread + sf_vm.os_thread_interrupted, 1,
+                                      stays_put || is_caller_in_native(thread));
     }
-    uintptr_t os_thread = sf_read_word(reader, thread->address + sf_vm.thread.os_thread);
-    return os_thread && read_heap(reader, os_thread + sf_vm.os_thread_interrupted, 1, stays_put);
+    if (is_caller_in_native(thread) && !sf_collector_is_concurrent())
+        return is_caller_interrupted(reader, thread);
+    uintptr_t object = thread_object(reader, thread, stays_put);
+    return object && read_heap(reader, object + (uintptr_t)fields.interrupted, 1, stays_put) == 1;
 }
 
 int32_t sf_thread_jvmti_state(sf_reader *reader, const sf_thread *thread, bool stays_put)

@@ -3,6 +3,7 @@
 #include "safe/fault.h"
 #include "safe/hints.h"
 
+#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -114,6 +115,14 @@ uint64_t sf_read_hash(sf_reader *reader, uintptr_t address, size_t size, uint64_
         hash = sf_mix(hash, sf_read(reader, address + done, width));
     }
     return sf_mix(hash, size);
+}
+
+/* The kernel compares first, and then wakes and moves no waiters. The check of signal safety
+ * knows this function by its name. */
+SF_OWN_FRAME bool sf_kernel_finds(uintptr_t address, uint32_t value)
+{
+    return sf_syscall(SYS_futex, (long)address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, (long)address,
+                      value) == 0;
 }
 
 void sf_reader_close(sf_reader *reader)

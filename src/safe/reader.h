@@ -88,6 +88,9 @@ static inline void sf_reader_forget(sf_reader *reader)
     reader->block_address = 0;
 }
 
+/* Whether the four aligned bytes at `address` can be read, and hold `value`. One system call. */
+bool sf_kernel_finds(uintptr_t address, uint32_t value);
+
 /* For an owner who knows that all it will ask for is there. That spares the system calls. */
 static inline void sf_reader_vouch(sf_reader *reader)
 {

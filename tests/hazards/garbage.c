@@ -55,7 +55,7 @@ void walk_after_a_new_class(void)
     long loads_by_ids = guarded_loads - loads - loads_by_names - loads_for_state;
     require_true(&after);
     REQUIRE(same_stack(&before, &after));
-    REPORT(loads_by_names), REPORT(loads_by_ids);
+    REPORT(loads_for_state), REPORT(loads_by_names), REPORT(loads_by_ids);
 }
 
 static uintptr_t true_id;

@@ -37,7 +37,7 @@ public class Threads {
                     case "running": case "interrupted":
                         spin();
                         break;
-                    case "native":
+                    case "native": case "interrupted-native":
                         Probe.waitInC();
                         break;
                     case "sleeping":
@@ -83,7 +83,7 @@ public class Threads {
         boolean isSettled() {
             switch (getName()) {
                 case "running": case "interrupted": return spinning;
-                case "native": return Probe.isWaitingInC();
+                case "native": case "interrupted-native": return Probe.isWaitingInC();
                 case "blocked": return getState() == State.BLOCKED;
                 default: return getState() == State.WAITING || getState() == State.TIMED_WAITING;
             }
@@ -112,7 +112,7 @@ public class Threads {
         Subject subject = new Subject(name);
         subject.start();
         waitUntil(subject::isSettled);
-        if (name.equals("interrupted")) {
+        if (name.startsWith("interrupted")) {
             subject.interrupt();
         }
         int tid = tidOf(name);

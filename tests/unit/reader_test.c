@@ -107,12 +107,21 @@ static void other_faults_are_passed_on(void **state)
         fail_msg("read %d", *(volatile char *)hole);
 }
 
+static void kernel_compares_only_what_is_there(void **state)
+{
+    (void)state;
+    assert_true(sf_kernel_finds(hole - 4, 0xfffefdfc));
+    assert_false(sf_kernel_finds(hole - 4, 0xfffefd00));
+    assert_false(sf_kernel_finds(hole, 0) || sf_kernel_finds(truncated, 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_our_handler),
         cmocka_unit_test(with_every_signal_blocked),
         cmocka_unit_test(with_another_handler_on_top),
+        cmocka_unit_test(kernel_compares_only_what_is_there),
         cmocka_unit_test(window_needs_no_arming),
         cmocka_unit_test(other_faults_are_passed_on),
     };
