@@ -104,7 +104,8 @@ def resident(classes, *flags, jdk=ANY_JDK):
 def running(command, *, is_child=False, **options):
     """Yields the Jvm that `command` is, or that is its only child."""
     with started(command, **options) as process:
-        assert process.stdout.readline() == "ready\n", process.stderr.read()
+        line = process.stdout.readline()
+        assert line == "ready\n", line or process.stderr.read()
         jvm = Jvm(process, children_of(process.pid)[0] if is_child else process.pid)
         sockets = [jvm.control_socket, Path(f"/tmp/.java_pid{jvm}")]
         try:

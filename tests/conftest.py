@@ -1,6 +1,7 @@
 """Fixtures for tests that drive real JVMs. `run`, `BUILD` and `Jdk` come from scripts/jdks.py."""
 
 import re
+import signal
 
 import pytest
 
@@ -12,6 +13,10 @@ from profiles import ANY_JDK
 
 pytest.register_assert_rewrite("probing")
 collect_ignore = [] if CPU else ["cross"]
+
+# A shell ignores these two for a background job, and the tests' processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session", params=[Jdk(version) for version in VERSIONS], ids=str)

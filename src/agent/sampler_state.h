@@ -17,10 +17,10 @@ struct sampler {
     bool had_perf; /* at the last tick */
     bool has_asked_for_kernel_stacks;
     uint8_t samples_to_time_exactly;
-    pid_t tid;
     uintptr_t self; /* its thread pointer; 0 until its first signal */
     struct kernel_stacks *kernel_stacks;
     void *owner;
+    pid_t tid;
     int timer;
     atomic_int perf;
     int stopped_perf; /* stays open until the next review, since a signal may be on its way */

@@ -227,7 +227,7 @@ public final class Workload {
         for (; steady < 1000 || steady < 20_000 && perfEvents() < events; steady += 500) {
             burn(500);
         }
-        System.out.println(switching + " " + missing + " " + steady + " " + (events - perfEvents()));
+        System.out.printf("%d %d %d %d%n", switching, missing, steady, events - perfEvents());
     }
 
     private static void compute(int steps) {
