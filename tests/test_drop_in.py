@@ -335,11 +335,11 @@ def test_preloading_lets_a_jvm_that_is_refused_run_on(client):
     assert sum("this JVM is not supported" in line for line in output.rest) == 1
 
 
-def stacks_by_async_profiler(jdk, folder, cstack, *flags):
+def stacks_by_async_profiler(jdk, folder, cstack, *flags, seconds=0.6):
     """The Java frames and error frames of the main thread in Stubs, and those of other threads."""
     options = f"start,event=cpu,interval=500us,features=agct,cstack={cstack},threads,dot,ann"
     agent = f"-agentpath:{ASYNC_PROFILER}={options},file=out.collapsed"
-    run([jdk.java, *flags, agent, *workload("Stubs", 0.6)], cwd=folder)
+    run([jdk.java, *flags, agent, *workload("Stubs", seconds)], cwd=folder)
     main, others = Counter(), Counter()
     for line in (folder / "out.collapsed").read_text().splitlines():
         stack, count = line.rsplit(" ", 1)
@@ -362,5 +362,6 @@ def test_async_profiler_gets_whole_stacks(jdk, tmp_path, cstack):
 
 
 def test_async_profiler_loses_stacks_without_the_replacement(tmp_path):
-    main, _ = stacks_by_async_profiler(ANY_JDK, tmp_path, "fp")
+    """It loses them in compiled code, which a slow machine takes a while to reach."""
+    main, _ = stacks_by_async_profiler(ANY_JDK, tmp_path, "fp", seconds=2)
     assert main.matching(r"^\[unknown_Java\]") > 0.05 * main.total

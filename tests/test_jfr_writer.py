@@ -52,7 +52,8 @@ class Case:
 def finished_files(tmp_path_factory, rich):
     """The joined ones have the same ids for other constants, in chunks that meet."""
     first, second = (record(tmp_path_factory.mktemp("part"), "brief", seed) for seed in (2, 3))
-    for parts in [first], [first, second], [second, rich, first]:
+    nameless = record(tmp_path_factory.mktemp("part"), "nameless")
+    for parts in [first], [nameless], [first, second], [second, rich, first]:
         path = tmp_path_factory.mktemp("joined") / "joined.jfr"
         path.write_bytes(b"".join(part.path.read_bytes() for part in parts))
         times = min(part.began_ns for part in parts), max(part.ended_ns for part in parts)

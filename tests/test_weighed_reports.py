@@ -73,7 +73,10 @@ def test_filters_see_the_class_and_the_time(mixed):
     whole = report(mixed, "-e", "alloc")
     shorts = report(mixed, "-e", "alloc", "-I", "short[]")
     assert shorts.total == shorts.matching(r";short\[\]$") == whole.matching(r";short\[\]$") > 0
-    parts = [summary(mixed, "-e", "alloc", end, "100ms") for end in ("--to", "--from")]
+    until = [SUREFOOT, "report", mixed, "-e", "alloc", "--to"]
+    times = (f"{ms}ms" for ms in range(100, 5000, 50))  # the first sample waits for the JVM's start
+    cut = next(time for time in times if run([*until, time], status=None).returncode == 0)
+    parts = [summary(mixed, "-e", "alloc", end, cut) for end in ("--to", "--from")]
     counts = [int(re.search(r"from (\d+) samples", text)[1]) for text in parts]
     assert f"from {sum(counts)} samples" in summary(mixed, "-e", "alloc")
 

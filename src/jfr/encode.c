@@ -121,9 +121,13 @@ void jfr_put_text(struct jfr_buffer *buffer, const char *text, size_t size)
     insert_number(buffer, start, buffer->size - start);
 }
 
+/* The JDK's parser gives null if the first UTF-8 that it meets in a chunk is empty. */
 void jfr_put_string(struct jfr_buffer *buffer, const char *text)
 {
-    jfr_put_text(buffer, text, text ? strlen(text) : 0);
+    if (text && !*text)
+        jfr_put_number(buffer, JFR_EMPTY_STRING);
+    else
+        jfr_put_text(buffer, text, text ? strlen(text) : 0);
 }
 
 size_t jfr_begin_event(struct jfr_buffer *buffer, uint64_t type)

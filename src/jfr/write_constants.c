@@ -243,6 +243,8 @@ static void define_enum(struct jfr_new_constants *constants, enum jfr_type_numbe
 void jfr_begin_constants(struct jfr_new_constants *constants)
 {
     pool_of(constants, TYPE_METHOD)->known.count = SHORT_IDS;
+    jfr_define_symbol(constants, JFR_NO_DESCRIPTOR);
+    jfr_define_symbol(constants, ""); /* so that it is never the first: see jfr_put_string */
     define_enum(constants, TYPE_FRAME_TYPE, jfr_frame_type_names, JFR_FRAME_TYPE_COUNT);
     define_enum(constants, TYPE_THREAD_STATE, jfr_state_names, JFR_STATE_NAME_COUNT);
 }

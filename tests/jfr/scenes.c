@@ -20,12 +20,14 @@ struct scene {
     int chunks, flushes; /* in each chunk */
     int stacks, samples; /* new in each flush */
     int deep_stack;      /* the depth of one stack, in the second flush */
-    bool has_odd_names;
+    bool has_odd_names, has_nameless_threads;
     bool reuses_stacks; /* only a chunk's first flush has new ones */
 };
 
 static const struct scene scenes[] = {
     {"tiny", .chunks = 1, .flushes = 4, .stacks = 2, .samples = 4},
+    {"nameless", .chunks = 1, .flushes = 1, .stacks = 2, .samples = 12,
+     .has_nameless_threads = true},
     {"brief", .chunks = 2, .flushes = 4, .stacks = 2, .samples = 5, .deep_stack = 1500},
     {"drip", .chunks = 1, .flushes = 2500, .stacks = 2, .samples = 1, .reuses_stacks = true},
     {"rich", .chunks = 12, .flushes = 5, .stacks = 20, .samples = 60, .deep_stack = DEEPEST,
@@ -167,9 +169,10 @@ static void add_stack(struct stage *stage, int depth)
 static void add_threads(struct stage *stage)
 {
     for (int i = 0; i < THREADS; i++) {
-        char plain[32];
+        char plain[32] = "";
         int number = stage->first_thread + i;
-        snprintf(plain, sizeof plain, "thread-%u-%d", stage->play->seed, number);
+        if (!stage->scene->has_nameless_threads)
+            snprintf(plain, sizeof plain, "thread-%u-%d", stage->play->seed, number);
         bool is_odd = stage->scene->has_odd_names && (size_t)number < COUNT(odd_names);
         struct jfr_thread thread = {.name = is_odd ? odd_names[number] : plain,
                                     .tid = (int32_t)stage->play->seed * 1000 + number,
