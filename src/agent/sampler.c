@@ -116,7 +116,6 @@ uint32_t sampler_review(struct sampler *sampler, int tasks, int signal)
 void sampler_close(struct sampler *sampler)
 {
     tick_timer_delete(sampler->timer);
-    close_stopped_perf(sampler);
     stop_perf(sampler);
     close_stopped_perf(sampler);
     kernel_stacks_close(sampler->kernel_stacks);
