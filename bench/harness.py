@@ -73,6 +73,7 @@ class Tally:
     cut: int
     wrong: int
     moving: int
+    paused: int  # of the moving ones
     vague: int
     compared: int
     agreed: int
@@ -105,17 +106,21 @@ class Limits:
     max_wrong: float = 0.01
     max_vague: float = 1
     min_agree: float = 85
-    max_moving: float = 0  # these count as good
+    max_moving: float = 0  # these count as good; see broken_by
 
     def of(self, name: str) -> Limits:
         """Virtual does little but switch, so many of its samples land in the JVM's thaw."""
-        return replace(self, max_wrong=0, max_moving=25) if name == VIRTUAL else self
+        return replace(self, max_wrong=0, max_moving=20) if name == VIRTUAL else self
 
     def broken_by(self, tally: Tally) -> list[str]:
+        """How long the collector's pauses take is up to the machine, so the walks that fail in
+        one neither count as samples nor against `max_moving`."""
+        unpaused = tally.samples - tally.paused
+        moving = percent(tally.moving - tally.paused, unpaused)
         broken = {
-            f"samples < {self.min_samples}": tally.samples < self.min_samples,
+            f"samples < {self.min_samples}": unpaused < self.min_samples,
             f"good < {self.min_good}%": tally.share(tally.good + tally.moving) < self.min_good,
-            f"moving > {self.max_moving}%": tally.share(tally.moving) > self.max_moving,
+            f"moving > {self.max_moving}%": moving > self.max_moving,
             f"wrong > {self.max_wrong}%": tally.share(tally.wrong) > self.max_wrong,
             f"vague > {self.max_vague}%": tally.share(tally.vague) > self.max_vague,
             f"agree < {self.min_agree}%": 100 * tally.agreed < self.min_agree * tally.compared,

@@ -31,6 +31,7 @@ static Sample *samples;
 static Frame *frame_pool;
 static atomic_size_t sample_count, frame_count, tick_count, thread_count, lost_samples,
     ticks_in_progress;
+static atomic_size_t pause_edges; /* odd while the collector has stopped the world */
 static atomic_bool stopped;
 static pthread_key_t last_act;
 HANDLER_LOCAL JNIEnv *thread_env;
@@ -54,7 +55,9 @@ void *allocate(size_t count, size_t size)
 static void take_sample(Walker walker, void *ucontext, uint64_t tick)
 {
     Frame frames[MAX_DEPTH];
+    size_t edges = pause_edges;
     Sample sample = walker_run(walker, thread_env, ucontext, frames);
+    sample.in_pause = edges % 2 || edges != pause_edges;
     size_t first = atomic_fetch_add(&frame_count, sample.depth);
     size_t slot = first + sample.depth <= MAX_FRAMES ? sample_count++ : MAX_SAMPLES;
     if (slot >= MAX_SAMPLES) {
@@ -133,6 +136,12 @@ static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *env, jthread threa
         methods_capture(jvmti, class);
     else
         methods_make_ids(jvmti, class);
+}
+
+static void JNICALL on_pause_edge(jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    pause_edges++;
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *env, jthread thread)
@@ -255,16 +264,24 @@ jvmtiEnv *new_jvmti(JavaVM *vm, const jvmtiCapabilities *wanted,
 
 static void subscribe(JavaVM *vm)
 {
-    jvmtiCapabilities wanted = {.can_get_bytecodes = 1, .can_get_constant_pool = 1};
+    jvmtiCapabilities wanted = {.can_get_bytecodes = 1,
+                                .can_get_constant_pool = 1,
+                                .can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
                                      .VMDeath = on_vm_death,
                                      .ThreadStart = on_thread_start,
                                      .ThreadEnd = on_thread_end,
                                      .ClassLoad = on_class_load,
-                                     .ClassPrepare = on_class_prepare};
+                                     .ClassPrepare = on_class_prepare,
+                                     .GarbageCollectionStart = on_pause_edge,
+                                     .GarbageCollectionFinish = on_pause_edge};
     jvmtiEnv *jvmti = new_jvmti(vm, &wanted, &callbacks);
     enable_event(jvmti, JVMTI_EVENT_VM_DEATH);
     enable_event(jvmti, JVMTI_EVENT_THREAD_START);
+    if (option.virtual) {
+        enable_event(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START);
+        enable_event(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+    }
     /* Only the JVM's walker may depend on these: it needs a live JNIEnv, ClassLoad events on, and
      * jmethodIDs. */
     if (jvm_walker_is_on) {

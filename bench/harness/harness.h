@@ -35,7 +35,8 @@ typedef struct {
     uint32_t nanos; /* inside the walker's own call */
     int code;       /* the walker's error code, if it gave no frames */
     int depth;
-    bool full; /* the buffer filled before the root */
+    bool full;     /* the buffer filled before the root */
+    bool in_pause; /* of the collector; known only in a run with virtual threads */
     const Frame *frames;
 } Sample;
 

@@ -12,7 +12,7 @@ typedef enum { GOOD, FAILED, CUT, WRONG, VERDICT_COUNT } Verdict;
 static const char *const verdict_names[VERDICT_COUNT] = {"good", "failed", "cut", "wrong"};
 
 typedef struct {
-    size_t verdicts[VERDICT_COUNT], moving, vague, compared, agreed, frames;
+    size_t verdicts[VERDICT_COUNT], moving, paused, vague, compared, agreed, frames;
     uint32_t *nanos; /* of the good walks, so that failing early earns nothing */
 } Tally;
 
@@ -138,7 +138,7 @@ static void print_tally(const Tally *tally, Walker walker)
     printf("harness: {\"walker\":\"%s\"", walker_names[walker]);
     for (Verdict verdict = GOOD; verdict < VERDICT_COUNT; verdict++)
         printf(",\"%s\":%zu", verdict_names[verdict], tally->verdicts[verdict]);
-    printf(",\"moving\":%zu", tally->moving);
+    printf(",\"moving\":%zu,\"paused\":%zu", tally->moving, tally->paused);
     printf(",\"vague\":%zu,\"compared\":%zu,\"agreed\":%zu,\"frames\":%zu", tally->vague,
            tally->compared, tally->agreed, tally->frames);
     printf(",\"mean_ns\":%zu,\"p99_ns\":%u}\n", kept ? sum / kept : 0,
@@ -185,6 +185,7 @@ void judge(const Run *run, Walker walker)
         bool is_marked = verdict == FAILED || (verdict == CUT && walker == WALKER_NATIVE);
         bool is_moving = run->has_virtual_threads && is_marked && is_of_moving_frames(run, sample);
         tally.moving += is_moving;
+        tally.paused += is_moving && sample->in_pause;
         if (verdict != GOOD && !is_moving && walker != WALKER_JVM && examples-- > 0)
             show(sample, verdict);
         if (reference && reference->tick == sample->tick && verdict_of(reference, run) == GOOD) {
