@@ -186,8 +186,8 @@ typedef struct surefoot_round {
     /* The most threads to take from an executor. The scopes that they own share that number again,
      * at each depth. With `is_once`, it is the buckets to take from each table. */
     uint32_t budget;
-    uint64_t turn;
-    bool is_once; /* turns 0 to sweep - 1 meet each thread once, whatever its weight */
+    uint64_t turn; /* turn 0 can take some milliseconds, to find the large among many executors */
+    bool is_once;  /* turns 0 to sweep - 1 meet each thread once, whatever its weight */
     /* NULL, or gets each thread's name first. Returns false to spare its walk and its visit. */
     bool (*wants)(struct surefoot_round *round, const char *name);
     /* Gets each thread, with its frames and state. Returns false to end the round. */

@@ -397,8 +397,11 @@ static bool visit_if_wanted(sf_search *search, uintptr_t reference, share part)
 
 static bool visit_large_containers(sf_search *search, uintptr_t set, share whole)
 {
+    /* One that is there from the start would else be missing from much of a short recording. */
+    enum { SCOUTED_FIRST = 8192, SCOUTED_LATER = 2 * MEMBERS_IN_WALK };
     pass scouting = over_all(scout, whole);
-    window in = take_window(search, set, 2UL * MEMBERS_IN_WALK, &scouting.part);
+    window in =
+        take_window(search, set, whole.turn ? SCOUTED_LATER : SCOUTED_FIRST, &scouting.part);
     if (!each_in_window(search, &in, &scouting))
         return false;
     uint32_t large[SF_LARGE_CONTAINERS];
