@@ -25,8 +25,8 @@ BUILD_IN = $(CMAKE) --build build/$(1) --parallel $(shell nproc)
 CONFIGURE = $(call CONFIGURE_IN,$(CPU),$(if $(CPU),cross))
 BUILD = $(call BUILD_IN,$(CPU))
 
-.PHONY: all install package dev configured fuzzers demo test test-musl test-cross emulated lint
-.PHONY: bench soak fuzz clean
+.PHONY: all install package dev configured fuzzers demo test test-long test-musl test-cross
+.PHONY: cross-built emulated lint bench soak soak-parts fuzz clean
 
 all:
 	@scripts/install build $(CPU)
@@ -59,16 +59,21 @@ demo: all
 	@scripts/install python
 	$(PYTHON) scripts/demo.py
 
-test: fuzzers package
+test: MARKED := not soak
+test-long: MARKED := soak
+test test-long: fuzzers package
 	@scripts/install $(JDKS) chromium async-profiler jfr-parsers jmh-runner spin package-tests
 	ctest --test-dir build --output-on-failure
-	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(PYTHON) -m pytest --numprocesses 2 --dist worksteal -m '$(MARKED)' $(ARGS)
 
 test-musl:
 	@scripts/install build dev musl
 	$(call CONFIGURE_IN,musl,musl) -DSUREFOOT_DEV=ON $(CMAKE_FLAGS)
 	$(call BUILD_IN,musl) --target surefoot-safety surefoot-agent-safety unit-tests
 	ctest --test-dir build/musl --output-on-failure
+
+cross-built:
+	for cpu in $(CPUS); do $(MAKE) dev CPU=$$cpu || exit; done
 
 test-cross:
 	for cpu in $(CPUS); do $(MAKE) emulated CPU=$$cpu || exit; done
@@ -88,7 +93,11 @@ bench: dev
 	@scripts/install jdk8 chromium async-profiler programs jfr-parsers
 	for suite in $(SUITE); do $(PYTHON) bench/$$suite.py $(ARGS) || exit; done
 
-soak: dev $(if $(ARGS),,fuzz)
+# A run this long goes on after a part has failed.
+soak: dev
+	$(MAKE) --keep-going $(if $(ARGS),,fuzz test-long) soak-parts
+
+soak-parts:
 	@scripts/install jdk8 async-profiler programs
 	$(PYTHON) bench/soak.py $(ARGS)
 

@@ -19,6 +19,15 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
+def pytest_itemcollected(item):
+    """`make test` leaves out `@pytest.mark.long(but_on=[8, 25])`, except on those JDKs."""
+    if (long := item.get_closest_marker("long")) is None:
+        return
+    kept = long.kwargs.get("but_on")
+    if not kept or item.callspec.params["jdk"].version not in kept:
+        item.add_marker("soak")
+
+
 @pytest.fixture(scope="session", params=[Jdk(version) for version in VERSIONS], ids=str)
 def jdk(request):
     """Repeats a test on every supported JDK. Narrow a run with `-k jdk21`."""

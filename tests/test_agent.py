@@ -37,6 +37,7 @@ def profile_of(classes, tmp_path):
 
 
 @both_events
+@pytest.mark.long(but_on=[8, 25])
 def test_samples_follow_cpu_time(profile_of, jdk, event):
     profile, _ = profile_of("shares", jdk=jdk, event=event)
     major = r"^Workload\.main;Workload\.shares;Workload\.major;Workload\.burn"

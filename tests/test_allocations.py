@@ -25,6 +25,7 @@ def bytes_at(profile, site):
 
 
 @pytest.mark.parametrize(("collector", "is_virtual"), [("G1", False), ("Z", True)])
+@pytest.mark.long(but_on=[25])
 def test_bytes_by_site_are_within_5_percent(sampling_jdk, classes, tmp_path, collector, is_virtual):
     """Each site has 9,000 samples or more, so chance alone gives 1%."""
     jdk, file = sampling_jdk, tmp_path / "a.jfr"
@@ -40,6 +41,7 @@ def test_bytes_by_site_are_within_5_percent(sampling_jdk, classes, tmp_path, col
     assert profile.total == pytest.approx(sum(truth.values()), rel=0.05)
 
 
+@pytest.mark.long(but_on=[11, 17])
 def test_small_objects_are_within_5_percent_on_every_jdk(sampling_jdk, classes, tmp_path):
     file = tmp_path / "a.jfr"
     truth = record(sampling_jdk, classes, file, "event=alloc", "Memory", "small-sites", "12000")
@@ -65,6 +67,7 @@ def test_escape_analysis_still_removes_allocations(sampling_jdk, classes, tmp_pa
 
 
 @pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.long(but_on=[25])
 def test_leak_is_first_and_garbage_is_absent(sampling_jdk, classes, tmp_path, collector):
     file = tmp_path / "a.jfr"
     flags = [*flags_for(sampling_jdk, collector), "-Xmx400m"]

@@ -4,6 +4,7 @@ import pytest
 
 
 @pytest.mark.parametrize("compiler", ["-XX:+TieredCompilation", "-XX:TieredStopAtLevel=1"])
+@pytest.mark.long(but_on=[11, 25])
 def test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
     probe, classes, compiler
 ):
@@ -30,6 +31,7 @@ def test_cached_and_uncached_walks_agree_while_code_and_classes_are_replaced(
     assert counters["reused_identities"] == 0, outcome.stdout
 
 
+@pytest.mark.long(but_on=[21])
 def test_hidden_classes_do_not_pass_for_their_loaders(probe, classes, jdk):
     if jdk.version < 15:
         pytest.skip("hidden classes came with JDK 15")

@@ -65,6 +65,7 @@ def take_steps(jdk, classpath, tmp_path):
 
 
 @pytest.mark.parametrize("starts", ["".join(order) for order in permutations("SAJ")])
+@pytest.mark.long(but_on=[17])
 def test_library_client(take_steps, jdk, starts):
     """The order of the first starts decides whose SIGSEGV handler is in front, for good."""
     output = take_steps(orders_for(jdk, starts), "cpu")
@@ -80,6 +81,7 @@ def test_library_client(take_steps, jdk, starts):
     [(True, "cpu"), (False, "ctimer")],
     ids=["before", "after"],
 )
+@pytest.mark.long(but_on=[21])
 def test_agent(take_steps, tmp_path, agent_is_first, async_event):
     agents = [f"-agentpath:{AGENT}=interval=1ms,file=out.collapsed", f"-agentpath:{ASYNC_PROFILER}"]
     orders = orders_of("AJ")

@@ -79,6 +79,7 @@ def crash(java, tmp_path_factory):
     [("-Xmixed", "C2"), ("-Xint", "interpreted"), ("-Xcomp", "C2"), (C1, "C1 tier 1")],
     ids=["default", "int", "comp", "c1"],
 )
+@pytest.mark.long(but_on=[8, 25])
 def test_every_method_and_line_is_in_report_and_recording(crash, mode, tier, _run):
     report, folder = crash("write", mode, options="file=out.jfr")
     assert (report.chain, report.tier) == (true_chain("write"), tier)

@@ -351,6 +351,7 @@ def stacks_by_async_profiler(jdk, folder, cstack, *flags, seconds=0.6):
 
 
 @pytest.mark.parametrize("cstack", ["fp", "dwarf"])
+@pytest.mark.long(but_on=[8, 25])
 def test_async_profiler_gets_whole_stacks(jdk, tmp_path, cstack):
     main, others = stacks_by_async_profiler(jdk, tmp_path, cstack, REPLACE)
     error = r"^\[(unknown_\w+|not_walkable\w+|GC_active|deoptimization|thread_exit)\]"

@@ -165,12 +165,14 @@ def test_names_in_buffers_of_every_size(hazards):
     assert hazards("squeeze_names")["cut_names"] > 100
 
 
+@pytest.mark.long(but_on=[25])
 def test_every_instruction_of_a_thread_that_attaches(hazards):
     counts = hazards("step_thread_start")
     assert counts["instructions"] > 10_000
     assert min(counts.values()) > 0, counts
 
 
+@pytest.mark.long(but_on=[8, 25])
 def test_stub_events_stay_off(hazards):
     """Turning them on while JDK 8 makes a vtable stub can crash it (JDK-8212155)."""
     symbols = run(["nm", hazards.find("libjvm.so")]).stdout

@@ -144,6 +144,7 @@ def samples_of(recording):
     ("collector", "is_virtual"),
     [*((name, False) for name in ("G1", "Z", "Shenandoah")), ("G1", True), ("Z", True)],
 )
+@pytest.mark.long(but_on=[8, 25])
 def test_each_sample_has_the_labels_of_its_scope(jdk, users, tmp_path, collector, is_virtual):
     if (jdk.version, collector) == (11, "Z"):
         pytest.skip("the first ZGC hides labels")

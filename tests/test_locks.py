@@ -24,6 +24,7 @@ def waits_in(profile, method):
 
 
 @pytest.mark.parametrize("is_virtual", [False, True], ids=["platform", "virtual"])
+@pytest.mark.long(but_on=[8, 25])
 def test_wait_by_lock_is_within_5_percent(jdk, classes, tmp_path, is_virtual):
     file = tmp_path / "a.jfr"
     flags = flags_for(jdk, "G1", is_virtual)

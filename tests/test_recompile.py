@@ -1,5 +1,7 @@
 """Code that was compiled before the attach: who gets the blame, and --recompile."""
 
+import pytest
+
 from attaching import running, surefoot, until
 from profiles import report
 from test_coarse_code import FLAGS
@@ -7,6 +9,7 @@ from test_coarse_code import FLAGS
 COARSE = r"Misleading\.outer;\[inlined callees unknown\]"
 
 
+@pytest.mark.long(but_on=[11, 25])
 def test_compiled_method_is_blamed_until_it_is_compiled_again(jdk, classes, tmp_path):
     path = tmp_path / "out.jfr"
     with running([jdk.java, *FLAGS, "-cp", classes, "Misleading"]) as jvm:

@@ -36,6 +36,7 @@ def script(*commands):
     return ["sh", "-c", "".join(f"{shlex.join(command)}; " for command in commands) + "exit"]
 
 
+@pytest.mark.long(but_on=[21])
 def test_javac(jdk, output, tmp_path):
     sources = sorted((ROOT / "tests" / "java").glob("*.java"))
     result = record(output, [jdk.javac, "-encoding", "UTF-8", "-d", tmp_path, *sources])

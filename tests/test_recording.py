@@ -13,6 +13,7 @@ from jfr_judges import counts_by_judge, counts_in_summary, own_counts
 from profiles import AGENT, ANY_JDK, SUREFOOT, Profile, report, workload
 
 
+@pytest.mark.long(but_on=[25])
 def test_every_parser_agrees_with_the_summary(jdk, classes, tmp_path):
     path = tmp_path / "out.jfr"
     options = ["-e", "cpu,wall", "-i", "1ms", "-o", path]
@@ -30,6 +31,7 @@ def test_every_parser_takes_frames_of_the_vdso(tmp_path):
     assert len(set(counts_by_judge(path, ANY_JDK).values())) == 1
 
 
+@pytest.mark.long(but_on=[8])
 def test_killed_jvm_leaves_all_but_its_last_second(jdk, classes, tmp_path):
     path = tmp_path / "out.jfr"
     agent = f"-agentpath:{AGENT}=event=cpu+wall,interval=1ms,file={path}"
@@ -97,6 +99,7 @@ def test_full_disk_stops_the_recording_and_nothing_else(tmp_path):
     assert len(counts) == 1 and counts.pop().cpu > 0
 
 
+@pytest.mark.long(but_on=[11])
 def test_unloaded_classes_keep_their_names_in_little_memory(jdk, tmp_path):
     """The stacks take several times the limit, so it holds only because memory is used again."""
     path = tmp_path / "out.jfr"

@@ -186,6 +186,7 @@ def test_a_wide_recording_takes_memory_in_proportion_and_a_lack_is_reported(tmp_
     assert "out of memory" in run(["prlimit", f"--as={4 * size}", *command], status=1).stderr
 
 
+@pytest.mark.long
 def test_a_large_chunk_is_read_in_place_and_its_loss_is_reported(tmp_path):
     count, wide = 400_000, tmp_path / "wide.jfr"
     run([BUILD / "tests" / "jfr" / "jfr_wide", str(count)], cwd=tmp_path)
@@ -419,6 +420,7 @@ def record_by_jdk(jdk, classes, folder):
     return record_by_other(jdk, classes, folder, option)
 
 
+@pytest.mark.long(but_on=[11, 25])
 def test_a_recording_of_the_jdk_reads_as_in_its_own_parser(jdk, classes, tmp_path):
     path = record_by_jdk(jdk, classes, tmp_path)
     samples = Parser("RecordingFile", jdk).read([path])[0].samples

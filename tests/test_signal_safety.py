@@ -274,6 +274,7 @@ def test_accepts_clean_code_and_bounds_its_real_stack(check, tmp_path, cpu, styl
     assert 900 < used <= figure <= used + red_zone + 32
 
 
+@pytest.mark.long
 def test_the_build_passes_when_hardened_and_keeps_failing_when_unsafe(tmp_path):
     for folder in ("src", "include", "scripts", "examples", "java", "cmake", "packaging"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

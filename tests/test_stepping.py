@@ -108,6 +108,7 @@ def test_lazy_binding(java, monkeypatch):
 
 
 @pytest.mark.parametrize("collector", ["UseZGC", "UseShenandoahGC"])
+@pytest.mark.long(but_on=[21, 25])
 def test_barriers_of_concurrent_collectors(jdk, java, collector):
     flags = ["-XX:+UnlockExperimentalVMOptions", f"-XX:+{collector}"]
     if java(*flags, "-version", status=None).returncode != 0:
@@ -124,6 +125,7 @@ def entered_functions(jdk, output):
 
 
 @pytest.mark.parametrize("mode", ["interpreted", "compiled"])
+@pytest.mark.long(but_on=[25])
 def test_continuations(jdk, classes, tmp_path, mode, capsys):
     if jdk.version < 21:
         pytest.skip("virtual threads came with JDK 21")

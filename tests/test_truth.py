@@ -20,11 +20,13 @@ def assert_within_limits(report, limits=LIMITS):
 
 
 @pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.long(but_on=[17, 25])
 def test_stacks_are_true(jdk, name):
     assert_within_limits(measure(jdk, OFTEN, workload(name, 2)))
 
 
 @pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.long(but_on=[21])
 def test_stacks_of_virtual_threads_are_true(jdk, collector):
     if not (can_run(jdk, VIRTUAL) and MODES[collector].exists_in(jdk)):
         pytest.skip(f"{jdk} has no virtual threads under {collector}")

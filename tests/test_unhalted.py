@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from probing import End, Kind, Native, Source, native
 
 RESTING = ["native", "sleeping", "waiting", "timed-waiting", "parked", "timed-parked", "blocked"]
@@ -36,6 +38,7 @@ def test_thread_can_name_itself(probe):
     probe(["Recursion", "3"], [JAVA_ONLY])["deep"].assert_whole_and_true()
 
 
+@pytest.mark.long(but_on=[8, 25])
 def test_restless_threads_never_give_a_mixture(probe):
     seen = probe(["Restless"], []).counters
     paths = [f"root: run {side} {side}Again parkNanos park" for side in ("left", "right")]

@@ -73,6 +73,7 @@ def verdict(stack, truth):
 @pytest.mark.parametrize(
     ("jdk", "flags"), COLLECTORS, ids=lambda x: re.sub(r"-XX:\+?| ", "", str(x))
 )
+@pytest.mark.long(but_on=[25])
 def test_stacks_and_parked_time_while_the_collector_works(classes, tmp_path, jdk, flags):
     path = tmp_path / "app.jfr"
     options = [agent(path, "interval=250us,wall=10ms"), "-Xmx96m", *flags.split()]

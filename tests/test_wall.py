@@ -25,6 +25,7 @@ def record(tmp_path):
 @pytest.mark.parametrize(
     ("jdk", "crowd"), [*((Jdk(version), 0) for version in VERSIONS), (ANY_JDK, 600)], ids=str
 )
+@pytest.mark.long(but_on=[17])
 def test_shares_of_computing_and_of_each_wait(record, jdk, crowd):
     waits = [*harness.workload("Waits", 3), str(crowd)]
     path, result = record(["-e", "cpu,wall", "-i", "1ms"], waits, jdk)
@@ -64,6 +65,7 @@ def test_threads_are_selected_by_name(record):
 
 
 @pytest.mark.parametrize("event", ["wall", "cpu,wall"])
+@pytest.mark.long(but_on=[8, 25])
 def test_wait_in_jni_code_is_never_woken(record, jdk, classes, event):
     path, result = record(["-e", event, "-i", "1ms"], workload(classes, "wait"), jdk)
     assert result.stdout == "0\n"

@@ -39,6 +39,7 @@ def test_converter_has_the_same_totals(mixed, tmp_path):
     assert converted(mixed, "lock", tmp_path) == pytest.approx(waited, rel=0.01)
 
 
+@pytest.mark.long(but_on=[11, 25])
 def test_jfr_tool_prints_every_event(jdk, mixed):
     text = run([jdk.home / "bin" / "jfr", "print", "--stack-depth", "1", mixed]).stdout
     for name in "ObjectAllocationSample", "OldObjectSample", "JavaMonitorEnter", "ThreadPark":

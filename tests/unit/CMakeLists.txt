@@ -12,14 +12,15 @@ foreach(source ${unit_tests})
   target_include_directories(${name} PRIVATE .)
   # As in the walker: its inline functions read the tests' structs as words of other types.
   target_compile_options(${name} PRIVATE -fno-strict-aliasing)
+  # Link-time optimisation would bypass the tests' stand-ins, and is slow.
+  target_link_options(${name} PRIVATE -fno-lto)
   add_test(NAME ${name} COMMAND ${name})
   add_dependencies(unit-tests ${name})
 endforeach()
 
 target_link_libraries(agent_table_test PRIVATE surefoot_sampling)
 target_link_libraries(agent_wall_test PRIVATE surefoot_sampling)
-# With link-time optimisation, calls would bypass the stand-ins.
-target_link_options(agent_wall_test PRIVATE -fno-lto
+target_link_options(agent_wall_test PRIVATE
                     LINKER:--wrap=surefoot_walk_thread,--wrap=clock_gettime)
 target_link_libraries(events_test PRIVATE surefoot_common)
 target_link_libraries(report_names_test PRIVATE surefoot_report)
