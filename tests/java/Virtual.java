@@ -65,7 +65,7 @@ public final class Virtual {
 
         long bottom() {
             long sum = 0;
-            for (int i = 0; i < 50; i++) {
+            for (int i = 0; i < 12; i++) {
                 if (i % 2 == 0) {
                     Thread.yield();
                 } else {
@@ -76,12 +76,13 @@ public final class Virtual {
             return sum;
         }
 
+        /** Long beside a thaw, whose samples are marked: on cold caches that takes 20 us. */
         long compute() {
             if (truth == null) {
                 truth = Thread.currentThread().getStackTrace();
             }
             long sum = 0;
-            for (int i = 0; i < 10000; i++) {
+            for (int i = 0; i < 50000; i++) {
                 byte[] garbage = new byte[100];
                 KEPT[(int) (sum >>> 20) & KEPT.length - 1] = garbage;
                 for (int j = 0; j < 200; j++) {
