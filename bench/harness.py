@@ -114,7 +114,7 @@ class Limits:
 
     def broken_by(self, tally: Tally) -> list[str]:
         """How long the collector's pauses take is up to the machine, so the walks that fail in
-        one neither count as samples nor against `max_moving`."""
+        one count neither toward `min_samples` nor against `max_moving`."""
         unpaused = tally.samples - tally.paused
         moving = percent(tally.moving - tally.paused, unpaused)
         broken = {

@@ -25,7 +25,7 @@ def bytes_at(profile, site):
 
 
 @pytest.mark.parametrize(("collector", "is_virtual"), [("G1", False), ("Z", True)])
-@pytest.mark.long(but_on=[25])
+@pytest.mark.long(but_on=[21])
 def test_bytes_by_site_are_within_5_percent(sampling_jdk, classes, tmp_path, collector, is_virtual):
     """Each site has 9,000 samples or more, so chance alone gives 1%."""
     jdk, file = sampling_jdk, tmp_path / "a.jfr"

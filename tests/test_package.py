@@ -45,7 +45,8 @@ def from_deb(folder):
 
 def from_make_install(folder):
     """The tree is used where it was staged, and so not at its prefix."""
-    run(["make", "--assume-old=all", "install", "PREFIX=/opt/a b", f"DESTDIR={folder}"], cwd=ROOT)
+    make = ["make", "--assume-old=all", "CMAKE=cmake"]  # a build beside the tests holds the lock
+    run([*make, "install", "PREFIX=/opt/a b", f"DESTDIR={folder}"], cwd=ROOT)
     return folder / "opt" / "a b"
 
 

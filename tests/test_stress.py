@@ -13,14 +13,14 @@ MAX_RUNS = 20
 
 
 @pytest.mark.parametrize("mask", [False, True], ids=["open", "blocked"])
-@pytest.mark.long(but_on=[11, 21])
+@pytest.mark.long(but_on=[8, 21])
 def test_true_stacks_while_all_that_they_refer_to_is_taken_away(jdk, mask):
     outcome = Trial(jdk, STORM, 1.5, mask, limits=LIMITS).run()
     assert not outcome.problems, "\n".join(outcome.problems)
 
 
 @pytest.mark.parametrize("name", [STORM, "Javac", VIRTUAL])
-@pytest.mark.long(but_on=[8, 25])
+@pytest.mark.long(but_on=[11, 25])
 def test_damaged_input_does_no_harm(jdk, name):
     """Each JDK and each workload is fuzzed both with SIGSEGV blocked and without."""
     if not can_run(jdk, name):

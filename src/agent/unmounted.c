@@ -86,6 +86,9 @@ static bool walk_round(struct unmounted_sampler *sampler)
 
 static bool take_round(struct unmounted_sampler *sampler)
 {
+    enum { MOST_FIRST_TRIES = 4 }; /* turn 0 may never fit between two pauses of the collector */
+    if (sampler->round.turn == 0 && sampler->first_tries++ >= MOST_FIRST_TRIES)
+        sampler->round.turn++;
     uint64_t intervals = sampler->intervals;
     uint64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!walk_round(sampler))
@@ -98,8 +101,8 @@ static bool take_round(struct unmounted_sampler *sampler)
         recording_add(&sampler->recorder->recording, sampler->generation, at);
     }
     sampler->last_tick += intervals;
-    sampler->round.turn++;
-    keep_to_budget(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+    if (sampler->round.turn++ > 0)
+        keep_to_budget(sampler, clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
     return true;
 }
 

@@ -17,6 +17,7 @@ struct unmounted_sampler {
     uint64_t tick, last_tick; /* the present one, and the last that rounds have counted for */
     uint64_t intervals; /* that each round counts for: more than one if the least is too dear */
     uint64_t rounds, cost_ns; /* since the size was last judged */
+    unsigned first_tries;     /* of turn 0, which takes longer than the others */
     size_t count;
     struct recorded_sample met[MOST_IN_ROUND];
     surefoot_frame frames[];
