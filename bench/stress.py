@@ -39,6 +39,7 @@ class Trial:
     flags: tuple[str, ...] = ()
     min_disturbances: int = 10  # of each kind, in Storm
     limits: Limits = field(default_factory=Limits)
+    interval_us: int = Sampling.interval_us
 
     def __str__(self) -> str:
         seed = [f"seed {self.fuzz_seed}"] if self.fuzz_seed else []
@@ -72,6 +73,7 @@ class Trial:
         # The JVM's own walker stays out: it survives neither.
         sampling = Sampling(
             walkers=OUR_WALKERS,
+            interval_us=self.interval_us,
             dual=not self.fuzz_seed,
             mask=self.mask,
             fuzz_seed=self.fuzz_seed,
