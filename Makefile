@@ -95,7 +95,7 @@ bench: dev
 
 # A run this long goes on after a part has failed.
 soak: dev
-	$(MAKE) --keep-going $(if $(ARGS),,fuzz test-long) soak-parts
+	$(MAKE) --keep-going $(if $(ARGS),,lint fuzz test-long) soak-parts
 
 soak-parts:
 	@scripts/install jdk8 async-profiler programs
