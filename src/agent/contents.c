@@ -42,6 +42,12 @@ struct frame_contents frame_in(const struct generation *generation, entry_id fra
         (const struct method *)table_entry(&generation->methods, facts.method)->key};
 }
 
+void prefetch_frames_in(const struct generation *generation, struct stack_contents stack)
+{
+    for (size_t i = 0; i < stack.count; i++)
+        __builtin_prefetch(frame_in(generation, stack.frames[i]).method);
+}
+
 struct c_function c_function_in(const struct generation *generation, const struct method *method,
                                 struct symbol_cache *cache)
 {

@@ -26,6 +26,9 @@ struct frame_contents {
 };
 struct frame_contents frame_in(const struct generation *generation, entry_id frame);
 
+/* Lets the loads of frame_in() for a whole stack wait for memory together. */
+void prefetch_frames_in(const struct generation *generation, struct stack_contents stack);
+
 struct c_function {
     const char *library;               /* its path */
     const char *symbol;                /* mangled, or NULL; it lasts until the cache is next used */

@@ -7,12 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "agent/contents.h"
 #include "common/clocks.h"
 #include "jfr/format.h"
 #include "report/names.h"
 
-enum { MOST_PENDING_BYTES = 1 << 20 };
+enum { MOST_PENDING_BYTES = 1 << 20, RECENT_FUNCTIONS = 8192 };
+
+/* Each address of a C function is a method of its own here, and to name one is dear. */
+struct recent_function {
+    uint64_t digest; /* of the generation's lifetime, the library and the symbol */
+    uint64_t value;
+};
 
 struct export_job {
     struct exporter *exporter;
@@ -24,8 +33,9 @@ bool exporter_create(struct exporter *exporter, const struct options *options)
 {
     *exporter = (struct exporter){
         .options = options,
-        .frames = calloc(options->depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames)};
-    return exporter->frames != NULL;
+        .frames = calloc(options->depth + MAX_ADDED_FRAMES + 1, sizeof *exporter->frames),
+        .functions = calloc(RECENT_FUNCTIONS, sizeof *exporter->functions)};
+    return exporter->frames && exporter->functions;
 }
 
 void exporter_destroy(struct exporter *exporter)
@@ -35,6 +45,7 @@ void exporter_destroy(struct exporter *exporter)
     recompiler_clear(&exporter->recompiler);
     live_set_clear(&exporter->live);
     free(exporter->frames);
+    free(exporter->functions);
 }
 
 static jfr_id add_marker(struct jfr_writer *writer, const char *name)
@@ -58,9 +69,8 @@ static uint64_t method_value(jfr_id id, unsigned flags)
     return id << FLAG_BITS | flags;
 }
 
-static uint64_t export_c_function(const struct export_job *job, const struct method *method)
+static uint64_t add_c_function(const struct export_job *job, struct c_function found)
 {
-    struct c_function found = c_function_in(job->generation, method, &job->exporter->symbols);
     char *name = name_of_c_function(found.library, found.symbol);
     /* JMC takes a class such as "[vdso]" for an array, and throws. */
     const char *file = basename(found.library);
@@ -71,12 +81,24 @@ static uint64_t export_c_function(const struct export_job *job, const struct met
     jfr_id id = jfr_add_method(job->writer, &function);
     free(name);
     unsigned flags = !found.symbol || strncmp(found.symbol, "_Z", 2) != 0 ? IS_PLAIN_C : 0;
-    if (!found.file->real_path || method->offset > INT32_MAX)
+    if (!found.file->real_path)
         return method_value(id, flags);
     const struct library_build *build = &found.file->build;
     jfr_add_library(job->writer, &(struct jfr_library){library_name, found.file->real_path,
                                                        build->id, build->size, build->modified_ns});
     return method_value(id, flags | HAS_LIBRARY);
+}
+
+static uint64_t export_c_function(const struct export_job *job, const struct method *method)
+{
+    struct c_function found = c_function_in(job->generation, method, &job->exporter->symbols);
+    uint64_t place = (uint64_t)job->generation->lifetime << 32 | method->owner;
+    uint64_t digest =
+        XXH3_64bits_withSeed(found.symbol, found.symbol ? strlen(found.symbol) : 0, place);
+    struct recent_function *recent = &job->exporter->functions[digest % RECENT_FUNCTIONS];
+    if (recent->digest != digest)
+        *recent = (struct recent_function){digest, add_c_function(job, found)};
+    return method->offset > INT32_MAX ? recent->value & ~(uint64_t)HAS_LIBRARY : recent->value;
 }
 
 static const char *name_of_other(const struct export_job *job, const struct method *method)
@@ -137,6 +159,7 @@ static jfr_id export_stack(const struct export_job *job, entry_id id)
         return entry->value;
     struct stack_contents stack = stack_in(job->generation, id);
     struct jfr_frame *frames = job->exporter->frames;
+    prefetch_frames_in(job->generation, stack);
     for (size_t i = 0; i < stack.count; i++)
         frames[i] = export_frame(job, stack.frames[i]);
     if (stack.why_incomplete)

@@ -17,6 +17,7 @@ struct exporter {
     struct recompiler recompiler;
     struct live_set live;     /* takes the samples of `live`, until a census */
     struct jfr_frame *frames; /* a stack, and its marker */
+    struct recent_function *functions;
 };
 
 /* False if memory ran out. Call exporter_destroy() in either case. */

@@ -17,11 +17,6 @@ bool table_create(struct table *table, struct arena *arena, size_t bucket_count)
     return table->buckets != NULL;
 }
 
-struct entry *table_entry(const struct table *table, entry_id id)
-{
-    return (struct entry *)(table->arena->memory + (size_t)id * WORD);
-}
-
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     return ((hash << 26 | hash >> 38) ^ word) * UINT64_C(0x9e3779b97f4a7c15);

@@ -36,6 +36,9 @@ void table_prefetch(const struct table *table, const void *key, size_t size);
 /* Finds `key`, or adds it with `value`. 0 if it is new and the arena is full. */
 entry_id table_intern(struct table *table, const void *key, size_t size, uint64_t value);
 
-struct entry *table_entry(const struct table *table, entry_id id);
+static inline struct entry *table_entry(const struct table *table, entry_id id)
+{
+    return (struct entry *)(table->arena->memory + (size_t)id * ARENA_WORD);
+}
 
 #endif

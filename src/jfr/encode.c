@@ -27,12 +27,19 @@ static bool reserve(struct jfr_buffer *buffer, size_t more)
     return !buffer->failed;
 }
 
+void *jfr_put_room(struct jfr_buffer *buffer, size_t size)
+{
+    if (size == 0 || !reserve(buffer, size))
+        return NULL;
+    buffer->size += size;
+    return buffer->data + buffer->size - size;
+}
+
 void jfr_put(struct jfr_buffer *buffer, const void *data, size_t size)
 {
-    if (size > 0 && reserve(buffer, size)) {
-        memcpy(buffer->data + buffer->size, data, size);
-        buffer->size += size;
-    }
+    void *room = jfr_put_room(buffer, size);
+    if (room)
+        memcpy(room, data, size);
 }
 
 void jfr_put_buffer(struct jfr_buffer *buffer, const struct jfr_buffer *source)

@@ -15,6 +15,9 @@ struct jfr_buffer {
 
 void jfr_buffer_clear(struct jfr_buffer *buffer);
 
+/* Adds `size` bytes for the caller to fill, and returns them or NULL. */
+void *jfr_put_room(struct jfr_buffer *buffer, size_t size);
+
 void jfr_put(struct jfr_buffer *buffer, const void *data, size_t size);
 /* Passes on a failure of `source`. */
 void jfr_put_buffer(struct jfr_buffer *buffer, const struct jfr_buffer *source);

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 struct member {
     uint64_t number;
     size_t size;
@@ -13,7 +16,7 @@ struct member {
 static hashval_t hash_member(const void *entry)
 {
     const struct member *member = entry;
-    return iterative_hash(member->bytes, member->size, 0);
+    return (hashval_t)XXH3_64bits(member->bytes, member->size);
 }
 
 static int member_has_key(const void *entry, const void *wanted)
@@ -30,7 +33,7 @@ uint64_t jfr_intern(struct jfr_intern_table *table, const struct jfr_buffer *key
         table->members = htab_create_alloc(256, hash_member, member_has_key, free, calloc, free);
     if (!table->members || key->failed)
         return 0;
-    hashval_t hash = iterative_hash(key->data, key->size, 0);
+    hashval_t hash = (hashval_t)XXH3_64bits(key->data, key->size);
     void **slot = htab_find_slot_with_hash(table->members, key, hash, INSERT);
     if (!slot)
         return 0;

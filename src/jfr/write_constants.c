@@ -194,16 +194,14 @@ jfr_id jfr_define_old_object(struct jfr_new_constants *constants, jfr_id class)
 enum { METHOD, LINE, BCI, TYPE, FRAME_FIELDS };
 
 /* -1 takes five bytes, so it is kept for where 0 would be a real place: a Java frame's bci. */
-static void note_frame(struct jfr_buffer *notes, const struct jfr_frame *frame)
+static void note_frame(uint32_t *fields, const struct jfr_frame *frame)
 {
     bool has_bytecode =
         frame->type != JFR_NATIVE && frame->type != JFR_CPP && frame->type != JFR_KERNEL;
-    uint32_t fields[FRAME_FIELDS] = {[METHOD] = (uint32_t)frame->method,
-                                     [LINE] = frame->line < 0 ? 0 : (uint32_t)frame->line,
-                                     [BCI] =
-                                         has_bytecode || frame->bci > 0 ? (uint32_t)frame->bci : 0,
-                                     [TYPE] = frame->type};
-    jfr_put(notes, fields, sizeof fields);
+    fields[METHOD] = (uint32_t)frame->method;
+    fields[LINE] = frame->line < 0 ? 0 : (uint32_t)frame->line;
+    fields[BCI] = has_bytecode || frame->bci > 0 ? (uint32_t)frame->bci : 0;
+    fields[TYPE] = frame->type;
 }
 
 /* Stacks that differ for the sampler may be equal here. To find those, only a 128-bit digest of
@@ -212,8 +210,9 @@ jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_fr
                         size_t count, bool is_incomplete)
 {
     struct jfr_buffer *notes = &constants->key;
-    for (size_t i = 0; i < count; i++)
-        note_frame(notes, &frames[i]);
+    uint32_t *fields = jfr_put_room(notes, count * FRAME_FIELDS * sizeof *fields);
+    for (size_t i = 0; fields && i < count; i++)
+        note_frame(fields + i * FRAME_FIELDS, &frames[i]);
     XXH128_hash_t digest = XXH3_128bits_withSeed(notes->data, notes->size, is_incomplete);
     struct jfr_buffer key = {(uint8_t *)&digest, sizeof digest, .failed = notes->failed};
     notes->size = 0;
@@ -221,8 +220,7 @@ jfr_id jfr_define_stack(struct jfr_new_constants *constants, const struct jfr_fr
     struct jfr_buffer *out = intern(constants, TYPE_STACK_TRACE, &key, &id);
     if (!out)
         return id;
-    uint32_t *fields = (uint32_t *)notes->data;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; fields && i < count; i++)
         fields[i * FRAME_FIELDS + METHOD] = (uint32_t)use_method(constants, frames[i].method);
     jfr_put_number(out, is_incomplete);
     jfr_put_number(out, count);
