@@ -65,8 +65,8 @@ def test_rotation_by_time_loses_nothing(tmp_path):
     files = sorted(tmp_path.iterdir())
     assert len(files) >= 2
     assert all(re.fullmatch(r"app-\d{8}T\d{6}Z-\d+-00000\d\.jfr", file.name) for file in files)
-    samples = [report(file, "--thread", "main").matching(r"Waits\.perform") for file in files[:2]]
-    assert min(samples) > 0
+    for file in files[:2]:  # each names its Java and C frames anew
+        assert report(file, "--thread", "main").matching(r"Waits\.perform.*;JVM_Sleep") > 0
     joined = tmp_path / "all.jfr"
     joined.write_bytes(b"".join(file.read_bytes() for file in files))
     assert report(joined, "--thread", "main").matching(r"Waits\.perform") == pytest.approx(300, 0.1)
