@@ -78,7 +78,8 @@ public final class Everything {
             return (ExecutorService)
                     Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         } catch (NoSuchMethodException beforeJdk21) {
-            return Executors.newFixedThreadPool(8);
+            // These are daemons, like their maker. Pools of others overlap, and keep the JVM alive.
+            return Executors.newFixedThreadPool(8, Thread::new);
         }
     }
 
