@@ -55,8 +55,10 @@ def test_report_has_the_size_of_each_class(classes, tmp_path):
     record(ANY_JDK, classes, file, "alloc=256k", "Memory", "sites", "200")
     text = summary(file)
     assert re.match(r"Alloc: +\d+ MB allocated, from \d+ samples at an interval of 256 KB\n", text)
-    for size, name in [("64 B", "long"), ("4 KB", "int"), ("97.7 KB", "char")]:
-        assert re.search(rf" {size}  {name}\[\]$", text, re.M), text
+    sites = {"tiny": "64 B  long", "medium": "4 KB  int", "large": "97.7 KB  char"}
+    for site, row in sites.items():  # one sample of the JDK's own arrays would move the mean
+        own = summary(file, "--include", f"Memory.{site}")
+        assert re.search(rf" {row}\[\]$", own, re.M), own
     assert re.search(r"method that allocates\n.*  Memory\.tiny$", text, re.M), text
 
 

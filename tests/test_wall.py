@@ -25,7 +25,7 @@ def record(tmp_path):
 @pytest.mark.parametrize(
     ("jdk", "crowd"), [*((Jdk(version), 0) for version in VERSIONS), (ANY_JDK, 600)], ids=str
 )
-@pytest.mark.long(but_on=[21])
+@pytest.mark.long(but_on=[17])
 def test_shares_of_computing_and_of_each_wait(record, jdk, crowd):
     waits = [*harness.workload("Waits", 3), str(crowd)]
     path, result = record(["-e", "cpu,wall", "-i", "1ms"], waits, jdk)
