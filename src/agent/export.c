@@ -19,7 +19,9 @@ enum { MOST_PENDING_BYTES = 1 << 20, RECENT_FUNCTIONS = 8192 };
 
 /* Each address of a C function is a method of its own here, and to name one is dear. */
 struct recent_function {
-    uint64_t digest; /* of the generation's lifetime, the library and the symbol */
+    uint32_t lifetime; /* of the generation */
+    entry_id library;
+    uint64_t digest; /* of the symbol */
     uint64_t value;
 };
 
@@ -92,12 +94,14 @@ static uint64_t add_c_function(const struct export_job *job, struct c_function f
 static uint64_t export_c_function(const struct export_job *job, const struct method *method)
 {
     struct c_function found = c_function_in(job->generation, method, &job->exporter->symbols);
-    uint64_t place = (uint64_t)job->generation->lifetime << 32 | method->owner;
-    uint64_t digest =
-        XXH3_64bits_withSeed(found.symbol, found.symbol ? strlen(found.symbol) : 0, place);
-    struct recent_function *recent = &job->exporter->functions[digest % RECENT_FUNCTIONS];
-    if (recent->digest != digest)
-        *recent = (struct recent_function){digest, add_c_function(job, found)};
+    uint32_t lifetime = job->generation->lifetime;
+    uint64_t digest = XXH3_64bits(found.symbol, found.symbol ? strlen(found.symbol) : 0);
+    struct recent_function *recent =
+        &job->exporter->functions[(digest + method->owner) % RECENT_FUNCTIONS];
+    if (recent->lifetime != lifetime || recent->library != method->owner ||
+        recent->digest != digest)
+        *recent =
+            (struct recent_function){lifetime, method->owner, digest, add_c_function(job, found)};
     return method->offset > INT32_MAX ? recent->value & ~(uint64_t)HAS_LIBRARY : recent->value;
 }
 
